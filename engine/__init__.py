@@ -1,0 +1,1 @@
+"""The worlds, learners and studies of the lab. Needs no server or database."""

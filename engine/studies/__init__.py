@@ -1,0 +1,1 @@
+"""Configs, presets, their expansion into runs, and the tables that runs fill."""

@@ -1,0 +1,1 @@
+"""The web site, the workers and the command line."""
