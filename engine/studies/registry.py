@@ -1,0 +1,10 @@
+"""The studies that a config can name."""
+
+from typing import Any
+
+from engine.studies.study import Study
+from engine.studies.tartarus import TartarusStudy
+
+STUDIES: dict[str, type[Study[Any]]] = {
+    "tartarus": TartarusStudy,
+}

@@ -1,0 +1,104 @@
+"""What Teller reported, and how a set of champions compares with it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from engine.studies.statistics import Estimate, estimate
+from engine.studies.study import Summary
+from engine.tartarus.settings import AgentType
+
+
+class Agent(NamedTuple):
+    label: str
+    about: str
+    published: float
+
+
+# The paper's figure is lost from our copy. Its prose gives "about half a point" for the reactive agent,
+# "almost twice" that but under one point for the random agent, and factors of 6 and 8.5 for the others.
+AGENTS: dict[AgentType, Agent] = {
+    "reactive": Agent("Reactive", "Sees its eight neighbouring squares and remembers nothing.", 0.5),
+    "random": Agent("Random", "Remembers nothing either, but can throw dice to get unstuck.", 0.95),
+    "memory": Agent("Memory", "Can read and write a row of memory cells.", 3.0),
+    "memory-adf": Agent("Memory + ADF", "Has memory, and evolves a subroutine of its own as well.", 4.25),
+}
+CLOSE_TO_PUBLISHED = 0.2  # Values read from prose are no more exact than this share.
+
+
+class ChampionRecord(NamedTuple):
+    """The best program of a run's last generation. `margin` is 0 when the true score covers every start."""
+
+    generation: int
+    best_fitness: float
+    true_score: float
+    margin: float
+    starts: int
+    size: int
+    program: str
+
+
+def summarise(champions: Mapping[AgentType, Sequence[ChampionRecord]], like_tellers: bool) -> Summary:
+    agents = [agent for agent in AGENTS if agent in champions]
+    true = {agent: estimate([best.true_score for best in champions[agent]]) for agent in agents}
+    fitness = {agent: estimate([best.best_fitness for best in champions[agent]]) for agent in agents}
+    columns = ("Agent", "Runs", "True score", "Best fitness", "Teller's best fitness", "Nodes")
+    rows = [
+        (
+            AGENTS[agent].label,
+            str(len(champions[agent])),
+            str(true[agent]),
+            str(fitness[agent]),
+            f"about {AGENTS[agent].published:g}",
+            f"{fmean(best.size for best in champions[agent]):.0f}",
+        )
+        for agent in agents
+    ]
+    if not agents:
+        return Summary("No run has finished yet.", [], columns, rows)
+    remarks = [*_differences(fitness)] if like_tellers else [_OTHER_SETTINGS]
+    return Summary(_finding(true), [*remarks, *_adf_effect(true)], columns, rows)
+
+
+_OTHER_SETTINGS = (
+    "Teller's values are for 80 generations, a 6×6 board, 6 boxes, 80 steps and 20 memory cells. "
+    "These settings differ, so the two cannot be compared directly."
+)
+
+
+def _finding(true: Mapping[AgentType, Estimate]) -> str:
+    leader = max(true, key=lambda agent: true[agent].mean)
+    if "memory" in true and "reactive" in true and true["reactive"].mean > 0:
+        memory, reactive = true["memory"].mean, true["reactive"].mean
+        return (
+            f"Agents with memory scored {memory:.2f} points a board, "
+            f"{memory / reactive:.1f} times the {reactive:.2f} of agents that only react."
+        )
+    lead = "scored" if len(true) == 1 else "scored highest:"
+    return f"{AGENTS[leader].label} agents {lead} {true[leader].mean:.2f} points a board."
+
+
+def _differences(fitness: Mapping[AgentType, Estimate]) -> Iterator[str]:
+    for agent, ours in fitness.items():
+        label, _, published = AGENTS[agent]
+        if abs(ours.mean - published) <= CLOSE_TO_PUBLISHED * published:
+            verdict = "close to"
+        else:
+            verdict = "above" if ours.mean > published else "below"
+            if ours.margin is None or abs(ours.mean - published) <= ours.margin:
+                verdict += " (though not clearly)"
+        yield f"{label} agents reached a best fitness of {ours.mean:.2f}, {verdict} Teller's {published:g}."
+
+
+def _adf_effect(true: Mapping[AgentType, Estimate]) -> Iterator[str]:
+    if "memory" not in true or "memory-adf" not in true:
+        return
+    plain, adf = true["memory"], true["memory-adf"]
+    if plain.margin is None or adf.margin is None:
+        return
+    gain = adf.mean - plain.mean
+    if abs(gain) <= (plain.margin**2 + adf.margin**2) ** 0.5:
+        verdict = "made no clear difference"
+    else:
+        verdict = "helped" if gain > 0 else "hurt"
+    yield f"Teller found the ADF very useful. Here it {verdict} ({gain:+.2f} in true score)."

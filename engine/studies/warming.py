@@ -1,0 +1,23 @@
+"""Compiling the kernels once, ahead of the processes that would each compile them at first use."""
+
+import multiprocessing
+from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
+
+from engine.compiled import CACHE
+from engine.studies.registry import STUDIES
+
+
+def uncompiled(studies: Iterable[str]) -> list[str]:
+    return [name for name in studies if not (CACHE / f"{name}.compiled").exists()]
+
+
+def compile_kernels(studies: list[str]) -> None:
+    with ProcessPoolExecutor(len(studies), multiprocessing.get_context("spawn")) as pool:
+        list(pool.map(_compile, studies))
+
+
+def _compile(study: str) -> None:
+    STUDIES[study].warm_up()
+    CACHE.mkdir(parents=True, exist_ok=True)
+    (CACHE / f"{study}.compiled").touch()

@@ -1,0 +1,116 @@
+"""The `lab` and `mnemolab` command. Each command imports what it needs late, so that --help is quick."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from labsite.cli.terminal import refusing_bad_input
+
+CHECKOUT = Path(__file__).parents[2]
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+PASS_OPTIONS_ON = {"ignore_unknown_options": True}
+
+# Work is spread over processes; threads inside each would only fight over the cores.
+for _threads in ("NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+    os.environ.setdefault(_threads, "1")
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def main(context: typer.Context) -> None:
+    """Mnemolab: how do agents learn to remember? With no command, starts the lab."""
+    context.with_resource(refusing_bad_input())
+    if context.invoked_subcommand is None:
+        serve()
+
+
+@app.command()
+def serve(
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    workers: Annotated[int, Option(min=0, max=256, help="Worker processes.")] = min(CORES, 8),
+) -> None:
+    """Start the web server and workers, and print a sign-in link."""
+    from labsite.cli.serving import serve_lab
+
+    serve_lab(host, port, workers)
+
+
+@app.command()
+def worker() -> None:
+    """Start one worker and nothing else."""
+    from labsite.cli.serving import serve_worker
+
+    serve_worker()
+
+
+@app.command()
+def link(address: Annotated[str, Argument(help="Where the lab is.")] = "http://127.0.0.1:8000") -> None:
+    """Print a new sign-in link for the lab's owner."""
+    from labsite.cli.serving import sign_in_link
+
+    print(sign_in_link(address))
+
+
+@app.command()
+def run(
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for results.csv and the other files.")],
+    file: Annotated[Path | None, Argument(metavar="[FILE.toml]", help="A config file.")] = None,
+    preset: Annotated[str | None, Option(metavar="NAME", help="A preset, in place of a file.")] = None,
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting.")
+    ] = None,
+    jobs: Annotated[int, Option(min=1, max=256, help="Processes. Results do not depend on it.")] = CORES,
+    replace: Annotated[bool, Option("--replace", help="Write over another experiment's files.")] = False,
+) -> None:
+    """Run an experiment with no server or database."""
+    from labsite.cli.running import chosen_config, run_experiment
+
+    run_experiment(chosen_config(file, preset, changes or []), out, jobs, replace)
+
+
+@app.command()
+def score(
+    agents: Annotated[list[str], Argument(metavar="AGENT...", help="Agent files.")],
+    as_json: Annotated[bool, Option("--json", help="One line of JSON for each file.")] = False,
+) -> None:
+    """Score Tartarus agents exactly, over all standard starts."""
+    from labsite.cli.scoring import score_agents
+
+    score_agents(agents, as_json)
+
+
+@app.command()
+def presets() -> None:
+    """List the ready-made experiments."""
+    from engine.studies.presets import PRESETS
+
+    for name, preset in PRESETS.items():
+        print(f"{name:<16}{preset.about}")
+
+
+@app.command()
+def bench(names: Annotated[list[str] | None, Argument(help="Benchmarks; all by default.")] = None) -> None:
+    """Time the engine against other implementations (in a checkout)."""
+    _run_in_checkout("benchmarks", names or [])
+
+
+@app.command(context_settings=PASS_OPTIONS_ON)
+def test(arguments: Annotated[list[str] | None, Argument(help="Passed to pytest.")] = None) -> None:
+    """Run the tests (in a checkout)."""
+    _run_in_checkout("pytest", arguments or [])
+
+
+def _run_in_checkout(module: str, arguments: list[str]) -> None:
+    import sys
+
+    from engine.errors import InputError
+
+    if not (CHECKOUT / "manage.py").exists():
+        raise InputError("this command needs a checkout of the project; run ./lab there")
+    os.chdir(CHECKOUT)
+    os.execv(sys.executable, [sys.executable, "-m", module, *arguments])

@@ -1,0 +1,3 @@
+from labsite.cli import app
+
+app(prog_name="lab")

@@ -1,0 +1,88 @@
+"""`lab run`: an experiment from the command line to a folder."""
+
+import sys
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+
+from engine.errors import InputError
+from engine.studies.configs import make_study, preset_config, read_config, with_changes, write_config
+from engine.studies.local import MemoryRows, run_locally
+from engine.studies.output import CONFIG_FILE, all_files
+from engine.studies.study import RunSpec, Study, Summary
+from labsite.cli.terminal import compile_if_needed, naming, read_file
+
+
+def chosen_config(file: Path | None, preset: str | None, changes: list[str]) -> dict[str, Any]:
+    if (file is None) == (preset is None):
+        raise InputError("give either a config file or --preset NAME; `lab presets` lists the presets")
+    config = read_file(file, read_config) if file else preset_config(preset)
+    if file:
+        with naming(file):
+            make_study(config)
+    for change in changes:
+        name, equals, value = change.partition("=")
+        if not equals:
+            raise InputError(f"--set {change}: write it as KEY=VALUE")
+        config = with_changes(config, {name.strip().lower(): value})
+    return config
+
+
+def run_experiment(config: Mapping[str, Any], out: Path, jobs: int, replace: bool) -> None:
+    study = make_study(config)
+    _claim_folder(out, write_config(study), replace)
+    compile_if_needed([study.config.study])
+    began = time.monotonic()
+    rows = _run_with_progress(study, jobs)
+    for name, pieces in all_files(study, rows):
+        with naming(out / name), (out / name).open("w", encoding="utf-8", newline="") as file:
+            file.writelines(pieces)
+    _print_summary(study.summary(rows))
+    print(f"Wrote {out / 'results.csv'} and the other files in {time.monotonic() - began:.1f} s.")
+    if rows.failures:
+        raise InputError(
+            "\n".join(f"{rows.runs[key].title}: {why}" for key, why in sorted(rows.failures.items()))
+        )
+
+
+def _claim_folder(out: Path, config_text: str, replace: bool) -> None:
+    """Find out before the work, not after it, whether the results can be written."""
+    record = out / CONFIG_FILE
+    with naming(out):
+        out.mkdir(parents=True, exist_ok=True)
+        same = record.exists() and record.read_bytes() == config_text.encode()
+        if not (same or replace) and (record.exists() or (out / "results.csv").exists()):
+            raise InputError("holds another experiment; choose another folder, or add --replace")
+        (out / ".writable").touch()
+        (out / ".writable").unlink()
+
+
+def _run_with_progress(study: Study[Any], jobs: int) -> MemoryRows:
+    runs = study.runs()
+    reached = dict.fromkeys((run.key for run in runs), 0.0)
+    with progress.Progress(
+        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task(f"{len(runs)} runs", total=sum(run.cost for run in runs))
+
+        def report(run: RunSpec, fraction: float) -> None:
+            bar.advance(task, run.cost * (fraction - reached[run.key]))
+            reached[run.key] = fraction
+
+        return run_locally(study, jobs, report)
+
+
+def _print_summary(summary: Summary) -> None:
+    console = Console(markup=False, highlight=False)
+    table = Table(*summary.columns, box=box.SIMPLE_HEAD)
+    for row in summary.rows:
+        table.add_row(*row)
+    console.print(summary.finding, style="bold")
+    console.print(table)
+    for remark in summary.remarks:
+        console.print(remark)
