@@ -1,0 +1,1 @@
+"""The learners that walk metamazes: one interface, one registry."""

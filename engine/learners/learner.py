@@ -1,0 +1,118 @@
+"""What every learner provides. docs/adding-a-learner.md walks through it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.metamaze.maze import Link, Maze, Path
+from engine.metamaze.regimes import REGIMES, Regime, Task, Workload, make_task
+from engine.settings import Settings
+from engine.state import State
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+
+class Trained(NamedTuple):
+    """A learner after training. `state` is stored for every maze, so it holds only what testing needs.
+
+    `curve` has, for each of the learner's `checkpoints`, the share of the test passed at that point.
+    """
+
+    state: State
+    curve: Sequence[float]
+
+
+class Score(NamedTuple):
+    """For each trial of `task.testing`, how often it was passed and how often it was tried.
+
+    `measures` has a value for each key of the learner's `measures`.
+    """
+
+    correct: Sequence[int]
+    total: Sequence[int]
+    measures: Mapping[str, float] = {}
+
+    @classmethod
+    def of_attempts(cls, task: Task, trials: NDArray[Any], passed: NDArray[Any]) -> Self:
+        """From the test trial of each attempt, and whether that attempt passed."""
+        size = len(task.testing)
+        correct = np.bincount(trials[passed.astype(bool)], minlength=size)
+        return cls(correct.tolist(), np.bincount(trials, minlength=size).tolist())
+
+
+class Choice(NamedTuple):
+    """One step of a replay.
+
+    `outputs` has the strength of each door, from 0 to 1; a network may have more outputs than doors.
+    `hidden` has named groups of values from -1 to 1. `detail` is JSON for the learner's own inspector.
+    """
+
+    door: int
+    outputs: Sequence[float]
+    hidden: Mapping[str, Sequence[float]] = {}
+    detail: Any = None
+
+
+@dataclass(frozen=True)
+class Learner(ABC, Generic[SettingsT]):
+    """A way of learning, bound to its settings. Every method depends on its arguments alone."""
+
+    name: ClassVar[str]  # In configs, tables and addresses.
+    label: ClassVar[str]
+    about: ClassVar[str]  # One sentence for a visitor.
+    settings_type: ClassVar[type[Settings]]
+    regimes: ClassVar[tuple[Regime, ...]] = tuple(REGIMES)
+    unit: ClassVar[str] = "epochs"  # What training is counted in.
+    entry_in_door_trials: ClassVar[bool] = False  # Whether the original study showed it the entry there.
+    measures: ClassVar[Mapping[str, str]] = {}  # Column name to title, for figures beyond success.
+    settings: SettingsT
+
+    @property
+    def variant(self) -> str:
+        """Which form of the learner these settings choose; blank if it has only one."""
+        return ""
+
+    @property
+    def samples(self) -> bool:
+        """Whether it chooses doors at random, so that two tries of one trial can differ."""
+        return False
+
+    @property
+    @abstractmethod
+    def checkpoints(self) -> Sequence[int]:
+        """The amounts of training, in `unit`, at which the learning curve is measured: see `ladder`."""
+
+    @abstractmethod
+    def cost(self, workload: Workload) -> float:
+        """Rough CPU seconds to train and test. Settings that cost too much are refused on this figure."""
+
+    @abstractmethod
+    def train(self, task: Task, seed: int) -> Trained:
+        """Learn from `task.training`. Measuring the curve must not change what is learned."""
+
+    @abstractmethod
+    def test(self, state: State, task: Task, seed: int) -> Score: ...
+
+    @abstractmethod
+    def replay(self, state: State, task: Task, trial: int, seed: int) -> list[Choice]:
+        """Walk `task.testing[trial]` with the code that tests, up to and including the first wrong door."""
+
+    @classmethod
+    def warm_up(cls) -> None:
+        """Compile and load the kernels, by learning a maze of two rooms."""
+        learner = cls(cls.settings_type())  # type: ignore[arg-type]
+        link, path = Link(room=0, door=0, to=1), Path(rooms=(0, 1), doors=(0,))
+        task = make_task(Maze(rooms=2, doors=2, goal=1, links=(link,), paths=(path,)), cls.regimes[0])
+        state = learner.train(task, 0).state
+        learner.test(state, task, 0)
+        learner.replay(state, task, 0, 0)
+
+
+def ladder(end: int) -> tuple[int, ...]:
+    """1, 2, 5, 10, 20, 50 and so on, ending with `end`."""
+    rungs = (step * 10**power for power in range(len(str(end))) for step in (1, 2, 5))
+    return (*(rung for rung in rungs if rung < end), end)

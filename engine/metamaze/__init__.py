@@ -1,0 +1,1 @@
+"""Portegys' metamazes: their generator, teacher, training regimes and files."""
