@@ -1,0 +1,103 @@
+"""The settings of generational genetic programming."""
+
+from typing import Self
+
+from pydantic import model_validator
+
+from engine.settings import Settings, setting
+
+MIN_MEMORY = 3
+MAX_MEMORY = 128  # Every value must fit a signed byte.
+DEFAULT_MEMORY = 20
+MAX_NODES = 5_000  # In one tree.
+MAX_DEPTH = 200
+MAX_POPULATION_NODES = 20_000_000
+
+
+class TreeSettings(Settings):
+    """Program size"""
+
+    min_initial_depth: int = setting(
+        2, "Least initial depth", "First trees are ramped half-and-half from this depth.", "ours", ge=0, le=10
+    )
+    max_initial_depth: int = setting(
+        6, "Greatest initial depth", "First trees are ramped up to this depth.", "ours", ge=0, le=10
+    )
+    mutation_depth: int = setting(
+        4, "Mutation depth", "A mutation grows a new subtree of at most this depth.", "ours", ge=0, le=10
+    )
+    max_depth: int = setting(
+        17, "Depth limit", "A child with a deeper tree is replaced by its parent.", "ours", ge=1, le=MAX_DEPTH
+    )
+    max_nodes: int = setting(
+        1000,
+        "Node limit",
+        "A child with a larger tree is replaced by its parent.",
+        "ours",
+        ge=4,
+        le=MAX_NODES,
+    )
+
+    @model_validator(mode="after")
+    def _depths_are_in_order(self) -> Self:
+        if self.min_initial_depth > self.max_initial_depth:
+            raise ValueError("min_initial_depth must not exceed max_initial_depth")
+        if self.max_initial_depth > self.max_depth:
+            raise ValueError("max_initial_depth must not exceed max_depth")
+        return self
+
+
+class BreedingSettings(TreeSettings):
+    """Breeding"""
+
+    tournament: int = setting(
+        7, "Tournament size", "A parent is the fittest of this many random programs.", "ours", ge=1, le=100
+    )
+    crossover: float = setting(
+        0.8, "Crossover", "The share of children made by swapping in a subtree.", "ours", ge=0, le=1
+    )
+    mutation: float = setting(
+        0.1, "Mutation", "The share given a new random subtree. The rest are copies.", "ours", ge=0, le=1
+    )
+    function_bias: float = setting(
+        0.9, "Cuts at functions", "How often a tree is cut at a function, not at a leaf.", "ours", ge=0, le=1
+    )
+    elites: int = setting(
+        1, "Elites", "This many of the fittest programs survive unchanged.", "ours", ge=0, le=1000
+    )
+
+    @model_validator(mode="after")
+    def _shares_fit(self) -> Self:
+        if self.crossover + self.mutation > 1 + 1e-9:
+            raise ValueError("crossover and mutation must not add up to more than 1")
+        return self
+
+
+class EvolutionSettings(BreedingSettings):
+    """Evolution"""
+
+    generations: int = setting(
+        80, "Generations", "Rounds of breeding after the random generation 0.", "paper", ge=0, le=10_000
+    )
+    population: int = setting(800, "Population", "Programs in each generation.", "ours", ge=2, le=20_000)
+    boards: int = setting(
+        40, "Boards", "Fresh boards in each generation, the same for every program.", "ours", ge=1, le=4096
+    )
+    memory_size: int = setting(
+        DEFAULT_MEMORY,
+        "Memory size M",
+        "The number of memory cells. Every value is from 0 to M - 1.",
+        "paper",
+        ge=MIN_MEMORY,
+        le=MAX_MEMORY,
+    )
+
+    @model_validator(mode="after")
+    def _population_fits(self) -> Self:
+        if self.elites >= self.population:
+            raise ValueError("elites must be fewer than population")
+        if self.population * self.max_nodes > MAX_POPULATION_NODES:
+            raise ValueError(f"population times max_nodes must not exceed {MAX_POPULATION_NODES:,}")
+        if self.population * self.boards > 4_000_000:
+            raise ValueError("population times boards must not exceed 4,000,000")
+        return self

@@ -1,0 +1,1 @@
+"""Tartarus: push boxes to the walls, seeing only the eight squares around you."""
