@@ -82,6 +82,11 @@ class Learner(ABC, Generic[SettingsT]):
         return False
 
     @property
+    def stored_bytes(self) -> int:
+        """The rough size of one trained state, by which experiments too large to store are refused."""
+        return 10_000
+
+    @property
     @abstractmethod
     def checkpoints(self) -> Sequence[int]:
         """The amounts of training, in `unit`, at which the learning curve is measured: see `ladder`."""

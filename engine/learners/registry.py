@@ -2,11 +2,17 @@
 
 from typing import Any
 
+from engine.learners.elman import Elman
+from engine.learners.gru import Gru
 from engine.learners.learner import Learner
+from engine.learners.lstm import Lstm
 from engine.learners.qlearning import QLearning
 
 # fmt: off
 _ALL: tuple[type[Learner[Any]], ...] = (
+    Elman,
+    Lstm,
+    Gru,
     QLearning,
 )
 # fmt: on

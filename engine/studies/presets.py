@@ -21,4 +21,14 @@ PRESETS = {
         "The same four agents in small populations, three times each. It ends in seconds.",
         {"study": "tartarus", "replicates": 3, "generations": 30, "population": 300},
     ),
+    "portegys": Preset(
+        "Reproduce Portegys",
+        "Every learner on 50 mazes of each of six sizes: plain, with a door to recall, and taught in parts.",
+        {"study": "metamaze"},
+    ),
+    "portegys-quick": Preset(
+        "Portegys, quickly",
+        "The same learners and regimes on five 3-door mazes of each size. It ends in seconds.",
+        {"study": "metamaze", "doors": [3], "discovery": {"mazes": 5, "candidates": 100}},
+    ),
 }

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from engine.studies.metamaze import MetamazeStudy
 from engine.studies.study import Study
 from engine.studies.tartarus import TartarusStudy
 
 STUDIES: dict[str, type[Study[Any]]] = {
     "tartarus": TartarusStudy,
+    "metamaze": MetamazeStudy,
 }

@@ -64,13 +64,16 @@ def run(
     changes: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting.")
     ] = None,
+    mazes: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Mazes to use in place of discovery.")
+    ] = None,
     jobs: Annotated[int, Option(min=1, max=256, help="Processes. Results do not depend on it.")] = CORES,
     replace: Annotated[bool, Option("--replace", help="Write over another experiment's files.")] = False,
 ) -> None:
     """Run an experiment with no server or database."""
     from labsite.cli.running import chosen_config, run_experiment
 
-    run_experiment(chosen_config(file, preset, changes or []), out, jobs, replace)
+    run_experiment(chosen_config(file, preset, changes or [], mazes or []), out, jobs, replace)
 
 
 @app.command()

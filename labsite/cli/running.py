@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 from engine.errors import InputError
+from engine.metamaze.files import read_mazes
 from engine.studies.configs import make_study, preset_config, read_config, with_changes, write_config
 from engine.studies.local import MemoryRows, run_locally
 from engine.studies.output import CONFIG_FILE, all_files
@@ -18,7 +19,9 @@ from engine.studies.study import RunSpec, Study, Summary
 from labsite.cli.terminal import compile_if_needed, naming, read_file
 
 
-def chosen_config(file: Path | None, preset: str | None, changes: list[str]) -> dict[str, Any]:
+def chosen_config(
+    file: Path | None, preset: str | None, changes: list[str], mazes: list[Path]
+) -> dict[str, Any]:
     if (file is None) == (preset is None):
         raise InputError("give either a config file or --preset NAME; `lab presets` lists the presets")
     config = read_file(file, read_config) if file else preset_config(preset)
@@ -30,6 +33,10 @@ def chosen_config(file: Path | None, preset: str | None, changes: list[str]) -> 
         if not equals:
             raise InputError(f"--set {change}: write it as KEY=VALUE")
         config = with_changes(config, {name.strip().lower(): value})
+    if mazes:
+        if str(config.get("study")).lower() != "metamaze":
+            raise InputError("--mazes goes with a metamaze study, such as --preset portegys")
+        config["maze_files"] = [maze for path in mazes for maze in read_file(path, read_mazes)]
     return config
 
 

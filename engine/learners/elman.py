@@ -1,0 +1,150 @@
+"""The Elman network: a hidden layer that also reads a copy of its own last state."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.compiled import kernel
+from engine.learners.layers import Floats, add_outer, add_product, clear, logistic, padded, zeros
+from engine.learners.network import (
+    NO_DOOR,
+    Ints,
+    NetworkLearner,
+    NetworkSettings,
+    Readout,
+    Sequences,
+    Shape,
+    Weights,
+    add_errors,
+    draw_weights,
+    epochs_setting,
+    logistic_outputs,
+    mask,
+    squared_error,
+    strongest,
+)
+from engine.learners.vectors import LANES, inline, load, store
+from engine.metamaze.regimes import Workload
+from engine.settings import setting
+
+
+class ElmanSettings(NetworkSettings):
+    """Elman network"""
+
+    epochs: int = epochs_setting(1000, "paper")
+    hidden: int = setting(25, "Hidden units", "The context layer has as many.", "paper", ge=1, le=256)
+    rate: float = setting(0.2, "Learning rate", "Weights change after every step.", "paper", gt=0, le=10)
+    spread: float = setting(
+        1.0, "Initial weights", "Uniform between minus this and this.", "paper", gt=0, le=10
+    )
+    shuffle: bool = setting(True, "Shuffle", "Present the trials in a new order each epoch.", "paper")
+
+
+class Activity(NamedTuple):
+    hidden: Floats  # (steps + 1, units): row `step` is the context that this step reads.
+    delta: Floats
+    real: Floats
+
+
+@inline
+def _forward(weights: Weights, inputs: Floats, context: Floats, real: Floats, hidden: Floats) -> None:
+    clear(hidden)
+    add_product(hidden, inputs, weights.from_input)
+    add_product(hidden, context, weights.recurrent)
+    for at in range(0, len(hidden), LANES):
+        store(hidden, at, logistic(load(hidden, at)) * load(real, at))
+
+
+@inline
+def _update(
+    weights: Weights, inputs: Floats, context: Floats, hidden: Floats, errors: Floats, delta: Floats
+) -> None:
+    """Plain backpropagation: the context counts as one more input, so no error reaches an earlier step."""
+    clear(delta)
+    add_product(delta, errors, weights.to_output)
+    for at in range(0, len(hidden), LANES):
+        unit = load(hidden, at)
+        store(delta, at, load(delta, at) * (unit * (1 - unit)))
+    add_outer(weights.to_output, errors, hidden)
+    add_errors(weights.output_bias, errors, len(weights.to_output))
+    add_outer(weights.from_input, inputs, delta)
+    add_outer(weights.recurrent, context, delta)
+
+
+@inline
+def _trial(
+    weights: Weights,
+    activity: Activity,
+    readout: Readout,
+    sequences: Sequences,
+    trial: int,
+    rate: np.float32,
+    learn: bool,
+    chosen: Ints,
+) -> None:
+    first = sequences.starts[trial]
+    for step in range(sequences.starts[trial + 1] - first):
+        inputs, door = sequences.inputs[first + step], sequences.doors[first + step]
+        context, hidden, outputs = activity.hidden[step], activity.hidden[step + 1], readout.outputs[step]
+        _forward(weights, inputs, context, activity.real, hidden)
+        logistic_outputs(weights, hidden, outputs)
+        if not learn:
+            chosen[first + step] = strongest(weights, outputs)
+        elif door != NO_DOOR:
+            squared_error(weights, outputs, door, rate, readout.errors[step])
+            _update(weights, inputs, context, hidden, readout.errors[step], activity.delta)
+
+
+@kernel
+def _present(
+    weights: Weights,
+    activity: Activity,
+    readout: Readout,
+    sequences: Sequences,
+    order: Ints,
+    rate: np.float32,
+    learn: bool,
+    chosen: Ints,
+) -> None:
+    for epoch in order:
+        for trial in epoch:
+            _trial(weights, activity, readout, sequences, trial, rate, learn, chosen)
+
+
+class ElmanNetwork:
+    def __init__(self, settings: ElmanSettings, weights: Weights, readout: Readout) -> None:
+        self.settings, self.weights, self.readout = settings, weights, readout
+        real = mask(settings.hidden)
+        self.activity = Activity(zeros(len(readout.outputs) + 1, len(real)), zeros(len(real)), real)
+
+    def present(self, sequences: Sequences, order: Ints, learn: bool, chosen: Ints) -> None:
+        rate = np.float32(self.settings.rate)
+        _present(self.weights, self.activity, self.readout, sequences, order, rate, learn, chosen)
+
+    def hidden(self, step: int) -> Mapping[str, Floats]:
+        return {"Hidden units": self.activity.hidden[step + 1, : self.settings.hidden]}
+
+
+class Elman(NetworkLearner[ElmanSettings]):
+    name = "elman"
+    label = "Elman"
+    about = (
+        "A simple recurrent network. Its memory is a copy of its last hidden state, rewritten at every step."
+    )
+    settings_type = ElmanSettings
+
+    @property
+    def shuffles(self) -> bool:
+        return self.settings.shuffle
+
+    def cost(self, workload: Workload) -> float:
+        weights = padded(self.settings.hidden) * (self.settings.hidden + 2 * workload.doors + 8)
+        return 0.002 + self.settings.epochs * workload.steps * (1.5e-7 + 2e-10 * weights)
+
+    def initial_weights(self, inputs: int, outputs: int, random: np.random.Generator) -> Weights:
+        real = mask(self.settings.hidden)
+        return draw_weights(Shape(real, real, real), inputs, outputs, self.settings.spread, random)
+
+    def network(self, weights: Weights, readout: Readout) -> ElmanNetwork:
+        return ElmanNetwork(self.settings, weights, readout)

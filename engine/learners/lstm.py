@@ -1,0 +1,256 @@
+"""The LSTM of Hochreiter and Schmidhuber (1997): no forget gate, and a truncated gradient."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.compiled import kernel
+from engine.learners.layers import Floats, add_outers, add_product, clear, logistic, padded, zeros
+from engine.learners.network import (
+    Ints,
+    NetworkLearner,
+    NetworkSettings,
+    Readout,
+    Sequences,
+    Shape,
+    Weights,
+    add_errors,
+    draw_weights,
+    epochs_setting,
+    logistic_outputs,
+    mask,
+    squared_error,
+    strongest,
+)
+from engine.learners.vectors import LANES, inline, load, store
+from engine.metamaze.regimes import Workload
+from engine.settings import setting
+
+INPUT_GATE_BIASES = (-1, -2, -3, -4)  # Repeated over the blocks, so that they come into use one by one.
+OUTPUT_GATE_BIAS = -2
+FIRST_ACTIVATION = 0.5
+_NOT_YET = -1
+
+
+class LstmSettings(NetworkSettings):
+    """LSTM (1997)"""
+
+    epochs: int = epochs_setting(2500, "paper")
+    blocks: int = setting(8, "Memory blocks", "Each has one cell and two gates.", "paper", ge=1, le=64)
+    hidden: int = setting(10, "Hidden units", "Ordinary units beside the blocks.", "paper", ge=0, le=128)
+    rate: float = setting(0.1, "Learning rate", "Weights change after every trial.", "paper", gt=0, le=10)
+    spread: float = setting(
+        0.1, "Initial weights", "Uniform between minus this and this.", "study", gt=0, le=10
+    )
+    shuffle: bool = setting(
+        False,
+        "Shuffle",
+        "A new order each epoch. The paper says so, but the study's order was fixed.",
+        "study",
+    )
+    tolerance: float = setting(
+        0.2,
+        "Tolerance",
+        "Training winds up once every output is this near its target; 0 never.",
+        "study",
+        ge=0,
+        le=1,
+    )
+    extra_epochs: int = setting(
+        10, "Extra epochs", "How long training goes on once within the tolerance.", "study", ge=0, le=1000
+    )
+
+
+class Activity(NamedTuple):
+    """The latest trial. A row of units is input gates, output gates, cells and hidden units, each padded."""
+
+    units: Floats  # (steps + 1, units): row `step` is what this step reads.
+    cell_inputs: Floats  # (steps, blocks), from -2 to 2.
+    states: Floats  # (steps + 1, blocks)
+    squashed: Floats  # (steps, blocks): the states, from -1 to 1.
+    deltas: Floats  # (steps, units)
+    state_error: Floats
+    real: Floats
+
+
+@inline
+def _forward(weights: Weights, activity: Activity, inputs: Floats, step: int) -> None:
+    units, blocks = activity.units[step + 1], len(activity.state_error)
+    clear(units)
+    add_product(units, inputs, weights.from_input)
+    add_product(units, activity.units[step], weights.recurrent)
+    for at in range(0, len(units), LANES):
+        store(units, at, logistic(load(units, at)) * load(activity.real, at))
+    for at in range(0, blocks, LANES):
+        input_gate, output_gate = load(units, at), load(units, blocks + at)
+        cell_input = 4 * load(units, 2 * blocks + at) - 2
+        state = load(activity.states, (step, at)) + input_gate * cell_input
+        squashed = 2 * logistic(state) - 1
+        store(activity.cell_inputs, (step, at), cell_input)
+        store(activity.states, (step + 1, at), state)
+        store(activity.squashed, (step, at), squashed)
+        store(units, 2 * blocks + at, output_gate * squashed)
+
+
+@inline
+def _backward(weights: Weights, activity: Activity, errors: Floats, step: int) -> None:
+    """The truncated gradient: error reaches earlier steps through the cells' states, and no other way.
+
+    The 1997 paper carries a trace forward for each weight. While weights stay fixed through a trial,
+    carrying the states' error backward gives the same sums for less work.
+    """
+    units, delta, blocks = activity.units[step + 1], activity.deltas[step], len(activity.state_error)
+    clear(delta)
+    add_product(delta[2 * blocks :], errors, weights.to_output)
+    for at in range(0, blocks, LANES):
+        input_gate, output_gate = load(units, at), load(units, blocks + at)
+        cell_input, squashed = load(activity.cell_inputs, (step, at)), load(activity.squashed, (step, at))
+        cell_error = load(delta, 2 * blocks + at)
+        state_error = load(activity.state_error, at) + cell_error * output_gate * (
+            0.5 - 0.5 * squashed * squashed
+        )
+        store(activity.state_error, at, state_error)
+        store(delta, at, state_error * cell_input * (input_gate * (1 - input_gate)))
+        store(delta, blocks + at, cell_error * squashed * (output_gate * (1 - output_gate)))
+        store(delta, 2 * blocks + at, state_error * input_gate * (1 - 0.25 * cell_input * cell_input))
+    for at in range(3 * blocks, len(units), LANES):
+        hidden = load(units, at)
+        store(delta, at, load(delta, at) * (hidden * (1 - hidden)))
+
+
+@inline
+def _trial(
+    weights: Weights,
+    activity: Activity,
+    readout: Readout,
+    sequences: Sequences,
+    trial: int,
+    rate: np.float32,
+    learn: bool,
+    chosen: Ints,
+) -> np.float32:
+    """Returns the largest miss of any output, when learning."""
+    first, cells = sequences.starts[trial], 2 * len(activity.state_error)
+    steps, worst = sequences.starts[trial + 1] - first, np.float32(0)
+    for step in range(steps):
+        _forward(weights, activity, sequences.inputs[first + step], step)
+    for step in range(steps):
+        logistic_outputs(weights, activity.units[step + 1][cells:], readout.outputs[step])
+    if not learn:
+        for step in range(steps):
+            chosen[first + step] = strongest(weights, readout.outputs[step])
+        return worst
+    for step in range(steps):
+        door = sequences.doors[first + step]
+        worst = max(worst, squared_error(weights, readout.outputs[step], door, rate, readout.errors[step]))
+        add_errors(weights.output_bias, readout.errors[step], len(weights.to_output))
+    clear(activity.state_error)
+    for step in range(steps - 1, -1, -1):
+        _backward(weights, activity, readout.errors[step], step)
+    add_outers(weights.to_output, readout.errors, activity.units[1 : steps + 1, cells:])
+    add_outers(weights.from_input, sequences.inputs[first:], activity.deltas[:steps])
+    add_outers(weights.recurrent, activity.units, activity.deltas[:steps])
+    return worst
+
+
+@kernel
+def _present(
+    weights: Weights,
+    activity: Activity,
+    readout: Readout,
+    sequences: Sequences,
+    order: Ints,
+    rate: np.float32,
+    tolerance: float,
+    learn: bool,
+    chosen: Ints,
+) -> int:
+    """Stops after the first epoch with every miss under `tolerance`, and returns its number, from 1."""
+    for epoch in range(len(order)):
+        worst = np.float32(0)
+        for trial in order[epoch]:
+            worst = max(worst, _trial(weights, activity, readout, sequences, trial, rate, learn, chosen))
+        if worst < tolerance:
+            return epoch + 1
+    return _NOT_YET
+
+
+class LstmNetwork:
+    def __init__(self, settings: LstmSettings, weights: Weights, readout: Readout) -> None:
+        self.settings, self.weights, self.readout = settings, weights, readout
+        real, steps, blocks = _shape(settings).units, len(readout.outputs), padded(settings.blocks)
+        self.activity = Activity(
+            units=zeros(steps + 1, len(real)),
+            cell_inputs=zeros(steps, blocks),
+            states=zeros(steps + 1, blocks),
+            squashed=zeros(steps, blocks),
+            deltas=zeros(steps, len(real)),
+            state_error=zeros(blocks),
+            real=real,
+        )
+        self.activity.units[0] = FIRST_ACTIVATION * real
+        self.epochs_left: int | None = None  # Counts down once the outputs are within the tolerance.
+
+    def present(self, sequences: Sequences, order: Ints, learn: bool, chosen: Ints) -> None:
+        def run(order: Ints, tolerance: float = 0.0) -> int:
+            rate = np.float32(self.settings.rate)
+            return _present(
+                self.weights, self.activity, self.readout, sequences, order, rate, tolerance, learn, chosen
+            )
+
+        if not learn:
+            run(order)
+            return
+        if self.epochs_left is None:
+            if (done := run(order, self.settings.tolerance)) == _NOT_YET:
+                return
+            order, self.epochs_left = order[done:], self.settings.extra_epochs
+        run(order[: self.epochs_left])
+        self.epochs_left = max(0, self.epochs_left - len(order))
+
+    def hidden(self, step: int) -> Mapping[str, Floats]:
+        units, blocks, width = (
+            self.activity.units[step + 1],
+            self.settings.blocks,
+            padded(self.settings.blocks),
+        )
+        return {
+            "Cell states": self.activity.squashed[step, :blocks],
+            "Input gates": units[:blocks],
+            "Output gates": units[width : width + blocks],
+            "Hidden units": units[3 * width : 3 * width + self.settings.hidden],
+        }
+
+
+def _shape(settings: LstmSettings) -> Shape:
+    units = mask(settings.blocks, settings.blocks, settings.blocks, settings.hidden)
+    return Shape(units, units, units[2 * padded(settings.blocks) :])
+
+
+class Lstm(NetworkLearner[LstmSettings]):
+    name = "lstm"
+    label = "LSTM"
+    about = (
+        "The Long Short-Term Memory of 1997. Its cells hold a value unchanged behind gates that it learns."
+    )
+    settings_type = LstmSettings
+
+    @property
+    def shuffles(self) -> bool:
+        return self.settings.shuffle
+
+    def cost(self, workload: Workload) -> float:
+        units = 3 * padded(self.settings.blocks) + padded(self.settings.hidden)
+        weights = units * (units + 2 * workload.doors + 2)
+        return 0.002 + self.settings.epochs * workload.steps * (1.5e-7 + 2e-10 * weights)
+
+    def initial_weights(self, inputs: int, outputs: int, random: np.random.Generator) -> Weights:
+        weights = draw_weights(_shape(self.settings), inputs, outputs, self.settings.spread, random)
+        biases, blocks = weights.from_input[-1], self.settings.blocks
+        biases[:blocks] += np.resize(INPUT_GATE_BIASES, blocks)
+        biases[padded(blocks) :][:blocks] += OUTPUT_GATE_BIAS
+        return weights
+
+    def network(self, weights: Weights, readout: Readout) -> LstmNetwork:
+        return LstmNetwork(self.settings, weights, readout)

@@ -1,0 +1,227 @@
+"""What the recurrent networks share: their inputs and outputs, and how they are trained and tested."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.learners.layers import Floats, dot, logistic, padded, zeros
+from engine.learners.learner import Choice, Learner, Score, Trained, ladder
+from engine.learners.vectors import LANES, inline, load, store
+from engine.metamaze.regimes import Task, Trial
+from engine.settings import Settings, setting
+from engine.state import State
+
+Ints = NDArray[np.int64]
+NO_DOOR = -1
+MIN_MARK_BITS, MIN_OUTPUTS = 4, 5  # As in the study, where 3-door mazes leave two outputs unused.
+MAX_EPOCHS = 100_000
+_EPOCHS_AT_ONCE = 1000  # Bounds the memory that the order of presentation takes.
+
+
+class Sequences(NamedTuple):
+    """Trial t is rows `starts[t]` to `starts[t + 1]`. `doors` has the teacher's door, or NO_DOOR.
+
+    A row of `inputs` is the mark in binary, high bit first, then the door bits, then a 1 for the biases.
+    """
+
+    starts: Ints
+    inputs: Floats
+    doors: Ints
+
+
+def encode(task: Task, trials: Sequence[Trial]) -> Sequences:
+    """A trial's last room asks for nothing, and is not presented."""
+    steps = [step for trial in trials for step in trial.steps[:-1]]
+    places = np.arange(max(MIN_MARK_BITS, (task.marks - 1).bit_length()))[::-1]
+    marks = np.array([step.mark for step in steps])[:, None] >> places & 1
+    return Sequences(
+        np.cumsum([0, *(len(trial.steps) - 1 for trial in trials)]),
+        np.hstack([marks, [(*step.doors, 1) for step in steps]]).astype(np.float32, order="C"),
+        np.array([NO_DOOR if step.door is None else step.door for step in steps]),
+    )
+
+
+class Weights(NamedTuple):
+    from_input: Floats  # (inputs, units)
+    recurrent: Floats  # (units that feed back, units)
+    to_output: Floats  # (outputs, units that outputs read)
+    output_bias: Floats  # (outputs, padded)
+
+    def zeroed(self) -> "Weights":
+        return Weights(*(zeros(*array.shape) for array in self))
+
+
+class Shape(NamedTuple):
+    """Which columns or rows of the padded weights are real: 1 for a unit, 0 for padding."""
+
+    units: Floats
+    feeding_back: Floats
+    read_by_outputs: Floats
+
+
+def mask(*groups: int) -> Floats:
+    """1 for each unit of some groups that lie side by side, each padded."""
+    return np.concatenate([np.arange(padded(size)) < size for size in groups]).astype(np.float32)
+
+
+def draw_weights(
+    shape: Shape, inputs: int, outputs: int, spread: float, random: np.random.Generator
+) -> Weights:
+    def draw(real: NDArray[Any]) -> Floats:
+        weights = zeros(*real.shape)
+        weights[real > 0] = random.uniform(-spread, spread, np.count_nonzero(real))
+        return weights
+
+    return Weights(
+        draw(np.outer(np.ones(inputs), shape.units)),
+        draw(np.outer(np.trim_zeros(shape.feeding_back, "b"), shape.units)),
+        draw(np.outer(np.ones(outputs), shape.read_by_outputs)),
+        draw(mask(outputs)),
+    )
+
+
+class Readout(NamedTuple):
+    """The output layer through the latest trial: each array is (steps, outputs, padded)."""
+
+    outputs: Floats
+    errors: Floats
+
+
+@inline
+def sum_outputs(weights: Weights, units: Floats, outputs: Floats) -> None:
+    for output in range(len(weights.to_output)):
+        outputs[output] = weights.output_bias[output] + dot(weights.to_output[output], units)
+
+
+@inline
+def logistic_outputs(weights: Weights, units: Floats, outputs: Floats) -> None:
+    sum_outputs(weights, units, outputs)
+    for at in range(0, len(outputs), LANES):
+        store(outputs, at, logistic(load(outputs, at)))
+
+
+@inline
+def squared_error(
+    weights: Weights, outputs: Floats, door: int, rate: np.float32, errors: Floats
+) -> np.float32:
+    """Put minus `rate` times the slope of half the squared error in `errors`. Returns the largest miss."""
+    worst = np.float32(0)
+    for output in range(len(weights.to_output)):
+        value = outputs[output]
+        miss = np.float32(0) if door == NO_DOOR else np.float32(output == door) - value
+        errors[output] = rate * miss * value * (np.float32(1) - value)
+        worst = max(worst, abs(miss))
+    return worst
+
+
+@inline
+def add_errors(bias: Floats, errors: Floats, outputs: int) -> None:
+    for output in range(outputs):
+        bias[output] += errors[output]
+
+
+@inline
+def strongest(weights: Weights, outputs: Floats) -> int:
+    best = 0
+    for output in range(1, len(weights.to_output)):
+        if outputs[output] > outputs[best]:
+            best = output
+    return best
+
+
+class Network(Protocol):
+    """Weights with the working memory of their kernel."""
+
+    weights: Weights
+    readout: Readout
+
+    def present(self, sequences: Sequences, order: Ints, learn: bool, chosen: Ints) -> None:
+        """Run the trials in `order`, one row an epoch. Unless it learns, fill `chosen` for their steps."""
+
+    def hidden(self, step: int) -> Mapping[str, Floats]:
+        """The inner state after a step of the latest trial."""
+
+
+class NetworkSettings(Settings):
+    epochs: int
+
+
+def epochs_setting(default: int, source: Any) -> Any:
+    return setting(default, "Epochs", "Passes over all the training trials.", source, ge=1, le=MAX_EPOCHS)
+
+
+NetworkSettingsT = TypeVar("NetworkSettingsT", bound=NetworkSettings)
+
+
+class NetworkLearner(Learner[NetworkSettingsT]):
+    """It chooses its largest output. A trial is passed if that is the teacher's door at every step."""
+
+    @abstractmethod
+    def initial_weights(self, inputs: int, outputs: int, random: np.random.Generator) -> Weights: ...
+
+    @abstractmethod
+    def network(self, weights: Weights, readout: Readout) -> Network: ...
+
+    @property
+    def shuffles(self) -> bool:
+        """Whether each epoch presents the trials in a new order."""
+        return False
+
+    @property
+    def stored_bytes(self) -> int:
+        return sum(array.nbytes for array in self.initial_weights(16, 8, np.random.default_rng(0)))
+
+    @property
+    def checkpoints(self) -> Sequence[int]:
+        return ladder(self.settings.epochs)
+
+    def train(self, task: Task, seed: int) -> Trained:
+        random = np.random.default_rng(seed)
+        training, testing = encode(task, task.training), encode(task, task.testing)
+        weights = self.initial_weights(training.inputs.shape[1], max(MIN_OUTPUTS, task.doors), random)
+        network = self.ready(weights, training, testing)
+        curve, done = [], 0
+        for checkpoint in self.checkpoints:
+            while epochs := min(checkpoint - done, _EPOCHS_AT_ONCE):
+                order = np.arange(len(task.training))[None].repeat(epochs, axis=0)
+                if self.shuffles:
+                    random.permuted(order, axis=1, out=order)
+                network.present(training, order, True, np.empty_like(training.doors))
+                done += epochs
+            curve.append(np.count_nonzero(_passed(network, testing)) / len(task.testing))
+        return Trained(weights._asdict(), curve)
+
+    def test(self, state: State, task: Task, seed: int) -> Score:
+        testing = encode(task, task.testing)
+        passed = _passed(self.ready(Weights(**state), testing), testing)
+        return Score(passed.astype(int).tolist(), [1] * len(passed))
+
+    def replay(self, state: State, task: Task, trial: int, seed: int) -> list[Choice]:
+        sequence = encode(task, [task.testing[trial]])
+        network = self.ready(Weights(**state), sequence)
+        choices = []
+        for step, door in enumerate(_choose(network, sequence).tolist()):
+            outputs = network.readout.outputs[step, : len(network.weights.to_output)].tolist()
+            hidden = {name: values.tolist() for name, values in network.hidden(step).items()}
+            choices.append(Choice(door, outputs, hidden))
+            if door != sequence.doors[step]:
+                break
+        return choices
+
+    def ready(self, weights: Weights, *sequences: Sequences) -> Network:
+        """A network with room for the longest of these trials."""
+        shape = max(int(np.diff(each.starts).max()) for each in sequences), len(weights.output_bias)
+        return self.network(weights, Readout(zeros(*shape), zeros(*shape)))
+
+
+def _choose(network: Network, sequences: Sequences) -> Ints:
+    chosen = np.empty_like(sequences.doors)
+    network.present(sequences, np.arange(len(sequences.starts) - 1).reshape(1, -1), False, chosen)
+    return chosen
+
+
+def _passed(network: Network, sequences: Sequences) -> NDArray[np.bool_]:
+    return np.logical_and.reduceat(_choose(network, sequences) == sequences.doors, sequences.starts[:-1])

@@ -1,0 +1,168 @@
+"""Portegys' study: find mazes of each size, then train and test every learner on each, regime by regime."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from engine.learners.registry import LEARNERS
+from engine.metamaze.discovery import Discovery
+from engine.metamaze.files import write_mazes
+from engine.seeds import derive_seed
+from engine.state import State
+from engine.studies.metamaze_config import MetamazeConfig, Size
+from engine.studies.metamaze_published import archived_success
+from engine.studies.metamaze_results import Point, Results, SizeRow, Success
+from engine.studies.metamaze_runs import (
+    MAZES_PER_RUN,
+    Condition,
+    DiscoveryWork,
+    ImportWork,
+    MazeRecord,
+    TrainingWork,
+    mazes_key,
+    size_of,
+)
+from engine.studies.metamaze_summary import summarise
+from engine.studies.study import Cell, Rows, RunSpec, Study, Summary, Table, Work
+
+Lines = Iterable[Sequence[Cell]]
+_WHO = ("learner", "variant", "regime")
+
+
+class MetamazeStudy(Study[MetamazeConfig]):
+    config_type = MetamazeConfig
+    title = "Metamazes"
+
+    def runs(self) -> list[RunSpec]:
+        """Every condition gets its first mazes before any gets more, so that the picture fills in early."""
+        config, sizes = self.config, self.config.sizes
+        trainings = [
+            self._training_run(Condition(learner, regime, size), first, min(first + MAZES_PER_RUN, mazes))
+            for first in range(0, max(sizes.values()), MAZES_PER_RUN)
+            for size, mazes in sizes.items()
+            if first < mazes
+            for regime in config.regimes
+            for learner in config.learners_in(regime)
+        ]
+        return [*map(self._mazes_run, sizes), *trainings]
+
+    def _discovery(self, size: Size) -> Discovery:
+        seed = derive_seed(self.config.seed, "mazes", *size)
+        return Discovery(self.config.discovery, size.rooms, size.doors, seed)
+
+    def _mazes_run(self, size: Size) -> RunSpec:
+        discovery = self._discovery(size)
+        cost = (
+            0.01
+            if self.config.maze_files
+            else discovery.seconds_per_candidate * discovery.settings.candidates
+        )
+        return RunSpec(mazes_key(size), f"Mazes with {size}", size._asdict(), discovery.seed, cost)
+
+    def _training_run(self, condition: Condition, first: int, end: int) -> RunSpec:
+        name, regime, size = condition
+        learner = self.config.learner(name)
+        return RunSpec(
+            key=condition.run_key(first),
+            title=f"{learner.label}, {regime}, {size}, mazes {first} to {end - 1}",
+            labels={"learner": name, "regime": regime, **size._asdict(), "first_maze": first},
+            seed=condition.seed(self.config.seed, first),
+            cost=(end - first) * learner.cost(self.config.typical_workload(size, regime)),
+            needs=mazes_key(size),
+        )
+
+    def start(self, run: RunSpec, needed: Rows, state: State | None) -> Work:
+        if run.needs:
+            return TrainingWork(self.config, run, needed, state)
+        if self.config.maze_files:
+            return ImportWork(self.config.imported[size_of(run)], state)
+        return DiscoveryWork(self._discovery(size_of(run)), state)
+
+    def tables(self) -> Mapping[str, Table]:
+        def table(about: str, columns: Sequence[str], lines: Callable[[Results], Lines]) -> Table:
+            return Table(about, columns, lambda rows: lines(Results(self.config, rows)))
+
+        scores = ("maze", "seed", "correct", "total", "entry_room", *self._measures())
+        averages = ("pooled", "low", "high", "mazes", "per_maze", "per_maze_low", "per_maze_high", "portegys")
+        return {
+            "results": table(
+                "One row for each training", (*_WHO, *Size._fields, *scores), self._result_lines
+            ),
+            "success": table(
+                "Percent of trials passed, by size", (*_WHO, *Size._fields, *averages), self._success_lines
+            ),
+            "lengths": table(
+                "Percent passed, by rooms in the path",
+                (*_WHO, "length", *Success._fields),
+                self._length_lines,
+            ),
+            "curves": table(
+                "Percent passed, by amount of training",
+                (*_WHO, "unit", "trained", *Success._fields),
+                self._curve_lines,
+            ),
+            "sizes": table("Mean paths and path length, by size", SizeRow._fields, Results.size_rows),
+            "mazes": table("One row for each maze", (*Size._fields, "maze", "paths", "length"), _maze_lines),
+        }
+
+    def _measures(self) -> list[str]:
+        return list(
+            dict.fromkeys(name for learner in self.config.learners for name in LEARNERS[learner].measures)
+        )
+
+    def _who(self, learner: str, regime: str) -> tuple[str, str, str]:
+        return learner, self.config.learner(learner).variant, regime
+
+    def _result_lines(self, results: Results) -> Lines:
+        names = self._measures()
+        for condition, records in results.trainings.items():
+            learner, regime, size = condition
+            entry = ("yes" if self.config.shows_entry(learner) else "no") if regime == "modular" else None
+            for record in records:
+                seed, measures = condition.seed(self.config.seed, record.maze), json.loads(record.measures)
+                scores = record.correct, record.total, entry, *map(measures.get, names)
+                yield *self._who(learner, regime), *size, record.maze, seed, *scores
+
+    def _success_lines(self, results: Results) -> Lines:
+        for learner, regime, size in results.trainings:
+            pooled, per_maze = (
+                results.success(learner, regime, size),
+                results.success(learner, regime, size, "per-maze"),
+            )
+            yield (
+                *self._who(learner, regime),
+                *size,
+                *pooled,
+                *per_maze[:3],
+                archived_success(learner, regime, [size]),
+            )
+
+    def _length_lines(self, results: Results) -> Lines:
+        for learner, regime in results.taught:
+            yield from _point_lines(self._who(learner, regime), results.by_length(learner, regime))
+
+    def _curve_lines(self, results: Results) -> Lines:
+        for learner, regime in results.taught:
+            yield from _point_lines(
+                (*self._who(learner, regime), LEARNERS[learner].unit), results.curve(learner, regime)
+            )
+
+    def files(self, rows: Rows) -> Iterator[tuple[str, str]]:
+        if mazes := [record.read() for _, record in rows.of(MazeRecord)]:
+            yield "mazes.json", write_mazes(mazes)
+
+    def summary(self, rows: Rows) -> Summary:
+        return summarise(Results(self.config, rows))
+
+    @classmethod
+    def warm_up(cls) -> None:
+        for learner in LEARNERS.values():
+            learner.warm_up()
+
+
+def _point_lines(who: Sequence[str], points: Iterable[Point]) -> Lines:
+    return ((*who, point.at, *point.value) for point in points)
+
+
+def _maze_lines(results: Results) -> Lines:
+    for size, mazes in results.mazes.items():
+        yield from ((*size, maze.maze, maze.paths, round(maze.length, 3)) for maze in mazes)

@@ -1,0 +1,162 @@
+"""The settings of a metamaze experiment, and the limits on their product."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import Field, ValidationInfo, create_model, field_validator, model_validator
+
+from engine.learners.learner import Learner
+from engine.learners.registry import LEARNERS
+from engine.metamaze.discovery import DiscoverySettings
+from engine.metamaze.files import MAX_MAZES
+from engine.metamaze.maze import MAX_DOORS, MAX_ROOMS, MIN_DOORS, MIN_ROOMS, Maze
+from engine.metamaze.regimes import REGIMES, Regime, Task, Workload, make_task
+from engine.settings import Settings, setting
+from engine.studies.study import Config
+
+MAX_SIZES = 60
+MAX_TRAININGS = 100_000
+MAX_STORED_BYTES = 2 * 10**9
+MAX_TRAINING_SECONDS = 60  # One training cannot be interrupted and resumed.
+
+if TYPE_CHECKING:
+    LearnerName = str
+
+    class _LearnerGroups(Settings): ...
+
+else:
+    LearnerName = Literal[tuple(LEARNERS)]
+    _LearnerGroups = create_model(
+        "_LearnerGroups",
+        __base__=Settings,
+        **{name: (learner.settings_type, learner.settings_type()) for name, learner in LEARNERS.items()},
+    )
+
+
+class Size(NamedTuple):
+    doors: int
+    rooms: int
+
+    def __str__(self) -> str:
+        return f"{self.doors} door{'s' * (self.doors > 1)}, {self.rooms} rooms"
+
+
+class _Design(Config):
+    study: Literal["metamaze"] = "metamaze"
+    learners: tuple[LearnerName, ...] = setting(
+        tuple(LEARNERS), "Learners", "Each is trained afresh on every maze.", min_length=1
+    )
+    regimes: tuple[Regime, ...] = setting(
+        tuple(REGIMES),
+        "Regimes",
+        "Plain: find the goal. Context: also remember the first door. Modular: the two are taught apart.",
+        "paper",
+        min_length=1,
+    )
+    rooms: tuple[Annotated[int, Field(ge=MIN_ROOMS, le=MAX_ROOMS)], ...] = setting(
+        (5, 10, 15),
+        "Rooms",
+        f"Maze sizes, from {MIN_ROOMS} to {MAX_ROOMS}. Imported mazes bring their own.",
+        "paper",
+        min_length=1,
+    )
+    doors: tuple[Annotated[int, Field(ge=MIN_DOORS, le=MAX_DOORS)], ...] = setting(
+        (3, 5),
+        "Doors",
+        f"Doors in each room, up to {MAX_DOORS}. Each goes with every room count.",
+        "paper",
+        min_length=1,
+    )
+    entry_room: Literal["original", "always", "never"] = setting(
+        "original",
+        "Entry room in door trials",
+        "Whether modular door trials pass through the entry. Originally only Mona's did.",
+        "study",
+    )
+    discovery: DiscoverySettings = DiscoverySettings()
+    maze_files: tuple[Maze, ...] = Field((), max_length=MAX_MAZES)  # If any, they replace discovery.
+
+    @field_validator("learners", "regimes", "rooms", "doors")
+    @classmethod
+    def _in_usual_order(cls, chosen: tuple[Any, ...], field: ValidationInfo) -> tuple[Any, ...]:
+        usual = {"learners": list(LEARNERS).index, "regimes": list(REGIMES).index}
+        return tuple(sorted(set(chosen), key=usual.get(field.field_name or "", int)))
+
+
+class MetamazeConfig(_LearnerGroups, _Design):
+    """Experiment"""
+
+    @cached_property
+    def imported(self) -> dict[Size, list[Maze]]:
+        by_size: dict[Size, list[Maze]] = {}
+        for maze in self.maze_files:
+            by_size.setdefault(Size(maze.doors, maze.rooms), []).append(maze)
+        return dict(sorted(by_size.items()))
+
+    @property
+    def sizes(self) -> dict[Size, int]:
+        """The number of mazes wanted at each size."""
+        if self.maze_files:
+            return {size: len(mazes) for size, mazes in self.imported.items()}
+        return {Size(doors, rooms): self.discovery.mazes for doors in self.doors for rooms in self.rooms}
+
+    def learner(self, name: str) -> Learner[Any]:
+        return LEARNERS[name](getattr(self, name))
+
+    def learners_in(self, regime: Regime) -> Sequence[str]:
+        return [name for name in self.learners if regime in LEARNERS[name].regimes]
+
+    def shows_entry(self, learner: str) -> bool:
+        """Whether this learner's modular door trials include the entry room."""
+        if self.entry_room == "original":
+            return LEARNERS[learner].entry_in_door_trials
+        return self.entry_room == "always"
+
+    def task(self, maze: Maze, regime: Regime, learner: str) -> Task:
+        return make_task(maze, regime, self.shows_entry(learner))
+
+    def typical_workload(self, size: Size, regime: Regime) -> Workload:
+        """A guess, made before any maze is discovered."""
+        paths = min(self.discovery.instances, round(1 + (size.rooms * size.doors) ** 0.5 / 3.5))
+        moves = round(1.5 * size.rooms**0.5)
+        trials, steps = {
+            "plain": (paths, paths * moves),
+            "context": (paths * size.doors, paths * size.doors * (moves + 2)),
+            "modular": (paths + size.doors, paths * moves + 2 * size.doors),
+        }[regime]
+        return Workload(size.rooms, size.doors, trials, steps)
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        trained = [
+            (regime, self.learner(name)) for regime in self.regimes for name in self.learners_in(regime)
+        ]
+        if not trained:
+            raise ValueError("none of these learners takes part in these regimes")
+        sizes = self.sizes
+        if len(sizes) > MAX_SIZES:
+            raise ValueError(f"{len(sizes)} sizes of maze are too many; the limit is {MAX_SIZES}")
+        mazes = sum(sizes.values())
+        if (trainings := mazes * len(trained)) > MAX_TRAININGS:
+            raise ValueError(f"{trainings:,} trainings are too many; the limit is {MAX_TRAININGS:,}")
+        if (stored := mazes * sum(learner.stored_bytes for _, learner in trained)) > MAX_STORED_BYTES:
+            raise ValueError(
+                f"the trained learners would take {stored / 1e9:.1f} GB, and the limit is "
+                f"{MAX_STORED_BYTES / 1e9:.0f} GB; use fewer mazes or smaller learners"
+            )
+        largest = max(sizes, key=lambda size: size.doors * size.rooms)
+        for regime, learner in trained:
+            if refusal := too_slow(learner, self.typical_workload(largest, regime)):
+                raise ValueError(refusal)
+        return self
+
+
+def too_slow(learner: Learner[Any], workload: Workload) -> str | None:
+    if (seconds := learner.cost(workload)) <= MAX_TRAINING_SECONDS:
+        return None
+    return (
+        f"training {learner.label} on one maze of {Size(workload.doors, workload.rooms)} would take about "
+        f"{seconds:,.0f} s, and the limit is {MAX_TRAINING_SECONDS} s; "
+        f"use fewer {learner.unit} or a smaller learner"
+    )

@@ -1,0 +1,92 @@
+"""What a metamaze experiment found, in words, and how it compares with the author's archived results."""
+
+from collections.abc import Iterator, Sequence
+
+from engine.metamaze.regimes import REGIMES, Regime
+from engine.studies.metamaze_config import MetamazeConfig
+from engine.studies.metamaze_published import archived_success
+from engine.studies.metamaze_results import Results
+from engine.studies.study import Summary
+
+MASTERY = 90  # Percent of test trials.
+NOTABLE_GAP = 10  # Percentage points.
+SITUATIONS: dict[Regime, str] = {
+    "plain": "in plain mazes",
+    "context": "when a door must be remembered",
+    "modular": "when maze and doors are taught apart",
+}
+
+
+def listing(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def full_label(config: MetamazeConfig, name: str) -> str:
+    learner = config.learner(name)
+    return f"{learner.label} ({learner.variant})" if learner.variant else learner.label
+
+
+def summarise(results: Results) -> Summary:
+    config, taught = results.config, results.taught
+    if not taught:
+        return Summary("No learner has been tested yet.", [], [], [])
+    regimes = [regime for regime in config.regimes if any(regime == each for _, each in taught)]
+    clauses = "; ".join(_masters(results, regime) for regime in regimes)
+    rows = [
+        [full_label(config, name), *(_cell(results, name, regime) for regime in regimes)]
+        for name in dict.fromkeys(name for name, _ in taught)
+    ]
+    columns = ["Learner", *(f"{REGIMES[regime]}, %" for regime in regimes)]
+    return Summary(
+        f"Passing {MASTERY}% of trials or more: {clauses}.", list(_remarks(results)), columns, rows
+    )
+
+
+def _masters(results: Results, regime: Regime) -> str:
+    scores = {
+        results.config.learner(name).label: results.success(name, regime).success
+        for name, each in results.taught
+        if each == regime
+    }
+    masters = [label for label, score in scores.items() if score >= MASTERY]
+    if not masters:
+        best = max(scores, key=scores.__getitem__)
+        return f"none {SITUATIONS[regime]} ({best} reaches {int(scores[best])}%)"
+    return f"{'only ' * (len(masters) == 1 < len(scores))}{listing(masters)} {SITUATIONS[regime]}"
+
+
+def _cell(results: Results, learner: str, regime: Regime) -> str:
+    if not (sizes := results.sizes_of(learner, regime)):
+        return "–"
+    authors = archived_success(learner, regime, sizes)
+    ours = f"{results.success(learner, regime).success:.1f}"
+    return ours if authors is None else f"{ours} (Portegys {authors:.1f})"
+
+
+def entry_room_remark(config: MetamazeConfig) -> str:
+    """Which learners' modular door trials showed the entry room."""
+    names = config.learners_in("modular")
+    shown = [config.learner(name).label for name in names if config.shows_entry(name)]
+    spared = [config.learner(name).label for name in names if not config.shows_entry(name)]
+    if shown and spared:
+        who = f"included the entry room for {listing(shown)} but not for {listing(spared)}, an unequal lesson"
+    else:
+        who = f"{'included' if shown else 'left out'} the entry room for every learner"
+    return f"Modular door trials {who}{', as in the original study' * (config.entry_room == 'original')}."
+
+
+def _remarks(results: Results) -> Iterator[str]:
+    config, gaps = results.config, []
+    for name, regime in results.taught:
+        authors = archived_success(name, regime, results.sizes_of(name, regime))
+        ours = results.success(name, regime).success
+        if authors is not None and abs(ours - authors) > NOTABLE_GAP:
+            gaps.append(f"{config.learner(name).label} {regime} ({ours:.0f}% here, {authors:.0f}% there)")
+    if gaps:
+        yield f"More than {NOTABLE_GAP} points from Portegys' archived results: {listing(gaps)}."
+    if any(regime == "modular" for _, regime in results.taught):
+        yield entry_room_remark(config)
+    started = {condition.size for condition in results.trainings}  # Their discovery is over.
+    for size, wanted in config.sizes.items():
+        if size in started and (found := len(results.mazes[size])) < wanted:
+            yield f"With {size}, only {found} of the {wanted} mazes wanted could be solved."
