@@ -7,7 +7,7 @@ from pydantic import model_validator
 from engine.settings import Settings, setting
 
 MIN_MEMORY = 3
-MAX_MEMORY = 128  # Every value must fit a signed byte.
+MAX_MEMORY = 64  # A set of values, or of cells, fits one machine word.
 DEFAULT_MEMORY = 20
 MAX_NODES = 5_000  # In one tree.
 MAX_DEPTH = 200

@@ -10,6 +10,7 @@ from engine.settings import Settings, setting
 AgentType = Literal["reactive", "random", "memory", "memory-adf"]
 
 MAX_BOARD_SIZE = 14  # With its walls, a square's row and column fit four bits each.
+MAX_BOXES = 72
 
 
 class WorldSettings(Settings):
@@ -19,7 +20,12 @@ class WorldSettings(Settings):
         6, "Board size N", "The board has N by N squares.", "paper", ge=4, le=MAX_BOARD_SIZE
     )
     boxes: int | None = setting(
-        None, "Boxes", "Blank fills a third of the inner squares: 6 on Teller's board.", "paper", ge=1, le=72
+        None,
+        "Boxes",
+        "Blank fills a third of the inner squares: 6 on Teller's board.",
+        "paper",
+        ge=1,
+        le=MAX_BOXES,
     )
     steps: int | None = setting(
         None, "Steps", "Blank is 80 on Teller's board, and grows with the area.", "paper", ge=1, le=2000
@@ -44,6 +50,6 @@ class WorldSettings(Settings):
         most = (self.board_size - 2) ** 2 // 2
         if self.box_count > most:
             raise ValueError(
-                f"boxes must be at most {most}, half of the inner squares, when board_size is {self.board_size}"
+                f"boxes must be at most {most}, half the inner squares, with board_size {self.board_size}"
             )
         return self

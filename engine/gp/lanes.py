@@ -1,0 +1,223 @@
+"""The low-level machinery: vectors of bytes for kernels, one lane for each case that a program plays.
+
+`load` gives a vector, which has + - & | ~ == != < > with other vectors and with integers. Sums wrap
+round, < and > are signed, and a comparison gives a mask: 255 where it holds and 0 elsewhere. It is all
+portable LLVM, which picks the processor's own instructions. None of it can be called from Python.
+"""
+
+import itertools
+import operator
+from collections.abc import Callable
+from typing import Any, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    register_jitable,
+    register_model,
+    type_callable,
+)
+from numpy.typing import NDArray
+
+from engine.compiled import Function
+
+Lanes = Any
+Rows = NDArray[np.void]
+PIECE = 32  # A vector is held in pieces of this many lanes, the widest that most processors have.
+CACHE_LINE = 64
+BYTE, SHORT = ir.IntType(8), ir.IntType(16)
+
+
+def bare_kernel(function: Function) -> Function:
+    """Like `kernel`, for code that allocates nothing. It is spared the counting of references to arrays."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+
+
+def bare_helper(function: Function) -> Function:
+    """Like `helper`, for code that allocates nothing. Constant arguments do not compile it again."""
+    return cast(Function, register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A bare helper that is always merged into its caller, so that vectors stay in registers."""
+    compile_it = register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True, forceinline=True)
+    return cast(Function, compile_it(function))
+
+
+def make_rows(shape: tuple[int, ...], width: int) -> Rows:
+    """Zeroed, aligned vectors of `width` lanes. `rows["lanes"]` shows them as bytes.
+
+    The width is part of the array's type, so a kernel is compiled once for each width that it meets.
+    """
+    pitch = -(-width // CACHE_LINE) * CACHE_LINE
+    row = np.dtype({"names": ["lanes"], "formats": [(np.uint8, width)], "itemsize": pitch})
+    size = int(np.prod(shape)) * pitch
+    space = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -space.ctypes.data % CACHE_LINE
+    return space[start : start + size].view(row).reshape(shape)
+
+
+class Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, width: int) -> None:
+        self.pieces = [ir.VectorType(BYTE, min(PIECE, width - first)) for first in range(0, width, PIECE)]
+        self.width = width
+        super().__init__(f"Vector({width})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, ir.LiteralStructType(vector.pieces))
+
+
+def _vector_in(rows: Any) -> Vector:
+    return Vector(rows.dtype.typeof("lanes").shape[0])
+
+
+def _splat(builder: Any, number: Any, piece: Any) -> Any:
+    first = builder.insert_element(piece(None), builder.trunc(number, piece.element), ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), piece.count)(None))
+
+
+def _pieces(builder: Any, vector: Vector, kind: Any, value: Any) -> list[Any]:
+    if isinstance(kind, Vector):
+        return [builder.extract_value(value, index) for index in range(len(vector.pieces))]
+    return [_splat(builder, value, piece) for piece in vector.pieces]
+
+
+def _addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    """Where each piece of rows[row] is, for a call whose first two arguments are those."""
+    kind = signature.args[0]
+    rows = context.make_array(kind)(context, builder, arguments[0])
+    row = context.cast(builder, arguments[1], signature.args[1], types.intp)
+    start = cgutils.get_item_pointer(
+        context, builder, kind, rows, [row], boundscheck=context.enable_boundscheck
+    )
+    pieces = _vector_in(kind).pieces
+    return [
+        cgutils.pointer_add(builder, start, i * PIECE, piece.as_pointer()) for i, piece in enumerate(pieces)
+    ]
+
+
+@intrinsic
+def load(_: Any, rows: Any, row: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        addresses = _addresses(context, builder, signature, arguments)
+        return cgutils.make_anonymous_struct(builder, [builder.load(at, align=16) for at in addresses])
+
+    return _vector_in(rows)(rows, row), emit
+
+
+@intrinsic
+def store(_: Any, rows: Any, row: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pieces = _pieces(builder, _vector_in(rows), value, arguments[2])
+        for piece, at in zip(pieces, _addresses(context, builder, signature, arguments), strict=True):
+            builder.store(piece, at, align=16)
+
+    return types.none(rows, row, value), emit
+
+
+@intrinsic
+def any_lane(_: Any, mask: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        merged: dict[int, Any] = {}
+        for piece in _pieces(builder, mask, mask, arguments[0]):
+            count = piece.type.count
+            merged[count] = builder.or_(merged[count], piece) if count in merged else piece
+        found = cgutils.false_bit
+        for count, piece in merged.items():
+            signs = builder.bitcast(builder.icmp_signed("<", piece, piece.type(None)), ir.IntType(count))
+            found = builder.or_(found, cgutils.is_not_null(builder, signs))
+        return found
+
+    return types.boolean(mask), emit
+
+
+def _lanewise(function: Any, arity: int, emit: Callable[..., Any]) -> Any:
+    """Teach kernels to apply `function` to vectors, or to vectors and integers."""
+
+    def result(*kinds: Any) -> Vector | None:
+        return next((kind for kind in kinds if isinstance(kind, Vector)), None)
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = signature.return_type
+        operands = [_pieces(builder, vector, *each) for each in zip(signature.args, arguments, strict=True)]
+        return cgutils.make_anonymous_struct(
+            builder, [emit(builder, *xs) for xs in zip(*operands, strict=True)]
+        )
+
+    typers = {1: lambda a: result(a), 2: lambda a, b: result(a, b), 3: lambda a, b, c: result(a, b, c)}
+    type_callable(function)(lambda _: typers[arity])
+    for others in itertools.product((Vector, types.Integer), repeat=arity - 1):
+        lower_builtin(function, Vector, *others)(lower)
+    return function
+
+
+def _comparison(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.sext(builder.icmp_signed(sign, a, b), a.type)
+
+
+def _choice(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.select(builder.icmp_unsigned(sign, a, b), a, b)
+
+
+def _select(builder: Any, mask: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.icmp_signed("<", mask, mask.type(None)), then, otherwise)
+
+
+_lanewise(operator.add, 2, ir.IRBuilder.add)
+_lanewise(operator.sub, 2, ir.IRBuilder.sub)
+_lanewise(operator.and_, 2, ir.IRBuilder.and_)
+_lanewise(operator.or_, 2, ir.IRBuilder.or_)
+_lanewise(operator.invert, 1, lambda builder, a: builder.xor(a, a.type(-1)))
+_lanewise(operator.neg, 1, lambda builder, a: builder.sub(a.type(None), a))
+_lanewise(operator.eq, 2, _comparison("=="))
+_lanewise(operator.ne, 2, _comparison("!="))
+_lanewise(operator.lt, 2, _comparison("<"))
+_lanewise(operator.gt, 2, _comparison(">"))
+minimum = _lanewise(lambda a, b: None, 2, _choice("<"))  # Unsigned, as is `maximum`.
+maximum = _lanewise(lambda a, b: None, 2, _choice(">"))
+select = _lanewise(lambda mask, then, otherwise: None, 3, _select)
+
+
+@intrinsic
+def scramble(_: Any, rows: Any, row: Any, salt: Any, limit: Any) -> Any:
+    """Hash each lane's key with a 32-bit salt, to a value below `limit`.
+
+    The key is the lane's bytes in four rows from `row`. The arithmetic has 16 bits, which is the widest
+    that vectors multiply quickly.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, first, salt, limit = arguments
+        key = [
+            _addresses(context, builder, signature, (array, builder.add(first, first.type(byte))))
+            for byte in range(4)
+        ]
+        results = []
+        for addresses in zip(*key, strict=True):
+            pieces = [builder.load(at, align=16) for at in addresses]
+            count = pieces[0].type.count
+            shorts, longs = ir.VectorType(SHORT, count), ir.VectorType(ir.IntType(32), count)
+            mixed = shorts(None)
+            for half, multiplier in enumerate((0x88B5, 0xDB2D)):
+                low, high = (builder.zext(piece, shorts) for piece in pieces[2 * half : 2 * half + 2])
+                salted = _splat(builder, builder.lshr(salt, salt.type(16 * half)), shorts)
+                part = builder.xor(builder.or_(low, builder.shl(high, shorts(8))), salted)
+                mixed = builder.mul(builder.add(mixed, part), shorts(multiplier))
+                mixed = builder.xor(mixed, builder.lshr(mixed, shorts(7)))
+            mixed = builder.mul(mixed, shorts(0x2C95))
+            scaled = builder.mul(
+                builder.zext(mixed, longs), builder.zext(_splat(builder, limit, shorts), longs)
+            )
+            results.append(builder.trunc(builder.lshr(scaled, longs(16)), pieces[0].type))
+        return cgutils.make_anonymous_struct(builder, results)
+
+    return _vector_in(rows)(rows, types.int64, types.int64, types.int64), emit

@@ -1,0 +1,108 @@
+"""Teller's language. A tree is its symbols in prefix order, one byte each; a constant is its own symbol."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.gp.lanes import bare_helper
+from engine.gp.settings import DEFAULT_MEMORY, MAX_MEMORY
+
+MAX_INPUTS = 32
+MAX_EXPANDED_NODES = 200_000  # With the ADF written out at each call.
+
+FIRST_INPUT = MAX_MEMORY
+RANDOM, PARAMETER1, PARAMETER2 = range(FIRST_INPUT + MAX_INPUTS, FIRST_INPUT + MAX_INPUTS + 3)
+NOT, READ, OR, LESS, EQ, ADD, SUB, WRITE, ADF, IF = range(PARAMETER2 + 1, PARAMETER2 + 11)
+FIRST_FUNCTION = NOT
+
+NAMES = {
+    RANDOM: "Random",
+    PARAMETER1: "Parameter1",
+    PARAMETER2: "Parameter2",
+    NOT: "NOT",
+    READ: "Read",
+    OR: "OR",
+    LESS: "LESS",
+    EQ: "EQ",
+    ADD: "ADD",
+    SUB: "SUB",
+    WRITE: "Write",
+    ADF: "ADF",
+    IF: "IF-T-E",
+}
+ARITY = np.zeros(256, np.int64)
+ARITY[[NOT, READ]] = 1
+ARITY[[OR, LESS, EQ, ADD, SUB, WRITE, ADF]] = 2
+ARITY[IF] = 3
+
+Nodes = NDArray[np.uint8]
+Integers = NDArray[np.int64]
+
+
+class Program(NamedTuple):
+    """A main tree and an ADF, which may be empty. Nodes are numbered through main and on through the ADF."""
+
+    main: bytes
+    adf: bytes = b""
+    memory_size: int = DEFAULT_MEMORY
+
+    @property
+    def size(self) -> int:
+        return len(self.main) + len(self.adf)
+
+    @property
+    def expanded_size(self) -> int:
+        return len(self.main) + self.main.count(ADF) * len(self.adf)
+
+    @property
+    def depth(self) -> int:
+        """That of the deeper tree. A lone terminal has depth 0."""
+        depths: list[int] = []
+        for symbol in reversed(self.main + self.adf):
+            depths.append(max((depths.pop() + 1 for _ in range(ARITY[symbol])), default=0))
+        return max(depths)
+
+    def uses(self, symbol: int) -> bool:
+        return symbol in self.main or symbol in self.adf
+
+
+class Population(NamedTuple):
+    """Programs end to end. Program i has its main from bounds[2i] and its ADF from bounds[2i + 1]."""
+
+    nodes: Nodes
+    bounds: Integers
+    memory_size: int
+
+    @classmethod
+    def of(cls, programs: Iterable[Program]) -> "Population":
+        programs = list(programs)
+        (memory_size,) = {program.memory_size for program in programs}
+        trees = [tree for program in programs for tree in (program.main, program.adf)]
+        nodes = np.frombuffer(bytearray().join(trees), np.uint8)
+        return cls(nodes, np.cumsum([0, *map(len, trees)], dtype=np.int64), memory_size)
+
+    @property
+    def sizes(self) -> Integers:
+        return np.diff(self.bounds[::2])
+
+    def program(self, index: int) -> Program:
+        main, adf, end = self.bounds[2 * index : 2 * index + 3]
+        return Program(self.nodes[main:adf].tobytes(), self.nodes[adf:end].tobytes(), self.memory_size)
+
+
+class Interface(NamedTuple):
+    """What a world tells the language about itself."""
+
+    input_names: tuple[str, ...]
+    input_limits: tuple[int, ...]  # Input i is from 0 to input_limits[i] - 1, and below M.
+
+
+@bare_helper
+def subtree_end(nodes: Nodes, start: int) -> int:
+    missing = 1
+    while missing:
+        missing += ARITY[nodes[start]] - 1
+        start += 1
+    return start

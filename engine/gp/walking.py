@@ -1,0 +1,181 @@
+"""The walk over a program's trees that fills a draft. The ADF is written out at each call."""
+
+import numpy as np
+
+from engine.gp import instructions as do
+from engine.gp.drafting import (
+    ALWAYS,
+    NO_CELL,
+    Value,
+    append,
+    apply,
+    choose,
+    constant,
+    implied,
+    narrowed,
+    note,
+    read,
+    write,
+)
+from engine.gp.instructions import FIRST_RESULT, NODE_NOTES, READ_NOTES, WRITE_NOTES, Record, Records
+from engine.gp.lanes import bare_helper, inlined
+from engine.gp.language import (
+    ADF,
+    EQ,
+    FIRST_FUNCTION,
+    FIRST_INPUT,
+    IF,
+    NOT,
+    PARAMETER1,
+    RANDOM,
+    READ,
+    WRITE,
+    Nodes,
+    subtree_end,
+)
+from engine.gp.sets import JUST_ZERO, lowest, up_to, without_lowest
+
+WORTH_SKIPPING = 8  # A shorter branch costs less to run in vain than to test.
+USES_PER_CALL = 2**16  # A use of Random is numbered by its node and, in the ADF, by the node of the call.
+SURE_IF = IF + 1  # An IF-T-E whose condition is never zero.
+
+# A function that waits for its arguments.
+FRAME = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            *("symbol", "node", "arguments", "first", "first_set", "second", "second_set"),
+            "resume",  # Where main goes on after a call.
+            *("skip", "guard", "written", "allowed", "compared", "compared_allowed"),  # From before a branch.
+        )
+    ],
+    align=True,
+)
+
+
+@bare_helper
+def draft_program(state: Record, draft: Records, frames: Records, nodes: Nodes, adf: int) -> Value:
+    """Draft one step of the program in `nodes`, and return its output.
+
+    Cells are first taken to hold only zero. The walk is repeated until no write contradicts what was
+    assumed; a cell that keeps growing, as a counter does, is soon taken to hold anything.
+    """
+    for cell in range(state.top + 1):
+        state.contents[cell] = JUST_ZERO
+    if state.damaged_cell != NO_CELL:
+        state.contents[state.damaged_cell] = up_to(state.top)
+    walks = 0
+    while True:
+        output = _walk(state, draft, frames, nodes, adf)
+        if not state.outgrown:
+            return output
+        walks += 1
+        unsettled = 0 if walks < 2 else state.outgrown if walks < 4 else up_to(state.top)
+        while unsettled:
+            state.contents[lowest(unsettled)] = up_to(state.top)
+            unsettled = without_lowest(unsettled)
+
+
+@inlined
+def _walk(state: Record, draft: Records, frames: Records, nodes: Nodes, adf: int) -> Value:
+    state.count, state.guard = FIRST_RESULT, ALWAYS
+    state.relied_on = state.outgrown = state.written = state.known = 0
+    for cell in range(state.top + 1):
+        state.last_write[cell] = 0
+    position = depth = call = 0
+    while True:
+        symbol = int(nodes[position])
+        if state.traced:
+            note(state, draft, NODE_NOTES + position, constant(0))
+        position += 1
+        if symbol >= FIRST_FUNCTION:
+            frame = frames[depth]
+            frame.symbol, frame.node, frame.arguments = symbol, position - 1, 0
+            depth += 1
+            continue
+
+        if symbol < FIRST_INPUT:
+            value = constant(symbol)
+        elif symbol < RANDOM:
+            value = narrowed(draft, symbol, state.inputs[symbol - FIRST_INPUT])
+        elif symbol == RANDOM:
+            use = position - 1 + (USES_PER_CALL * (frames[call].node + 1) if position > adf else 0)
+            value = append(state, draft, do.DRAW, 0, 0, 0, 0, use), up_to(state.top)
+        elif symbol == PARAMETER1:
+            value = narrowed(draft, frames[call].first, frames[call].first_set)
+        else:
+            value = narrowed(draft, frames[call].second, frames[call].second_set)
+
+        # Hand the value up, until it reaches a function that needs another argument.
+        while depth:
+            frame = frames[depth - 1]
+            function = frame.symbol
+            frame.arguments += 1
+            if function == NOT:
+                function, frame.first, frame.first_set = EQ, 0, JUST_ZERO
+            elif function == SURE_IF:
+                position = subtree_end(nodes, position)
+            elif frame.arguments == 1 and function != READ:
+                frame.first, frame.first_set = value
+                if function != IF:
+                    break
+                if value[1] == JUST_ZERO:
+                    position = subtree_end(nodes, position)
+                    depth -= 1
+                    break
+                if not value[1] & JUST_ZERO:
+                    frame.symbol = SURE_IF
+                    break
+
+            if function == IF:
+                if frame.arguments > 1:
+                    _close_branch(state, draft, frame)
+                if frame.arguments < 3:
+                    frame.second, frame.second_set = value
+                    _open_branch(state, draft, frame, frame.arguments == 1)
+                    break
+                chosen = choose(state, draft, frame.first, frame.second, value[0])
+                value = narrowed(draft, chosen, frame.second_set | value[1])
+            elif function == ADF:
+                if frame.arguments == 2:
+                    frame.second, frame.second_set = value
+                    frame.resume, position, call = position, adf, depth - 1
+                    break
+                position = frame.resume
+            elif function == READ or function == WRITE:  # noqa: SIM109
+                index = value
+                value = read(state, draft, index)
+                if state.traced:
+                    note(state, draft, READ_NOTES if function == READ else WRITE_NOTES, index)
+                if function == WRITE:
+                    write(state, draft, (frame.first, frame.first_set), index)
+            elif function != SURE_IF:
+                value = apply(state, draft, function, (frame.first, frame.first_set), value)
+            depth -= 1
+        else:
+            return value
+
+
+@inlined
+def _open_branch(state: Record, draft: Records, frame: Record, holds: bool) -> None:
+    condition = frame.first
+    frame.guard, frame.written = state.guard, state.written
+    state.guard = choose(state, draft, condition, state.guard * holds, state.guard * (not holds))
+    state.written = 0
+    frame.skip = append(state, draft, do.NOTHING, 0, 0, state.guard, 0, 0)
+    frame.compared, values = implied(draft, condition, holds)
+    frame.allowed, frame.compared_allowed = draft[condition].allowed, draft[frame.compared].allowed
+    draft[condition].allowed &= ~JUST_ZERO if holds else JUST_ZERO
+    draft[frame.compared].allowed &= values
+
+
+@inlined
+def _close_branch(state: Record, draft: Records, frame: Record) -> None:
+    draft[frame.first].allowed, draft[frame.compared].allowed = frame.allowed, frame.compared_allowed
+    state.known &= ~state.written
+    state.guard = frame.guard
+    state.written |= frame.written
+    if state.count - frame.skip > WORTH_SKIPPING:
+        draft[frame.skip].operation, draft[frame.skip].detail = do.SKIP, state.count
+        for number in range(frame.skip, state.count):
+            draft[number].hidden = True

@@ -1,0 +1,168 @@
+"""Programs at play on many boards at once. Scores and traces all come from the one kernel here."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.errors import InputError
+from engine.gp.drafting import NO_CELL
+from engine.gp.evaluator import forget, noise, prepare, run
+from engine.gp.instructions import CELL_ROWS, READ_NOTES, Records
+from engine.gp.lanes import Rows, bare_kernel, inlined, load, make_rows, store
+from engine.gp.language import Integers
+from engine.gp.sets import up_to
+from engine.gp.translation import Translation, Translator
+from engine.tartarus.agents import INTERFACE, LEFT, RIGHT, SENSORS, WALL, actions_by_output
+from engine.tartarus.settings import MAX_BOXES, WorldSettings
+from engine.tartarus.starts import BOXES, HEADING, HEADINGS, Starts
+from engine.tartarus.world import BOX_ROWS, VIEW_ROWS, act, board_rows, lay_out, points
+
+NARROW, WIDE = 48, 128  # Lanes. Results are the same with either.
+NOISE_SEED = 0  # For true scores, and for replays that should agree with them.
+DAMAGE_USE = 2**31  # The number of the noise that damage draws; no use of Random has it.
+SPARE_ROW = BOX_ROWS + MAX_BOXES  # Keeps the true reading of a damaged sensor.
+OUTPUT_ROW = SPARE_ROW + 1  # Where a log finds the output.
+
+
+class Damage(NamedTuple):
+    """One cell or sensor that reads as zero, or as noise that is new at each step. A damaged cell ignores writes."""
+
+    part: Literal["cell", "sensor"]
+    number: int
+    kind: Literal["noise", "zero"] = "noise"
+
+
+class Game(NamedTuple):
+    """What the kernel needs to know."""
+
+    size: int
+    box_count: int
+    steps: int
+    memory_size: int
+    first_left: int  # The least output that turns left.
+    first_right: int
+    damaged_row: int  # Zero for none.
+    damage_limit: int  # The damaged row takes values below this.
+
+
+class Played(NamedTuple):
+    points: NDArray[np.uint8]  # (programs, starts)
+    log: NDArray[np.uint8]  # (starts, steps + 1, logged rows): after the program has run, before the move.
+
+
+def make_translator(memory_size: int, damage: Damage | None = None, traced: bool = False) -> Translator:
+    if damage and not 0 <= damage.number < (count := memory_size if damage.part == "cell" else len(SENSORS)):
+        raise InputError(f"The {damage.part}s are numbered from 0 to {count - 1}.")
+    cell = damage.number if damage and damage.part == "cell" else NO_CELL
+    return Translator(INTERFACE, memory_size, actions_by_output(memory_size).tolist(), traced, cell)
+
+
+class Boards:
+    """Starts, laid out in lanes for any number of programs to play."""
+
+    def __init__(self, world: WorldSettings, starts: Starts, seed: int = NOISE_SEED, width: int = 0) -> None:
+        starts = np.require(starts, np.uint8, ["C", "W"])
+        _check(starts, world)
+        self.world, self.count, self.box_count = world, len(starts), starts.shape[1] - BOXES
+        self.width = width or (NARROW if self.count <= 2 * NARROW else WIDE)
+        self._rows = board_rows(self.box_count)
+        self._batches = -(-self.count // self.width)
+        # Spare lanes repeat earlier boards, so that they take no branch of their own.
+        boards = np.resize(
+            lay_out(starts, world.board_size, seed), (self._batches, self.width, len(self._rows))
+        )
+        self._lanes = make_rows((self._batches * len(self._rows),), self.width)
+        self._lanes["lanes"] = boards.transpose(0, 2, 1).reshape(-1, self.width)
+
+    def play(
+        self,
+        translation: Translation,
+        memory_size: int,
+        damage: Damage | None = None,
+        logged: Integers | None = None,
+    ) -> Played:
+        """Play each program on each board. For one program, the rows in `logged` can be kept at each step."""
+        code, listings = translation
+        logged = np.zeros(0, np.int64) if logged is None else logged
+        steps = self.world.step_count
+        first_left, first_right = np.searchsorted(actions_by_output(memory_size), (LEFT, RIGHT)).tolist()
+        damaged = _damaged_row(damage, memory_size)
+        game = Game(
+            self.world.board_size, self.box_count, steps, memory_size, first_left, first_right, *damaged
+        )
+        rows = make_rows((int(listings["rows"].max()),), self.width)
+        scores = make_rows((len(listings) * self._batches,), self.width)
+        log = make_rows((self._batches * (steps + 1) * len(logged),), self.width)
+        _play(code, listings, game, self._lanes, self._rows, rows, scores, logged, log)
+        lanes = self._batches * self.width
+        by_start = (
+            log["lanes"].reshape(self._batches, steps + 1, len(logged), self.width).transpose(0, 3, 1, 2)
+        )
+        return Played(
+            scores["lanes"].reshape(len(listings), lanes)[listings["original"], : self.count],
+            by_start.reshape(lanes, steps + 1, len(logged))[: self.count],
+        )
+
+
+def _check(starts: Starts, world: WorldSettings) -> None:
+    """Refuse what would take the kernels out of bounds."""
+    if starts.ndim != 2 or not BOXES <= starts.shape[1] <= BOXES + MAX_BOXES:
+        raise ValueError("Starts must be rows of a square, a heading and the squares of the boxes.")
+    if starts.max(initial=0) >= world.board_size**2 or starts[:, HEADING].max(initial=0) >= len(HEADINGS):
+        raise ValueError("A start has a square or a heading that is not on this board.")
+
+
+def _damaged_row(damage: Damage | None, memory_size: int) -> tuple[int, int]:
+    if damage is None:
+        return 0, 0
+    first, limit = (CELL_ROWS, memory_size) if damage.part == "cell" else (VIEW_ROWS, WALL + 1)
+    return first + damage.number, limit if damage.kind == "noise" else 1
+
+
+@bare_kernel
+def _play(
+    code: Records,
+    listings: Records,
+    game: Game,
+    boards: Rows,
+    board_rows: Integers,
+    rows: Rows,
+    scores: Rows,
+    logged: Integers,
+    log: Rows,
+) -> None:
+    prepare(rows, game.memory_size)
+    batches = len(boards) // len(board_rows)
+    for index in range(len(listings)):
+        listing = listings[index]
+        if listing.original != index:
+            continue
+        for batch in range(batches):
+            for each in range(len(board_rows)):
+                store(rows, board_rows[each], load(boards, batch * len(board_rows) + each))
+            forget(rows, listing.remembered)
+            first_entry = batch * (game.steps + 1)
+            can_move = listing.outputs & up_to(game.first_left - 1)
+            for step in range(game.steps if can_move or len(logged) else 0):
+                if game.damaged_row:
+                    store(rows, SPARE_ROW, load(rows, game.damaged_row))
+                    store(rows, game.damaged_row, noise(rows, step, DAMAGE_USE, game.damage_limit))
+                run(code, listing.start, listing.end, rows, game.memory_size, step)
+                output = load(rows, listing.output)
+                if len(logged):
+                    store(rows, OUTPUT_ROW, output)
+                    _log(rows, logged, log, first_entry + step)
+                if game.damaged_row:
+                    store(rows, game.damaged_row, load(rows, SPARE_ROW))
+                act(rows, output < game.first_left, output < game.first_right, game.size, game.box_count)
+            _log(rows, logged, log, first_entry + game.steps)
+            store(scores, index * batches + batch, points(rows, game.size, game.box_count))
+
+
+@inlined
+def _log(rows: Rows, logged: Integers, log: Rows, entry: int) -> None:
+    for each in range(len(logged)):
+        store(log, entry * len(logged) + each, load(rows, logged[each]))
+        if logged[each] >= READ_NOTES:
+            store(rows, logged[each], 0)
