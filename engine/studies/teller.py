@@ -4,7 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from engine.studies.statistics import Estimate, estimate
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.studies.statistics import Estimate, estimate, grouped_means
 from engine.studies.study import Summary
 from engine.tartarus.settings import AgentType
 
@@ -102,3 +105,18 @@ def _adf_effect(true: Mapping[AgentType, Estimate]) -> Iterator[str]:
     else:
         verdict = "helped" if gain > 0 else "hurt"
     yield f"Teller found the ADF very useful. Here it {verdict} ({gain:+.2f} in true score)."
+
+
+def memory_takeover(shares: Mapping[AgentType, NDArray[np.float64]]) -> Iterator[str]:
+    """Test the claim that memory users take over, on rows of (generation, share that uses memory)."""
+    for agent, rows in shares.items():
+        if agent not in ("memory", "memory-adf"):
+            continue
+        generations, groups = np.unique(rows[:, 0].astype(int), return_inverse=True)
+        share = grouped_means(groups, rows[:, 1])[0]
+        course = f"{share[0]:.0%} used memory at first and {share[-1]:.0%} in generation {generations[-1]}"
+        if share[-1] > 0.5:
+            since = generations[np.flatnonzero(share <= 0.5).max(initial=-1) + 1]
+            yield f"{AGENTS[agent].label}: {course}; they were the majority from generation {since} on."
+        else:
+            yield f"{AGENTS[agent].label}: {course}, so they have not taken over."
