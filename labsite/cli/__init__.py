@@ -1,12 +1,15 @@
 """The `lab` and `mnemolab` command. Each command imports what it needs late, so that --help is quick."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+from engine.errors import InputError
 from labsite.cli.terminal import refusing_bad_input
 
 CHECKOUT = Path(__file__).parents[2]
@@ -99,21 +102,27 @@ def presets() -> None:
 @app.command()
 def bench(names: Annotated[list[str] | None, Argument(help="Benchmarks; all by default.")] = None) -> None:
     """Time the engine against other implementations (in a checkout)."""
-    _run_in_checkout("benchmarks", names or [])
+    _run_in_checkout("python", "-m", "benchmarks", *names or [])
 
 
 @app.command(context_settings=PASS_OPTIONS_ON)
 def test(arguments: Annotated[list[str] | None, Argument(help="Passed to pytest.")] = None) -> None:
     """Run the tests (in a checkout)."""
-    _run_in_checkout("pytest", arguments or [])
+    _run_in_checkout("pytest", *arguments or [])
 
 
-def _run_in_checkout(module: str, arguments: list[str]) -> None:
-    import sys
+@app.command()
+def check() -> None:
+    """Check format, lint, types, imports and migrations (in a checkout)."""
+    _run_in_checkout("ruff", "format", "--check")
+    _run_in_checkout("ruff", "check")
+    _run_in_checkout("mypy")
+    _run_in_checkout("lint-imports")
+    _run_in_checkout("python", "manage.py", "makemigrations", "--check", "--dry-run")
 
-    from engine.errors import InputError
 
+def _run_in_checkout(tool: str, *arguments: str) -> None:
     if not (CHECKOUT / "manage.py").exists():
         raise InputError("this command needs a checkout of the project; run ./lab there")
-    os.chdir(CHECKOUT)
-    os.execv(sys.executable, [sys.executable, "-m", module, *arguments])
+    if status := subprocess.call([Path(sys.executable).with_name(tool), *arguments], cwd=CHECKOUT):
+        raise typer.Exit(status)

@@ -4,7 +4,6 @@ import json
 
 from engine.tartarus.agents import read_program
 from engine.tartarus.scoring import true_score
-
 from engine.tartarus.settings import WorldSettings
 from labsite.cli.terminal import compile_if_needed, read_file
 

@@ -1,0 +1,113 @@
+"""Figures as plain Plotly dictionaries. static/charts.js draws them and fills in `var(--name)` colours."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Trace = dict[str, Any]
+
+_DASHES = ("dot", "dashdot", "solid", "dash", "longdash", "longdashdot")
+_SYMBOLS = ("square", "triangle-up", "circle", "diamond", "cross", "x")
+
+
+class Series(NamedTuple):
+    """An agent type or learner. Its number fixes colour, dash and marker, so colour is never the only cue."""
+
+    label: str
+    number: int
+
+    @property
+    def colour(self) -> str:
+        return f"var(--series-{self.number % len(_DASHES)})"
+
+    def trace(self, **fields: Any) -> Trace:
+        style = self.number % len(_DASHES)
+        return {
+            "type": "scatter",
+            "name": self.label,
+            "legendgroup": self.label,
+            "line": {"color": self.colour, "dash": _DASHES[style], "width": 2.2},
+            "marker": {"color": self.colour, "symbol": _SYMBOLS[style], "size": 8},
+        } | fields
+
+
+class Chart(NamedTuple):
+    """A figure with its words. `table` names the CSV that holds its numbers.
+
+    A trace with `meta={"href": "/path/{}/"}` links each point, its `customdata` filling the braces.
+    """
+
+    key: str
+    title: str
+    caption: str
+    table: str
+    traces: Sequence[Trace]
+    layout: dict[str, Any]
+
+    def as_json(self) -> str:
+        return json.dumps(
+            {"data": self.traces, "layout": self.layout}, allow_nan=False, separators=(",", ":")
+        )
+
+
+def numbers(values: ArrayLike) -> list[Any]:
+    """A short JSON list. Four decimals are finer than any pixel; the CSV has them all."""
+    return list(np.round(np.asarray(values), 4).tolist())
+
+
+def axes(x_title: str, y_title: str, x: Trace | None = None, y: Trace | None = None) -> dict[str, Any]:
+    return {
+        "xaxis": {"title": {"text": x_title}} | (x or {}),
+        "yaxis": {"title": {"text": y_title}, "rangemode": "tozero"} | (y or {}),
+    }
+
+
+def curve(series: Series, x: ArrayLike, y: ArrayLike, **fields: Any) -> Trace:
+    return series.trace(x=numbers(x), y=numbers(y), uid=f"curve-{series.number}", mode="lines") | fields
+
+
+def band(series: Series, x: ArrayLike, low: ArrayLike, high: ArrayLike) -> Trace:
+    return series.trace(
+        x=numbers(x) + numbers(x)[::-1],
+        y=numbers(high) + numbers(low)[::-1],
+        uid=f"band-{series.number}",
+        mode="none",
+        fill="toself",
+        fillcolor=series.colour,
+        opacity=0.16,
+        showlegend=False,
+        hoverinfo="skip",
+    )
+
+
+def published(series: Series, x: ArrayLike, y: ArrayLike, source: str) -> Trace:
+    """An author's values, as open stars in the colour of ours."""
+    return series.trace(
+        x=numbers(x),
+        y=numbers(y),
+        uid=f"published-{series.number}",
+        mode="markers",
+        marker=_star(series.colour),
+        showlegend=False,
+        cliponaxis=False,
+        hovertemplate=f"%{{y}}<extra>{series.label}, {source}</extra>",
+    )
+
+
+def published_key(source: str) -> Trace:
+    """The legend's one entry for all the stars."""
+    return {
+        "type": "scatter",
+        "x": [None],
+        "y": [None],
+        "mode": "markers",
+        "name": source,
+        "marker": _star("var(--ink)"),
+    }
+
+
+def _star(colour: str) -> dict[str, Any]:
+    return {"symbol": "star-open", "size": 13, "color": colour, "line": {"width": 1.6}}

@@ -1,0 +1,129 @@
+"""Experiments, their runs and their share links. Each study's app adds models for its records."""
+
+import secrets
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from engine.studies.configs import make_study
+from engine.studies.registry import STUDIES
+from engine.studies.study import Record, RunSpec, Study
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+ACTIVE = (Status.QUEUED, Status.RUNNING)
+
+
+class Progressing(models.Model):
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
+    cost = models.FloatField(help_text="CPU seconds, as estimated beforehand")
+    seconds = models.FloatField(default=0, help_text="Worker seconds spent so far")
+    progress = models.FloatField(default=0)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ACTIVE
+
+
+class ExperimentQuerySet(models.QuerySet["Experiment"]):
+    def listed(self) -> Self:
+        """Newest first, with what a list shows."""
+        links = ShareLink.objects.filter(experiment=models.OuterRef("pk"))
+        return self.defer("config").annotate(is_shared=models.Exists(links)).order_by("-pk")
+
+
+class Experiment(Progressing):
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
+    name = models.CharField(max_length=200)
+    study_name = models.CharField(max_length=40)
+    config = models.JSONField()
+    results_version = models.PositiveIntegerField()
+    run_count = models.PositiveIntegerField()
+    created = models.DateTimeField(auto_now_add=True)
+    last_turn = models.DateTimeField(null=True)
+
+    objects = ExperimentQuerySet.as_manager()
+
+    def get_absolute_url(self) -> str:
+        return reverse("experiment", args=[f"experiments/{self.pk}"])
+
+    @cached_property
+    def study(self) -> Study[Any]:
+        return make_study(self.config)
+
+    @property
+    def study_title(self) -> str:
+        return STUDIES[self.study_name].title
+
+
+class Run(Progressing):
+    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="runs")
+    position = models.PositiveIntegerField()
+    key = models.CharField(max_length=200)
+    title = models.CharField(max_length=400)
+    labels = models.JSONField()
+    seed = models.BigIntegerField()
+    needs = models.CharField(max_length=200, blank=True, help_text="The key of the run that this starts from")
+    waiting = models.BooleanField(default=False, help_text="The needed run has not finished")
+    error = models.TextField(blank=True)
+
+    slices = models.PositiveIntegerField(default=0)
+    claim = models.PositiveIntegerField(default=0, help_text="Only the latest claim may store a slice")
+    lease_until = models.DateTimeField(null=True)
+    attempts = models.PositiveIntegerField(default=0, help_text="Claims since the last stored slice")
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint(fields=["experiment", "position"], name="run_position"),
+            models.UniqueConstraint(fields=["experiment", "key"], name="run_key"),
+        ]
+
+    @property
+    def spec(self) -> RunSpec:
+        return RunSpec(self.key, self.title, self.labels, self.seed, self.cost, self.needs or None)
+
+
+class Checkpoint(models.Model):
+    """A run's latest state. It outlives the run, so that the run can be extended."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True)
+    state = models.BinaryField()
+
+
+class StoredRecord(models.Model):
+    """Subclass it for each kind of record, with the record's field names."""
+
+    kind: ClassVar[type[Record]]
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+
+    class Meta:
+        abstract = True
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class ShareLink(models.Model):
+    """Read-only access to an experiment, or to one run of it. Deleting the link revokes it."""
+
+    token = models.CharField(max_length=64, unique=True, default=new_token)
+    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="links")
+    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="+")
+
+    def get_absolute_url(self) -> str:
+        return reverse("experiment", args=[f"shared/{self.token}"])

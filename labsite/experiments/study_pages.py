@@ -1,0 +1,28 @@
+"""What a study's app adds to the common pages."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+from django.http import HttpRequest
+
+from labsite.experiments.scope import Scope
+
+
+@dataclass(frozen=True)
+class StudyPages:
+    """Declared as `PAGES` in labsite/STUDY/pages.py, for templates/STUDY/experiment.html and run.html."""
+
+    experiment: Callable[[Scope], dict[str, Any]]
+    run: Callable[[Scope], dict[str, Any]]
+    # Names for the values of settings with choices: {"memory-adf": "Memory + ADF"}.
+    choice_labels: Mapping[str, str] = field(default_factory=dict)
+    # A template for inputs that are not settings, and the config changes that they make (or ConfigError).
+    form_extras: str = ""
+    read_extras: Callable[[HttpRequest], Mapping[str, Any]] = lambda request: {}
+
+
+def pages_for(study: str) -> StudyPages:
+    pages: StudyPages = import_module(f"labsite.{study}.pages").PAGES
+    return pages

@@ -1,0 +1,105 @@
+"""The worker: do one slice for each message, and look for forgotten work in between."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from celery.signals import worker_init, worker_ready
+from django import db
+
+from engine import RESULTS_VERSION
+from engine.errors import InputError
+from engine.studies.registry import STUDIES
+from engine.studies.slices import LONGEST_SECONDS, Slice, do_slice
+from labsite.celery import app
+from labsite.experiments import turns
+from labsite.experiments.hints import TASK, wake_workers
+from labsite.experiments.models import Checkpoint, Experiment, Run
+from labsite.experiments.rows import StoredRows
+
+SHORTEST_SECONDS = 0.15
+MOST_ATTEMPTS = 3
+SWEEP_SECONDS = 3
+
+log = logging.getLogger(__name__)
+
+
+@app.task(name=TASK)
+def take_turn() -> None:
+    if not (run := turns.claim_next()):
+        return
+    wake_workers()
+    try:
+        with _repeating(lambda: turns.renew_lease(run), turns.LEASE.total_seconds() / 4):
+            done = _next_slice(run)
+    except Experiment.DoesNotExist:
+        pass  # Deleted since the claim.
+    except InputError as error:
+        turns.store_failure(run, str(error))
+    except db.Error:
+        raise  # Not the run's fault: its lease ends, and the slice is done again.
+    except Exception as error:
+        log.exception("Run %s of experiment %s failed", run.key, run.experiment_id)
+        turns.store_failure(
+            run, f"The lab met an error of its own ({type(error).__name__}); its log has details."
+        )
+    else:
+        turns.store_slice(run, done)
+    wake_workers()
+
+
+def _next_slice(run: Run) -> Slice:
+    experiment = run.experiment
+    if run.attempts > MOST_ATTEMPTS:
+        raise InputError(
+            f"Its worker died {MOST_ATTEMPTS} times in a row. The machine may be short of memory."
+        )
+    if experiment.results_version != RESULTS_VERSION:
+        raise InputError(
+            "It was begun by another version of the engine. Clone the experiment to run it afresh."
+        )
+    checkpoint = Checkpoint.objects.filter(run=run).values_list("state", flat=True).first()
+    needed = StoredRows(experiment.runs.filter(key=run.needs))
+    # Short at first, so that curves start at once; long later, so that checkpoints cost little.
+    seconds = min(max(experiment.seconds / 10, SHORTEST_SECONDS), LONGEST_SECONDS)
+    return do_slice(experiment.study, run.spec, needed, bytes(checkpoint) if checkpoint else None, seconds)
+
+
+@worker_init.connect
+def _load_kernels(**_: object) -> None:
+    for study in STUDIES.values():
+        study.warm_up()
+
+
+@worker_ready.connect
+def _start_sweeping(**_: object) -> None:
+    """Replace lost messages, and send new ones for runs whose lease has ended."""
+    wake_workers()
+    _repeat(wake_workers, SWEEP_SECONDS)
+
+
+@contextmanager
+def _repeating(action: Callable[[], None], seconds: float) -> Iterator[None]:
+    stop = _repeat(action, seconds)
+    try:
+        yield
+    finally:
+        stop.set()
+
+
+def _repeat(action: Callable[[], None], seconds: float) -> threading.Event:
+    """Do `action` every so often in a thread, until the returned event is set."""
+    stop = threading.Event()
+
+    def loop() -> None:
+        while not stop.wait(seconds):
+            try:
+                action()
+            except db.Error as error:
+                log.warning("The database cannot be reached (%s).", error)
+                db.connection.close()
+        db.connection.close()
+
+    threading.Thread(target=loop, daemon=True).start()
+    return stop

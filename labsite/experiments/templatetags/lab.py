@@ -1,0 +1,32 @@
+"""Tags and filters that every template has."""
+
+from collections.abc import Mapping
+
+from django import template
+
+from labsite.experiments.scope import Scope
+
+register = template.Library()
+
+
+@register.simple_tag
+def own_url(scope: Scope, view: str, *args: object) -> str:
+    return scope.own_url(view, *args)
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("hours", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s"
+
+
+@register.filter
+def at(mapping: Mapping[str, object], key: str) -> object:
+    return mapping.get(key, "") if mapping else ""

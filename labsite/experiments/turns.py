@@ -1,0 +1,101 @@
+"""Whose turn it is, and storing what a turn made. The database is the truth about both."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Now
+
+from engine.studies.slices import Slice
+from labsite.experiments.models import ACTIVE, Checkpoint, Experiment, Run, Status
+from labsite.experiments.rows import store_records
+
+LEASE = timedelta(seconds=20)
+# This many runs advance side by side: enough to see every curve rise, few enough to finish some early.
+SIDE_BY_SIDE = 8
+
+
+def claimable() -> QuerySet[Run]:
+    """Runs that could take a slice now, including those whose worker has gone silent."""
+    return Run.objects.filter(
+        Q(lease_until=None) | Q(lease_until__lt=Now()), status__in=ACTIVE, waiting=False
+    )
+
+
+def claim_next() -> Run | None:
+    """Take a run of the experiment that has waited longest."""
+    in_turn = claimable().order_by(
+        F("experiment__last_turn").asc(nulls_first=True),
+        "experiment",
+        F("position") / SIDE_BY_SIDE,
+        "slices",
+        "position",
+    )
+    while run := in_turn.first():
+        run.claim += 1
+        run.attempts += 1
+        unchanged = claimable().filter(pk=run.pk, claim=run.claim - 1)
+        if unchanged.update(
+            status=Status.RUNNING, claim=run.claim, attempts=run.attempts, lease_until=Now() + LEASE
+        ):
+            _active_experiment(run).update(status=Status.RUNNING, last_turn=Now())
+            return run
+    return None
+
+
+def renew_lease(run: Run) -> None:
+    _still_claimed(run).exclude(lease_until=None).update(lease_until=Now() + LEASE)
+
+
+@transaction.atomic
+def store_slice(run: Run, done: Slice) -> None:
+    """Store rows and checkpoint together, unless the run was cancelled or given to another worker."""
+    finished = done.progress >= 1
+    seconds = F("seconds") + done.seconds
+    status = Status.DONE if finished else Status.RUNNING
+    if not _release(run, status=status, progress=done.progress, seconds=seconds, slices=F("slices") + 1):
+        return
+    store_records(run, done.records)
+    Checkpoint(run=run, state=done.checkpoint).save()
+    gained = (done.progress - run.progress) * run.cost / F("cost")
+    _active_experiment(run).update(seconds=seconds, progress=F("progress") + gained)
+    if finished:
+        _dependants(run).update(waiting=False)
+        _close_if_ended(run)
+
+
+@transaction.atomic
+def store_failure(run: Run, reason: str) -> None:
+    if _release(run, status=Status.FAILED, error=reason):
+        _dependants(run).update(status=Status.FAILED, error=f"It needs “{run.title}”, which failed.")
+        _close_if_ended(run)
+
+
+def _release(run: Run, **changes: object) -> bool:
+    # Every writer locks the experiment before its runs, so that they cannot deadlock, and so that of
+    # two runs that end together one sees the other.
+    _active_experiment(run).update(status=Status.RUNNING)
+    return bool(_still_claimed(run).update(lease_until=None, attempts=0, **changes))
+
+
+def _close_if_ended(run: Run) -> None:
+    statuses = set(
+        Run.objects.filter(experiment=run.experiment_id)
+        .order_by()
+        .values_list("status", flat=True)
+        .distinct()
+    )
+    if statuses.isdisjoint(ACTIVE):
+        _active_experiment(run).update(status=Status.FAILED if Status.FAILED in statuses else Status.DONE)
+
+
+def _still_claimed(run: Run) -> QuerySet[Run]:
+    return Run.objects.filter(pk=run.pk, claim=run.claim, status=Status.RUNNING)
+
+
+def _active_experiment(run: Run) -> QuerySet[Experiment]:
+    return Experiment.objects.filter(pk=run.experiment_id, status__in=ACTIVE)
+
+
+def _dependants(run: Run) -> QuerySet[Run]:
+    return Run.objects.filter(experiment=run.experiment_id, needs=run.key)

@@ -1,0 +1,24 @@
+from django.urls import path
+
+from labsite.experiments.views import actions, creating, downloads, results
+
+EXPERIMENT = "<scope:scope>/"
+RUN = f"{EXPERIMENT}runs/<slug:run>/"
+
+urlpatterns = [
+    path("experiments/", results.experiment_list, name="experiments"),
+    path("experiments/new/", creating.new_experiment, name="new"),
+    path("experiments/new/estimate/", creating.estimate, name="estimate"),
+    path("presets/<slug:preset>/launch/", creating.launch_preset, name="launch-preset"),
+    path(EXPERIMENT, results.experiment_page, name="experiment"),
+    path(RUN, results.run_page, name="run"),
+    path(f"{EXPERIMENT}experiment.toml", downloads.config, name="config"),
+    path(f"{EXPERIMENT}<slug:name>.csv", downloads.table, name="table"),
+    path(f"{RUN}<slug:name>.csv", downloads.table, name="table"),
+    path(f"{EXPERIMENT}cancel/", actions.cancel, name="cancel"),
+    path(f"{EXPERIMENT}rename/", actions.rename, name="rename"),
+    path(f"{EXPERIMENT}delete/", actions.delete, name="delete"),
+    path(f"{EXPERIMENT}share/", actions.share, name="share"),
+    path(f"{RUN}share/", actions.share, name="share"),
+    path(f"{EXPERIMENT}links/<int:link>/revoke/", actions.revoke, name="revoke"),
+]

@@ -1,0 +1,1 @@
+"""Views, by what the user is doing."""

@@ -1,0 +1,113 @@
+"""Django and Celery settings. docs/running.md lists the environment variables."""
+
+import os
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import environ
+
+from labsite.data_folder import data_folder, secret_key
+
+env = environ.Env()
+DATA_FOLDER = data_folder()
+_package = Path(__file__).parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent  # Installed, or a checkout.
+
+SECRET_KEY = secret_key(DATA_FOLDER)
+DEBUG = False
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("MNEMOLAB_HOSTS", default=[])]
+WORKERS = env.int("MNEMOLAB_WORKERS", default=os.cpu_count() or 1)  # For time estimates only.
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "labsite.accounts",
+    "labsite.experiments",
+    "labsite.tartarus",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "labsite.middleware.private_pages",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "labsite.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "OPTIONS": {
+            "builtins": ["django.templatetags.static", "labsite.experiments.templatetags.lab"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGIN_URL = "sign-in"
+LOGOUT_REDIRECT_URL = "home"
+SESSION_COOKIE_NAME = "mnemolab_session"  # Cookies ignore ports, and other sites live on localhost too.
+CSRF_COOKIE_NAME = "mnemolab_csrf"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static", ("plotly", str(files("plotly") / "package_data"))]
+WHITENOISE_USE_FINDERS = True
+
+_database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "lab.sqlite3"}
+if env.str("DATABASE_URL", default=""):
+    _database = env.db()
+if "sqlite" in _database["ENGINE"]:
+    # Without all three, concurrent writers fail with "database is locked".
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CELERY_BROKER_URL = env.str("REDIS_URL", default="") or "filesystem://"
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_timeout": 2, "socket_connect_timeout": 2}
+if CELERY_BROKER_URL == "filesystem://":
+    CELERY_BROKER_TRANSPORT = "labsite.folder_queue:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        **dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(DATA_FOLDER / "queue")),
+        "polling_interval": 0.05,
+    }
+CELERY_TASK_DEFAULT_QUEUE = "mnemolab"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False  # Messages are hints, and the workers replace lost ones.
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_POOL = "solo"  # One process a worker: prefork stalls for seconds on a polled queue.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},  # Its warnings print paths, which hold share tokens.
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

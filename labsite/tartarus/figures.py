@@ -1,0 +1,154 @@
+"""Figures of an evolution: pure functions from records to charts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.studies.statistics import grouped_means
+from engine.studies.study import RunSpec
+from engine.studies.tartarus import GenerationRecord, TartarusConfig, agent_of
+from engine.studies.teller import AGENTS, ChampionRecord
+from engine.tartarus.settings import AgentType
+from labsite.experiments.charts import Chart, Series, Trace, axes, band, curve, published, published_key
+
+SERIES = {agent: Series(about.label, number) for number, (agent, about) in enumerate(AGENTS.items())}
+TELLER = "Teller (from his prose)"
+POINTS = "Points a board"
+MOST_POINTS = 400
+
+Curves = Mapping[AgentType, NDArray[np.float64]]  # For each agent, a row for each GenerationRecord.
+
+
+class Measure(NamedTuple):
+    title: str
+    axis: str
+    about: str
+    y: dict[str, Any]
+    ceiling: float = np.inf
+
+
+MEASURES = {
+    "best_fitness": Measure(
+        "Best fitness",
+        POINTS,
+        "The best program of each generation, on that generation's {boards} boards.",
+        {"hoverformat": ".2f"},
+    ),
+    "mean_fitness": Measure(
+        "Mean fitness", POINTS, "The whole population's average.", {"hoverformat": ".2f"}
+    ),
+    "memory_share": Measure(
+        "Programs that really use memory",
+        "Share of the population",
+        "A program counts if its action can depend on a cell that it writes.",
+        {"range": [0, 1.03], "tickformat": ".0%"},
+        ceiling=1,
+    ),
+    "mean_size": Measure("Program size", "Nodes", "The population's mean size.", {"hoverformat": ".0f"}),
+}
+
+
+def drawn_generations(config: TartarusConfig) -> list[int]:
+    """All of them, or an even spread where there are more than a figure has room for."""
+    return sorted({*np.linspace(0, config.generations, MOST_POINTS).round().astype(int).tolist()})
+
+
+def by_agent(generations: Iterable[tuple[RunSpec, GenerationRecord]]) -> Curves:
+    grouped: dict[Any, list[GenerationRecord]] = {}
+    for run, record in generations:
+        grouped.setdefault(run.labels["agent"], []).append(record)
+    return {agent: np.array(grouped[agent], np.float64) for agent in AGENTS if agent in grouped}
+
+
+def mean_curves(config: TartarusConfig, curves: Curves, field: str) -> Chart:
+    measure = MEASURES[field]
+    bands, lines, counts = [], [], set()
+    for agent, rows in curves.items():
+        x, groups = np.unique(rows[:, 0], return_inverse=True)
+        mean, margin, runs = grouped_means(groups, rows[:, GenerationRecord._fields.index(field)])
+        low, high = np.maximum(mean - margin, 0), np.minimum(mean + margin, measure.ceiling)
+        sure = runs >= 3  # Two runs give an interval so wide that it would flatten the curves.
+        bands.append(band(SERIES[agent], x[sure], low[sure], high[sure]))
+        hover = "%{y} (%{customdata} runs)"
+        lines.append(curve(SERIES[agent], x, mean, customdata=runs.tolist(), hovertemplate=hover))
+        counts |= set(runs.tolist())
+    caption = measure.about.format(boards=config.boards)
+    if counts:
+        held = f"{min(counts)} to {max(counts)}" if len(counts) > 1 else str(max(counts))
+        caption += f" Lines are means over {held} run{'' if held == '1' else 's'} for each agent"
+        caption += "; bands are 95% confidence intervals." if max(counts) >= 3 else "; bands need three."
+    if field == "best_fitness":
+        lines += _tellers_values(config, config.agents)
+    return _over_generations(config, field, caption, bands + lines)
+
+
+def run_curves(
+    config: TartarusConfig, agent: AgentType, records: Sequence[GenerationRecord], href: str
+) -> list[Chart]:
+    """One run's figures. A point on a curve of the best opens that generation's program."""
+    x = [record.generation for record in records]
+
+    def line(field: str, name: str) -> Trace:
+        trace = curve(SERIES[agent], x, [getattr(record, field) for record in records], name=name, uid=field)
+        trace["legendgroup"] = field
+        if field.startswith("best"):
+            trace["marker"]["size"] = 5
+            trace["line"]["dash"] = "solid"
+            return trace | {"mode": "lines+markers", "customdata": x, "meta": {"href": href}}
+        return trace | {"line": {"color": "var(--muted)", "dash": "dash", "width": 2}}
+
+    click = "One run. Click a point to open that generation's best program."
+    fitness = [line("best_fitness", "Best"), line("mean_fitness", "Mean"), *_tellers_values(config, [agent])]
+    size = [line("best_size", "Best"), line("mean_size", "Mean")]
+    memory = [line("memory_share", "Share")]
+    return [
+        _over_generations(config, "best_fitness", click, fitness)._replace(title="Fitness"),
+        _over_generations(config, "memory_share", f"One run. {MEASURES['memory_share'].about}", memory),
+        _over_generations(config, "mean_size", click, size),
+    ]
+
+
+def champion_scores(champions: Sequence[tuple[RunSpec, ChampionRecord]], href: str) -> Chart:
+    traces = []
+    for agent, series in SERIES.items():
+        if own := [(run, best) for run, best in champions if agent_of(run) == agent]:
+            traces.append(
+                series.trace(
+                    uid=agent,
+                    mode="markers",
+                    x=[round(best.best_fitness, 4) for _, best in own],
+                    y=[round(best.true_score, 4) for _, best in own],
+                    text=[run.title for run, _ in own],
+                    customdata=[run.key for run, _ in own],
+                    meta={"href": href},
+                    hovertemplate="%{text}<br>true score %{y:.2f}, fitness %{x:.2f}<extra></extra>",
+                )
+            )
+    top = max((max(best.best_fitness, best.true_score) for _, best in champions), default=1)
+    diagonal = {"type": "line", "x0": 0, "y0": 0, "x1": top, "y1": top, "layer": "below"}
+    layout = axes("Fitness in its generation", "True score", {"rangemode": "tozero"})
+    layout["shapes"] = [diagonal | {"line": {"color": "var(--muted)", "width": 1, "dash": "dot"}}]
+    caption = (
+        f"One point for each finished run ({len(champions)}). Champions below the line were lucky in their "
+        "boards. Click one to open its program."
+    )
+    return Chart("champions", "The champions, retested", caption, "results", traces, layout)
+
+
+def _tellers_values(config: TartarusConfig, agents: Iterable[AgentType]) -> list[Trace]:
+    if not config.is_like_tellers():
+        return []
+    stars = [
+        published(SERIES[agent], [config.generations], [AGENTS[agent].published], TELLER) for agent in agents
+    ]
+    return [*stars, published_key(TELLER)]
+
+
+def _over_generations(config: TartarusConfig, field: str, caption: str, traces: list[Trace]) -> Chart:
+    measure = MEASURES[field]
+    if config.generations >= MOST_POINTS:
+        caption += f" {MOST_POINTS} evenly spaced generations are drawn; the CSV has all."
+    layout = axes("Generation", measure.axis, {"range": [0, config.generations * 1.02]}, measure.y)
+    return Chart(field, measure.title, caption, "generations", traces, layout | {"hovermode": "x unified"})
