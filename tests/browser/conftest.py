@@ -1,0 +1,59 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.conftest import missing
+from tests.processes import Lab
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = os.environ.get("MNEMOLAB_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    if not path:
+        missing("Chromium (on PATH or in MNEMOLAB_BROWSER)")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture(scope="package")
+def lab(browser, tmp_path_factory):
+    with Lab(tmp_path_factory.mktemp("lab")) as lab:
+        yield lab
+
+
+@pytest.fixture
+def new_visitor(browser, lab):
+    """Makes signed-out pages. Any script error, or request that leaves the lab, fails the test."""
+    contexts, faults = [], []
+
+    def note_error(message):
+        # A refused page is logged as an error too; tests assert those themselves.
+        if message.type == "error" and not (
+            "status of 4" in message.text and "/static/" not in message.location["url"]
+        ):
+            faults.append(message.text)
+
+    def make(**options):
+        contexts.append(context := browser.new_context(base_url=lab.url, **options))
+        context.on("console", note_error)
+        context.on("weberror", lambda error: faults.append(str(error.error)))
+        context.on("request", lambda r: r.url.startswith((lab.url, "blob:", "data:")) or faults.append(r.url))
+        return context.new_page()
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(new_visitor, lab):
+    """The owner's page, at the home page."""
+    page = new_visitor()
+    page.goto(lab.sign_in_link)
+    return page

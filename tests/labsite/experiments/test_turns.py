@@ -1,0 +1,99 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from engine.studies.configs import make_study
+from engine.studies.local import MemoryRows
+from engine.studies.output import all_files
+from engine.studies.slices import do_slice
+from engine.studies.tartarus import EvolutionWork
+from labsite.experiments import lifecycle, tasks, turns
+from labsite.experiments.models import Checkpoint, Experiment, Run
+from labsite.experiments.rows import StoredRows
+from labsite.tartarus.models import Generation
+from tests.labsite.conftest import TINY, work
+
+
+def files(experiment):
+    return {
+        name: "".join(text) for name, text in all_files(experiment.study, StoredRows(experiment.runs.all()))
+    }
+
+
+def one_step(run):
+    return do_slice(run.experiment.study, run.spec, MemoryRows([]), None, 0)
+
+
+def end_leases():
+    Run.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+
+
+def test_slicing_changes_no_byte(finished, owner, monkeypatch):
+    monkeypatch.setattr(tasks, "LONGEST_SECONDS", 0)
+    sliced = lifecycle.launch(owner, "Sliced", make_study(TINY))
+    work()
+    assert set(sliced.runs.values_list("slices", flat=True)) == {4}
+    assert files(sliced) == files(finished)
+    assert (finished.status, finished.progress) == ("done", pytest.approx(1))
+    assert Checkpoint.objects.count() == 8
+
+
+def test_a_held_run_is_not_claimed_twice(queued):
+    assert len({turns.claim_next().pk for _ in range(4)}) == 4
+    assert turns.claim_next() is None
+
+
+def test_a_worker_that_outlives_its_lease_stores_nothing(queued):
+    frozen = turns.claim_next()
+    end_leases()
+    successor = turns.claim_next()
+    assert successor.pk == frozen.pk
+    turns.store_slice(frozen, one_step(frozen))
+    assert not Generation.objects.exists()
+    turns.store_slice(successor, one_step(successor))
+    assert Generation.objects.count() == 1
+
+
+@pytest.mark.parametrize("stop", [lifecycle.cancel, lifecycle.delete])
+def test_a_slice_under_way_is_dropped_when_its_experiment_stops(queued, stop):
+    run = turns.claim_next()
+    done = one_step(run)
+    stop(queued)
+    turns.store_slice(run, done)
+    assert not Generation.objects.exists()
+    assert not turns.claimable().exists()
+    assert set(Experiment.objects.values_list("status", flat=True)) <= {"cancelled"}
+
+
+def test_cancelling_a_finished_experiment_changes_nothing(finished):
+    lifecycle.cancel(finished)
+    assert Experiment.objects.get().status == "done"
+
+
+def test_experiments_take_turns(queued, owner):
+    later = lifecycle.launch(owner, "Later", make_study(TINY))
+    assert [turns.claim_next().experiment_id for _ in range(2)] == [queued.pk, later.pk]
+
+
+def test_a_run_that_keeps_killing_workers_fails_and_the_others_finish(queued):
+    for _ in range(tasks.MOST_ATTEMPTS):
+        turns.claim_next()
+        end_leases()
+    work()
+    assert [run.status for run in queued.runs.all()] == ["failed", "done", "done", "done"]
+    assert "died 3 times" in queued.runs.first().error
+    assert Experiment.objects.get().status == "failed"
+
+
+def test_an_error_in_the_engine_fails_the_run_and_the_page_says_so(queued, signed_in, monkeypatch):
+    monkeypatch.setattr(EvolutionWork, "advance", lambda self: 1 / 0)
+    work()
+    assert "ZeroDivisionError" in signed_in.get(queued.get_absolute_url()).text
+
+
+def test_another_engine_version_does_not_go_on(queued):
+    Experiment.objects.update(results_version=0)
+    work()
+    assert not Generation.objects.exists()
+    assert "another version" in queued.runs.first().error

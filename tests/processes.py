@@ -1,0 +1,89 @@
+"""The real command, and a real lab with its workers, as child processes."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from http.cookiejar import CookieJar
+from pathlib import Path
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+CHECKOUT = Path(__file__).parents[1]
+COMMAND = [sys.executable, "-m", "labsite.cli"]
+
+
+def lab_command(*arguments, **env):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        cwd=CHECKOUT,
+        env=os.environ | env,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return result
+
+
+class Lab:
+    """`lab serve` on a free port, with a signed-in HTTP client."""
+
+    def __init__(self, home, workers=2, **env):
+        self.home = Path(home)
+        self.process = subprocess.Popen(
+            [*COMMAND, "serve", "--port", "0", "--workers", str(workers)],
+            cwd=CHECKOUT,
+            env=os.environ | {"MNEMOLAB_HOME": str(home)} | env,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        self.sign_in_link = next(line.strip() for line in self.process.stdout if "token=" in line)
+        self.url = re.match(r"http://[^/]+", self.sign_in_link)[0]
+        self._cookies = CookieJar()
+        self._http = build_opener(ProxyHandler({}), HTTPCookieProcessor(self._cookies))
+        self._http.open(self.sign_in_link, timeout=60).close()
+
+    def get(self, path):
+        with self._http.open(self.url + path, timeout=60) as response:
+            return response.read()
+
+    def post(self, path, **fields):
+        """The path that the answer came from, after redirects."""
+        token = next(cookie.value for cookie in self._cookies if "csrf" in cookie.name)
+        body = urlencode(fields | {"csrfmiddlewaretoken": token}, doseq=True).encode()
+        with self._http.open(self.url + path, body, timeout=60) as response:
+            return response.url.removeprefix(self.url)
+
+    def status(self, experiment):
+        return re.search(rb'class="status (\w+)"', self.get(experiment))[1].decode()
+
+    def wait_for(self, experiment):
+        wait_until(lambda: time.sleep(0.2) or self.status(experiment) not in ("queued", "running"))
+        assert self.status(experiment) == "done"
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        self.process.communicate(timeout=30)
+        return self.process.returncode
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        if self.process.poll() is None:
+            self.stop()
