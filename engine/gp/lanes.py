@@ -15,14 +15,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import (
-    intrinsic,
-    lower_builtin,
-    models,
-    register_jitable,
-    register_model,
-    type_callable,
-)
+from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
 from numpy.typing import NDArray
 
 from engine.compiled import Function
@@ -32,6 +25,7 @@ Rows = NDArray[np.void]
 PIECE = 32  # A vector is held in pieces of this many lanes, the widest that most processors have.
 CACHE_LINE = 64
 BYTE, SHORT = ir.IntType(8), ir.IntType(16)
+intrinsic: Callable[[Any], Any] = numba.extending.intrinsic
 
 
 def bare_kernel(function: Function) -> Function:

@@ -1,4 +1,4 @@
-"""The second half of translation: keep the entries of a draft that can affect an output, and give them rows."""
+"""The second half of translation: keep the entries that can affect an output, and give them rows."""
 
 from engine.gp import instructions as do
 from engine.gp.drafting import ALWAYS
@@ -65,7 +65,7 @@ def _sweep(state: Record, draft: Records, needed: int) -> int:
 
 @bare_helper
 def assemble(state: Record, draft: Records, code: Records, listing: Record, free_rows: Integers) -> None:
-    """Write the kept entries from code[listing.start]. A row is used again once its value is finished with."""
+    """Write the kept entries from code[listing.start]. A row is used again after its value's last use."""
     position, free = listing.start, 0
     for number in range(FIRST_RESULT, state.count):
         it = draft[number]

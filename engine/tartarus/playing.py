@@ -26,7 +26,7 @@ OUTPUT_ROW = SPARE_ROW + 1  # Where a log finds the output.
 
 
 class Damage(NamedTuple):
-    """One cell or sensor that reads as zero, or as noise that is new at each step. A damaged cell ignores writes."""
+    """A cell or sensor that reads as zero, or as new noise at each step. Such a cell ignores writes."""
 
     part: Literal["cell", "sensor"]
     number: int
@@ -52,8 +52,9 @@ class Played(NamedTuple):
 
 
 def make_translator(memory_size: int, damage: Damage | None = None, traced: bool = False) -> Translator:
-    if damage and not 0 <= damage.number < (count := memory_size if damage.part == "cell" else len(SENSORS)):
-        raise InputError(f"The {damage.part}s are numbered from 0 to {count - 1}.")
+    counts = {"cell": memory_size, "sensor": len(SENSORS)}
+    if damage and not 0 <= damage.number < counts[damage.part]:
+        raise InputError(f"The {damage.part}s are numbered from 0 to {counts[damage.part] - 1}.")
     cell = damage.number if damage and damage.part == "cell" else NO_CELL
     return Translator(INTERFACE, memory_size, actions_by_output(memory_size).tolist(), traced, cell)
 

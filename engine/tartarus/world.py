@@ -27,7 +27,7 @@ KEY_BYTES = WORLD_ROWS - KEY_ROWS
 
 def board_rows(box_count: int) -> NDArray[np.int64]:
     """The rows that make up a board, in the order in which `lay_out` gives them."""
-    return np.r_[VIEW_ROWS : VIEW_ROWS + len(SENSORS), KEY_ROWS : BOX_ROWS + box_count]
+    return np.array([*range(VIEW_ROWS, VIEW_ROWS + len(SENSORS)), *range(KEY_ROWS, BOX_ROWS + box_count)])
 
 
 def from_lanes(squares: NDArray[np.uint8], size: int) -> NDArray[np.uint8]:
