@@ -10,6 +10,7 @@ from engine.learners.layers import Floats, add_outer, add_product, clear, logist
 from engine.learners.network import (
     NO_DOOR,
     Ints,
+    Network,
     NetworkLearner,
     NetworkSettings,
     Readout,
@@ -112,15 +113,22 @@ def _present(
             _trial(weights, activity, readout, sequences, trial, rate, learn, chosen)
 
 
-class ElmanNetwork:
-    def __init__(self, settings: ElmanSettings, weights: Weights, readout: Readout) -> None:
-        self.settings, self.weights, self.readout = settings, weights, readout
-        real = mask(settings.hidden)
-        self.activity = Activity(zeros(len(readout.outputs) + 1, len(real)), zeros(len(real)), real)
+class ElmanNetwork(Network):
+    def __init__(self, settings: ElmanSettings, weights: Weights, sequences: Sequences) -> None:
+        super().__init__(weights, sequences)
+        self.settings, real = settings, mask(settings.hidden)
+        self.activity = Activity(zeros(self.rows + 1, len(real)), zeros(len(real)), real)
 
-    def present(self, sequences: Sequences, order: Ints, learn: bool, chosen: Ints) -> None:
-        rate = np.float32(self.settings.rate)
-        _present(self.weights, self.activity, self.readout, sequences, order, rate, learn, chosen)
+    def _run(self, order: Ints, learn: bool) -> None:
+        parts = self.weights, self.activity, self.readout, self.sequences
+        _present(*parts, order, np.float32(self.settings.rate), learn, self.chosen)
+
+    def learn(self, order: Ints) -> None:
+        self._run(order, True)
+
+    def choose(self) -> Ints:
+        self._run(self.once_through, False)
+        return self.chosen
 
     def hidden(self, step: int) -> Mapping[str, Floats]:
         return {"Hidden units": self.activity.hidden[step + 1, : self.settings.hidden]}
@@ -146,5 +154,5 @@ class Elman(NetworkLearner[ElmanSettings]):
         real = mask(self.settings.hidden)
         return draw_weights(Shape(real, real, real), inputs, outputs, self.settings.spread, random)
 
-    def network(self, weights: Weights, readout: Readout) -> ElmanNetwork:
-        return ElmanNetwork(self.settings, weights, readout)
+    def network(self, weights: Weights, sequences: Sequences) -> ElmanNetwork:
+        return ElmanNetwork(self.settings, weights, sequences)

@@ -1,6 +1,7 @@
 """A gated recurrent unit, trained as such networks are today: through time, with softmax outputs and Adam."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from engine.learners.layers import Floats, add_outers, add_product, clear, dot, 
 from engine.learners.network import (
     NO_DOOR,
     Ints,
+    Network,
     NetworkLearner,
     NetworkSettings,
     Readout,
@@ -23,11 +25,12 @@ from engine.learners.network import (
     strongest,
     sum_outputs,
 )
-from engine.learners.vectors import LANES, inline, load, sqrt, store
+from engine.learners.vectors import LANES, Vector, inline, load, sqrt, store
 from engine.metamaze.regimes import Workload
 from engine.settings import setting
 
 MEAN_DECAY, SQUARE_DECAY, EPSILON = 0.9, 0.999, 1e-8  # Adam's usual constants.
+ROOT = -1
 
 
 class GruSettings(NetworkSettings):
@@ -42,15 +45,45 @@ class GruSettings(NetworkSettings):
     )
 
 
-class Activity(NamedTuple):
-    """The latest trial. A row of gates is reset gates, update gates and candidates, each padded."""
+class Histories(NamedTuple):
+    """All the trials as a tree. Steps with the same inputs so far have the same state, and share a node.
 
-    hidden: Floats  # (steps + 1, hidden): row `step` is what this step reads.
-    gates: Floats  # (steps, gates)
-    echoes: Floats  # (steps, gates): what the recurrent weights bring.
-    input_deltas: Floats  # (steps, gates)
-    echo_deltas: Floats  # (steps, gates)
-    hidden_error: Floats
+    A parent comes before its children, and a trial's first step has the parent ROOT.
+    """
+
+    parents: Ints
+    sights: Ints  # Each node's row of `inputs`.
+    inputs: Floats  # The distinct inputs.
+    wanted: Floats  # (nodes, outputs): how many of the node's steps ask for each door.
+    asked: Floats  # How many ask for any.
+
+
+def _histories(sequences: Sequences, outputs: int) -> tuple[Histories, Ints]:
+    """The tree, and the node of each step."""
+    inputs, sights = np.unique(sequences.inputs, axis=0, return_inverse=True)
+    nodes: dict[tuple[int, int], int] = {}
+    node_of_step = np.empty_like(sequences.doors)
+    for first, end in pairwise(sequences.starts):
+        node = ROOT
+        for step in range(first, end):
+            node_of_step[step] = node = nodes.setdefault((node, int(sights[step])), len(nodes))
+    wanted, asks = zeros(len(nodes), outputs), sequences.doors != NO_DOOR
+    np.add.at(wanted, (node_of_step[asks], sequences.doors[asks]), 1)
+    parents, node_sights = np.array(list(nodes)).T.copy()
+    return Histories(parents, node_sights, inputs, wanted, wanted.sum(axis=1)), node_of_step
+
+
+class Activity(NamedTuple):
+    """The latest epoch. A row of gates is reset gates, update gates and candidates, each padded."""
+
+    direct: Floats  # (distinct inputs, gates): what the input weights bring.
+    direct_deltas: Floats
+    echoes: Floats  # (nodes, gates): what the recurrent weights bring.
+    echo_deltas: Floats
+    gates: Floats
+    before: Floats  # (nodes, hidden): the parent's state.
+    hidden: Floats
+    hidden_errors: Floats
     real: Floats
 
 
@@ -64,21 +97,22 @@ class Adam(NamedTuple):
 
 
 @inline
-def _forward(weights: Weights, activity: Activity, inputs: Floats, step: int) -> None:
-    before, gates, echo = activity.hidden[step], activity.gates[step], activity.echoes[step]
-    clear(gates)
+def _forward(weights: Weights, activity: Activity, node: int, parent: int, sight: int) -> None:
+    before, gates = activity.before[node], activity.gates[node]
+    direct, echo, size = activity.direct[sight], activity.echoes[node], len(before)
     clear(echo)
-    add_product(gates, inputs, weights.from_input)
-    add_product(echo, before, weights.recurrent)
-    size = len(before)
+    if parent != ROOT:
+        for at in range(0, size, LANES):
+            store(before, at, load(activity.hidden, (parent, at)))
+        add_product(echo, activity.hidden[parent], weights.recurrent)
     for at in range(0, 2 * size, LANES):
-        store(gates, at, logistic(load(gates, at) + load(echo, at)))
+        store(gates, at, logistic(load(direct, at) + load(echo, at)))
     for at in range(0, size, LANES):
         reset, update = load(gates, at), load(gates, size + at)
-        candidate = 2 * logistic(2 * (load(gates, 2 * size + at) + reset * load(echo, 2 * size + at))) - 1
+        candidate = 2 * logistic(2 * (load(direct, 2 * size + at) + reset * load(echo, 2 * size + at))) - 1
         store(gates, 2 * size + at, candidate)
         hidden = (1 - update) * candidate + update * load(before, at)
-        store(activity.hidden, (step + 1, at), hidden * load(activity.real, at))
+        store(activity.hidden, (node, at), hidden * load(activity.real, at))
 
 
 @inline
@@ -94,61 +128,64 @@ def _softmax(weights: Weights, hidden: Floats, outputs: Floats) -> None:
 
 
 @inline
-def _backward(weights: Weights, activity: Activity, errors: Floats, step: int) -> None:
-    """`hidden_error` arrives holding what later steps blame on this one, and leaves likewise for the last."""
-    before, gates, hidden_error = activity.hidden[step], activity.gates[step], activity.hidden_error
-    input_delta, echo_delta, size = activity.input_deltas[step], activity.echo_deltas[step], len(before)
-    add_product(hidden_error, errors, weights.to_output)
-    for at in range(0, size, LANES):
-        reset, update, candidate = load(gates, at), load(gates, size + at), load(gates, 2 * size + at)
-        error = load(hidden_error, at)
-        candidate_delta = error * (1 - update) * (1 - candidate * candidate)
-        reset_delta = candidate_delta * load(activity.echoes, (step, 2 * size + at)) * (reset * (1 - reset))
-        update_delta = error * (load(before, at) - candidate) * (update * (1 - update))
-        store(input_delta, at, reset_delta)
-        store(input_delta, size + at, update_delta)
-        store(input_delta, 2 * size + at, candidate_delta)
-        store(echo_delta, at, reset_delta)
-        store(echo_delta, size + at, update_delta)
-        store(echo_delta, 2 * size + at, candidate_delta * reset)
-        store(hidden_error, at, error * update)
-    for unit in range(len(weights.recurrent)):
-        hidden_error[unit] += dot(weights.recurrent[unit], echo_delta)
+def _add(row: Floats, at: int, vector: Vector) -> None:
+    store(row, at, load(row, at) + vector)
 
 
 @inline
-def _trial(
-    weights: Weights,
-    activity: Activity,
-    readout: Readout,
-    sequences: Sequences,
-    trial: int,
-    descent: Weights,
-    learn: bool,
-    chosen: Ints,
+def _backward(weights: Weights, activity: Activity, node: int, parent: int, sight: int) -> None:
+    """The node's hidden error is complete, since its children came first. Pass it on to the parent."""
+    before, gates, size = activity.before[node], activity.gates[node], len(activity.real)
+    direct_delta, echo_delta = activity.direct_deltas[sight], activity.echo_deltas[node]
+    for at in range(0, size, LANES):
+        reset, update, candidate = load(gates, at), load(gates, size + at), load(gates, 2 * size + at)
+        error = load(activity.hidden_errors, (node, at))
+        candidate_delta = error * (1 - update) * (1 - candidate * candidate)
+        reset_delta = candidate_delta * load(activity.echoes, (node, 2 * size + at)) * (reset * (1 - reset))
+        update_delta = error * (load(before, at) - candidate) * (update * (1 - update))
+        _add(direct_delta, at, reset_delta)
+        _add(direct_delta, size + at, update_delta)
+        _add(direct_delta, 2 * size + at, candidate_delta)
+        store(echo_delta, at, reset_delta)
+        store(echo_delta, size + at, update_delta)
+        store(echo_delta, 2 * size + at, candidate_delta * reset)
+        if parent != ROOT:
+            _add(activity.hidden_errors[parent], at, error * update)
+    if parent != ROOT:
+        for unit in range(len(weights.recurrent)):
+            activity.hidden_errors[parent, unit] += dot(weights.recurrent[unit], echo_delta)
+
+
+@inline
+def _predict(weights: Weights, activity: Activity, readout: Readout, histories: Histories) -> None:
+    for sight in range(len(histories.inputs)):
+        clear(activity.direct[sight])
+        add_product(activity.direct[sight], histories.inputs[sight], weights.from_input)
+    for node in range(len(histories.parents)):
+        _forward(weights, activity, node, histories.parents[node], histories.sights[node])
+    for node in range(len(histories.parents)):
+        _softmax(weights, activity.hidden[node], readout.outputs[node])
+
+
+@inline
+def _find_descent(
+    weights: Weights, activity: Activity, readout: Readout, histories: Histories, descent: Weights
 ) -> None:
-    first, outputs = sequences.starts[trial], len(weights.to_output)
-    steps = sequences.starts[trial + 1] - first
-    for step in range(steps):
-        _forward(weights, activity, sequences.inputs[first + step], step)
-    for step in range(steps):
-        _softmax(weights, activity.hidden[step + 1], readout.outputs[step])
-    if not learn:
-        for step in range(steps):
-            chosen[first + step] = strongest(weights, readout.outputs[step])
-        return
-    clear(activity.hidden_error)
-    for step in range(steps - 1, -1, -1):
-        door, errors = sequences.doors[first + step], readout.errors[step]
-        for output in range(outputs):
-            errors[output] = (
-                0 if door == NO_DOOR else np.float32(output == door) - readout.outputs[step, output]
-            )
-        add_errors(descent.output_bias, errors, outputs)
-        _backward(weights, activity, errors, step)
-    add_outers(descent.to_output, readout.errors, activity.hidden[1 : steps + 1])
-    add_outers(descent.from_input, sequences.inputs[first:], activity.input_deltas[:steps])
-    add_outers(descent.recurrent, activity.hidden, activity.echo_deltas[:steps])
+    for sight in range(len(histories.inputs)):
+        clear(activity.direct_deltas[sight])
+    for node in range(len(histories.parents)):
+        errors = readout.errors[node]
+        for at in range(0, len(errors), LANES):
+            predicted = histories.asked[node] * load(readout.outputs, (node, at))
+            store(errors, at, load(histories.wanted, (node, at)) - predicted)
+        add_errors(descent.output_bias, errors, len(weights.to_output))
+        clear(activity.hidden_errors[node])
+        add_product(activity.hidden_errors[node], errors, weights.to_output)
+    for node in range(len(histories.parents) - 1, -1, -1):
+        _backward(weights, activity, node, histories.parents[node], histories.sights[node])
+    add_outers(descent.to_output, readout.errors, activity.hidden)
+    add_outers(descent.from_input, histories.inputs, activity.direct_deltas)
+    add_outers(descent.recurrent, activity.before, activity.echo_deltas)
 
 
 @inline
@@ -195,40 +232,48 @@ def _present(
     weights: Weights,
     activity: Activity,
     readout: Readout,
-    sequences: Sequences,
-    order: Ints,
+    histories: Histories,
     adam: Adam,
-    rate: float,
-    scale: float,
-    learn: bool,
-    chosen: Ints,
+    pace: tuple[float, float],
+    epochs: int,
 ) -> None:
-    for epoch in range(len(order)):
-        for trial in order[epoch]:
-            _trial(weights, activity, readout, sequences, trial, adam.descent, learn, chosen)
-        if learn:
-            _update(weights, adam, rate, scale)
+    """Learn for some epochs; or for none, and only predict."""
+    for _ in range(max(1, epochs)):
+        _predict(weights, activity, readout, histories)
+        if epochs:
+            _find_descent(weights, activity, readout, histories, adam.descent)
+            _update(weights, adam, *pace)
 
 
-class GruNetwork:
-    def __init__(self, settings: GruSettings, weights: Weights, readout: Readout) -> None:
-        self.settings, self.weights, self.readout = settings, weights, readout
-        real, steps = mask(settings.hidden), len(readout.outputs)
-        by_gate = (zeros(steps, 3 * len(real)) for _ in range(4))
-        gates, echoes, input_deltas, echo_deltas = by_gate
-        hidden = zeros(steps + 1, len(real))
-        self.activity = Activity(hidden, gates, echoes, input_deltas, echo_deltas, zeros(len(real)), real)
+class GruNetwork(Network):
+    def __init__(self, settings: GruSettings, weights: Weights, sequences: Sequences) -> None:
+        self.histories, self.node_of_step = _histories(sequences, len(weights.output_bias))
+        super().__init__(weights, sequences, rows=len(self.histories.parents))
+        self.settings, real = settings, mask(settings.hidden)
+        by_sight = [zeros(len(self.histories.inputs), 3 * len(real)) for _ in range(2)]
+        by_gate = [zeros(self.rows, 3 * len(real)) for _ in range(3)]
+        by_unit = [zeros(self.rows, len(real)) for _ in range(3)]
+        self.activity = Activity._make([*by_sight, *by_gate, *by_unit, real])
         self.adam = Adam(weights.zeroed(), weights.zeroed(), weights.zeroed(), np.ones(2))
 
-    def present(self, sequences: Sequences, order: Ints, learn: bool, chosen: Ints) -> None:
-        scale = 1 / np.count_nonzero(sequences.doors != NO_DOOR)  # The loss is a mean over the steps.
-        parts = self.weights, self.activity, self.readout
-        _present(*parts, sequences, order, self.adam, self.settings.rate, float(scale), learn, chosen)
+    def _run(self, epochs: int) -> None:
+        scale = 1 / float(self.histories.asked.sum())  # The loss is a mean over the steps.
+        parts = self.weights, self.activity, self.readout, self.histories
+        _present(*parts, self.adam, (self.settings.rate, scale), epochs)
+
+    def learn(self, order: Ints) -> None:
+        self._run(len(order))  # An epoch is one batch, so the order within it means nothing.
+
+    def choose(self) -> Ints:
+        self._run(0)
+        return np.asarray(
+            self.readout.outputs[self.node_of_step, : len(self.weights.to_output)].argmax(axis=1)
+        )
 
     def hidden(self, step: int) -> Mapping[str, Floats]:
         size = self.settings.hidden
         return {
-            "Hidden units": self.activity.hidden[step + 1, :size],
+            "Hidden units": self.activity.hidden[step, :size],
             "Update gates": self.activity.gates[step, padded(size) :][:size],
         }
 
@@ -241,7 +286,7 @@ class Gru(NetworkLearner[GruSettings]):
 
     def cost(self, workload: Workload) -> float:
         weights = 3 * padded(self.settings.hidden) * (self.settings.hidden + 2 * workload.doors + 8)
-        return 0.002 + self.settings.epochs * (workload.steps + 4) * (2e-7 + 3e-10 * weights)
+        return 0.002 + self.settings.epochs * (workload.steps + 4) * (1e-7 + 1.6e-10 * weights)
 
     def initial_weights(self, inputs: int, outputs: int, random: np.random.Generator) -> Weights:
         size = self.settings.hidden
@@ -249,5 +294,5 @@ class Gru(NetworkLearner[GruSettings]):
             Shape(mask(size, size, size), mask(size), mask(size)), inputs, outputs, size**-0.5, random
         )
 
-    def network(self, weights: Weights, readout: Readout) -> GruNetwork:
-        return GruNetwork(self.settings, weights, readout)
+    def network(self, weights: Weights, sequences: Sequences) -> GruNetwork:
+        return GruNetwork(self.settings, weights, sequences)

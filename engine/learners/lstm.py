@@ -9,6 +9,7 @@ from engine.compiled import kernel
 from engine.learners.layers import Floats, add_outers, add_product, clear, logistic, padded, zeros
 from engine.learners.network import (
     Ints,
+    Network,
     NetworkLearner,
     NetworkSettings,
     Readout,
@@ -176,10 +177,11 @@ def _present(
     return _NOT_YET
 
 
-class LstmNetwork:
-    def __init__(self, settings: LstmSettings, weights: Weights, readout: Readout) -> None:
-        self.settings, self.weights, self.readout = settings, weights, readout
-        real, steps, blocks = _shape(settings).units, len(readout.outputs), padded(settings.blocks)
+class LstmNetwork(Network):
+    def __init__(self, settings: LstmSettings, weights: Weights, sequences: Sequences) -> None:
+        super().__init__(weights, sequences)
+        self.settings = settings
+        real, steps, blocks = _shape(settings).units, self.rows, padded(settings.blocks)
         self.activity = Activity(
             units=zeros(steps + 1, len(real)),
             cell_inputs=zeros(steps, blocks),
@@ -192,22 +194,21 @@ class LstmNetwork:
         self.activity.units[0] = FIRST_ACTIVATION * real
         self.epochs_left: int | None = None  # Counts down once the outputs are within the tolerance.
 
-    def present(self, sequences: Sequences, order: Ints, learn: bool, chosen: Ints) -> None:
-        def run(order: Ints, tolerance: float = 0.0) -> int:
-            rate = np.float32(self.settings.rate)
-            return _present(
-                self.weights, self.activity, self.readout, sequences, order, rate, tolerance, learn, chosen
-            )
+    def _run(self, order: Ints, learn: bool, tolerance: float = 0.0) -> int:
+        parts = self.weights, self.activity, self.readout, self.sequences
+        return _present(*parts, order, np.float32(self.settings.rate), tolerance, learn, self.chosen)
 
-        if not learn:
-            run(order)
-            return
+    def learn(self, order: Ints) -> None:
         if self.epochs_left is None:
-            if (done := run(order, self.settings.tolerance)) == _NOT_YET:
+            if (done := self._run(order, True, self.settings.tolerance)) == _NOT_YET:
                 return
             order, self.epochs_left = order[done:], self.settings.extra_epochs
-        run(order[: self.epochs_left])
+        self._run(order[: self.epochs_left], True)
         self.epochs_left = max(0, self.epochs_left - len(order))
+
+    def choose(self) -> Ints:
+        self._run(self.once_through, False)
+        return self.chosen
 
     def hidden(self, step: int) -> Mapping[str, Floats]:
         units, blocks, width = (
@@ -252,5 +253,5 @@ class Lstm(NetworkLearner[LstmSettings]):
         biases[padded(blocks) :][:blocks] += OUTPUT_GATE_BIAS
         return weights
 
-    def network(self, weights: Weights, readout: Readout) -> LstmNetwork:
-        return LstmNetwork(self.settings, weights, readout)
+    def network(self, weights: Weights, sequences: Sequences) -> LstmNetwork:
+        return LstmNetwork(self.settings, weights, sequences)

@@ -1,8 +1,8 @@
 """What the recurrent networks share: their inputs and outputs, and how they are trained and tested."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -132,17 +132,31 @@ def strongest(weights: Weights, outputs: Floats) -> int:
     return best
 
 
-class Network(Protocol):
-    """Weights with the working memory of their kernel."""
+class Network(ABC):
+    """Weights at work on some trials, with the memory that their kernel needs."""
 
-    weights: Weights
-    readout: Readout
+    def __init__(self, weights: Weights, sequences: Sequences, rows: int | None = None) -> None:
+        """The working memory has `rows` rows; by default one for each step of the longest trial."""
+        self.weights, self.sequences = weights, sequences
+        self.rows = rows or int(np.diff(sequences.starts).max())
+        self.readout = Readout(*(zeros(self.rows, len(weights.output_bias)) for _ in Readout._fields))
+        self.once_through = np.arange(len(sequences.starts) - 1).reshape(1, -1)
+        self.chosen = np.empty_like(sequences.doors)
 
-    def present(self, sequences: Sequences, order: Ints, learn: bool, chosen: Ints) -> None:
-        """Run the trials in `order`, one row an epoch. Unless it learns, fill `chosen` for their steps."""
+    @abstractmethod
+    def learn(self, order: Ints) -> None:
+        """Train on the trials in `order`, one row an epoch."""
 
+    @abstractmethod
+    def choose(self) -> Ints:
+        """The largest output at every step of every trial."""
+
+    @abstractmethod
     def hidden(self, step: int) -> Mapping[str, Floats]:
-        """The inner state after a step of the latest trial."""
+        """The inner state after a step, once it has chosen for a single trial."""
+
+    def passed(self) -> NDArray[np.bool_]:
+        return np.logical_and.reduceat(self.choose() == self.sequences.doors, self.sequences.starts[:-1])
 
 
 class NetworkSettings(Settings):
@@ -163,7 +177,7 @@ class NetworkLearner(Learner[NetworkSettingsT]):
     def initial_weights(self, inputs: int, outputs: int, random: np.random.Generator) -> Weights: ...
 
     @abstractmethod
-    def network(self, weights: Weights, readout: Readout) -> Network: ...
+    def network(self, weights: Weights, sequences: Sequences) -> Network: ...
 
     @property
     def shuffles(self) -> bool:
@@ -182,46 +196,30 @@ class NetworkLearner(Learner[NetworkSettingsT]):
         random = np.random.default_rng(seed)
         training, testing = encode(task, task.training), encode(task, task.testing)
         weights = self.initial_weights(training.inputs.shape[1], max(MIN_OUTPUTS, task.doors), random)
-        network = self.ready(weights, training, testing)
+        pupil, examinee = self.network(weights, training), self.network(weights, testing)
         curve, done = [], 0
         for checkpoint in self.checkpoints:
             while epochs := min(checkpoint - done, _EPOCHS_AT_ONCE):
-                order = np.arange(len(task.training))[None].repeat(epochs, axis=0)
+                order = pupil.once_through.repeat(epochs, axis=0)
                 if self.shuffles:
                     random.permuted(order, axis=1, out=order)
-                network.present(training, order, True, np.empty_like(training.doors))
+                pupil.learn(order)
                 done += epochs
-            curve.append(np.count_nonzero(_passed(network, testing)) / len(task.testing))
+            curve.append(np.count_nonzero(examinee.passed()) / len(task.testing))
         return Trained(weights._asdict(), curve)
 
     def test(self, state: State, task: Task, seed: int) -> Score:
-        testing = encode(task, task.testing)
-        passed = _passed(self.ready(Weights(**state), testing), testing)
+        passed = self.network(Weights(**state), encode(task, task.testing)).passed()
         return Score(passed.astype(int).tolist(), [1] * len(passed))
 
     def replay(self, state: State, task: Task, trial: int, seed: int) -> list[Choice]:
         sequence = encode(task, [task.testing[trial]])
-        network = self.ready(Weights(**state), sequence)
+        network = self.network(Weights(**state), sequence)
         choices = []
-        for step, door in enumerate(_choose(network, sequence).tolist()):
+        for step, door in enumerate(network.choose().tolist()):
             outputs = network.readout.outputs[step, : len(network.weights.to_output)].tolist()
             hidden = {name: values.tolist() for name, values in network.hidden(step).items()}
             choices.append(Choice(door, outputs, hidden))
             if door != sequence.doors[step]:
                 break
         return choices
-
-    def ready(self, weights: Weights, *sequences: Sequences) -> Network:
-        """A network with room for the longest of these trials."""
-        shape = max(int(np.diff(each.starts).max()) for each in sequences), len(weights.output_bias)
-        return self.network(weights, Readout(zeros(*shape), zeros(*shape)))
-
-
-def _choose(network: Network, sequences: Sequences) -> Ints:
-    chosen = np.empty_like(sequences.doors)
-    network.present(sequences, np.arange(len(sequences.starts) - 1).reshape(1, -1), False, chosen)
-    return chosen
-
-
-def _passed(network: Network, sequences: Sequences) -> NDArray[np.bool_]:
-    return np.logical_and.reduceat(_choose(network, sequences) == sequences.doors, sequences.starts[:-1])

@@ -15,7 +15,8 @@ from engine.metamaze.regimes import make_task
 from tests.engine.metamaze.examples import FIGURE_ONE
 
 TASK = make_task(FIGURE_ONE, "modular", entry_in_door_trials=True)
-TRIALS = [TASK.testing[4], TASK.training[-1]]  # A long one, and one with a step that asks for nothing.
+# Two that begin alike, and one with a step that asks for nothing.
+TRIALS = [TASK.testing[1], TASK.testing[7], TASK.training[-1]]
 SEQUENCES = encode(TASK, TRIALS)
 STEPS = [list(zip(*encode(TASK, [trial])[1:], strict=True)) for trial in TRIALS]
 
@@ -24,8 +25,8 @@ def trained(learner, epochs=1):
     """The weights before training as float64, and the network after."""
     weights = learner.initial_weights(SEQUENCES.inputs.shape[1], 5, np.random.default_rng(0))
     before = Weights(*(array.astype(float) for array in weights))
-    network = learner.ready(weights, SEQUENCES)
-    network.present(SEQUENCES, np.array([[0, 1]] * epochs), True, np.empty_like(SEQUENCES.doors))
+    network = learner.network(weights, SEQUENCES)
+    network.learn(np.array([[0, 1, 2]] * epochs))
     return before, network
 
 
