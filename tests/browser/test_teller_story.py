@@ -41,7 +41,7 @@ def test_reproduce_watch_open_share_download_and_revoke(page, new_visitor):
     expect(page.locator("#progress")).to_contain_text("Cancelled")
     experiment = page.url
 
-    page.get_by_role("link", name="Memory, replicate 1 ").click()
+    page.locator("#run-memory-1").click()
     page.locator("[data-chart=best_fitness] .point").nth(10).click(force=True)
     expect(page).to_have_url(re.compile(r"/runs/memory-1/generations/\d+/"))
     expect(page.locator("main")).to_contain_text("(main")
@@ -71,7 +71,7 @@ def test_reproduce_watch_open_share_download_and_revoke(page, new_visitor):
 def test_form_keeps_what_was_typed_then_gives_the_command_lines_bytes(page, tmp_path):
     name = "<b>Größe</b> & co"
     page.goto("/experiments/new/?preset=teller-quick")
-    page.get_by_label("Name").fill(name)
+    page.get_by_label("Name", exact=True).fill(name)
     page.get_by_label("Replicates").fill("lots")
     expect(page.locator("#estimate")).to_contain_text("Replicates: should be a whole number")
     page.get_by_label("Random", exact=True).uncheck()
