@@ -1,8 +1,12 @@
-"""Headers for every page."""
+"""What every page has: headers, and a clear answer to bad input."""
 
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from engine.errors import InputError
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -24,3 +28,10 @@ def private_pages(get_response: View) -> View:
         return response
 
     return middleware
+
+
+class RefuseBadInput(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, InputError):
+            return None
+        return render(request, "refused.html", {"cause": str(error)}, status=422)

@@ -43,6 +43,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "labsite.middleware.RefuseBadInput",
 ]
 ROOT_URLCONF = "labsite.urls"
 TEMPLATES = [

@@ -2,6 +2,9 @@
 
 import copy
 import difflib
+import itertools
+import math
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from typing import Any, get_args, get_origin
@@ -15,7 +18,12 @@ from engine.errors import InputError
 from engine.settings import Settings
 from engine.studies.presets import PRESETS
 from engine.studies.registry import STUDIES
-from engine.studies.study import Study
+from engine.studies.study import Config, RunSpec, Study
+from engine.studies.sweep import Sweep
+
+MOST_CONDITIONS = 200
+MOST_RUNS = 20_000
+MOST_CPU_DAYS = 365
 
 
 class ConfigError(InputError):
@@ -46,7 +54,13 @@ def read_config(text: str) -> dict[str, Any]:
 
 
 def write_config(study: Study[Any]) -> str:
-    return tomli_w.dumps(study.config.model_dump(mode="json", exclude_none=True))
+    return tomli_w.dumps(_without_nulls(study.as_dict()))
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_nulls(inner) for name, inner in value.items() if inner is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
 def with_changes(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -64,15 +78,68 @@ def with_changes(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[
 
 
 def make_study(config: Mapping[str, Any]) -> Study[Any]:
-    """Validate a config. Any value may be text, as typed in a form or on the command line."""
+    """Validate a config. Any value may be text, as typed in a form or on the command line.
+
+    A list, in a setting that takes one value, makes a sweep.
+    """
     name = str(config.get("study", "")).lower()
     if name not in STUDIES:
         raise ConfigError(
             {"study": f"name a study ({', '.join(STUDIES)}) or a preset ({', '.join(PRESETS)})"}
         )
-    schema = STUDIES[name].config_type
+    kind = STUDIES[name]
+    config = {**config, "study": name}
+    lists = dict(_listed(kind.config_type, config))
+    if (count := math.prod(map(len, lists.values()))) > MOST_CONDITIONS:
+        raise ConfigError({"": f"the lists make {count:,} conditions; the limit is {MOST_CONDITIONS}"})
+    settings = {name.partition(".")[0] for name, _ in declared_settings(kind.config_type)}
+    configs: list[Config] = []
+    for values in itertools.product(*lists.values()):
+        made = _validated(kind.config_type, with_changes(config, dict(zip(lists, values, strict=True))))
+        config |= {name: value for name, value in made if name not in settings}  # Validate mazes only once.
+        if made not in configs:
+            configs.append(made)
+    swept = [each for each in lists if len({made.value_of(each) for made in configs}) > 1]
+    if swept and not kind.measure:
+        raise ConfigError({swept[0]: "takes one value in this study"})
+    return Sweep(configs[0], swept, [kind(made) for made in configs]) if swept else kind(configs[0])
+
+
+def planned_runs(study: Study[Any]) -> list[RunSpec]:
+    """The study's runs, unless they are more than any experiment may have."""
+    count, cost = 0, 0.0
+    for condition in study.conditions().values():
+        runs = condition.runs()
+        count, cost = count + len(runs), cost + sum(run.cost for run in runs)
+        if count > MOST_RUNS:
+            raise ConfigError({"": f"this makes more than {MOST_RUNS:,} runs, which is the limit"})
+        if cost > MOST_CPU_DAYS * 86400:
+            raise ConfigError(
+                {"": f"this needs more than {MOST_CPU_DAYS} days of CPU time, which is the limit"}
+            )
+    return study.runs()
+
+
+def _listed(schema: type[Config], config: Mapping[str, Any]) -> Iterable[tuple[str, list[Any]]]:
+    for name, field in declared_settings(schema):
+        group, _, inner = name.rpartition(".")
+        holder = config.get(group) if group else config
+        value = holder.get(inner) if isinstance(holder, dict) else None
+        if get_origin(field.annotation) is tuple or field.annotation is str:
+            continue
+        if isinstance(value, str) and "," in value:
+            if re.search(r"\d,0\d", value):  # Nobody means the list 1 and 0 by "1,000".
+                raise ConfigError({name: "a comma makes a list; write 1000 or 0.05 without one"})
+            value = [item for item in value.split(",") if item.strip()]
+        if isinstance(value, list):
+            if not value:
+                raise ConfigError({name: "choose at least one"})
+            yield name, value
+
+
+def _validated(schema: type[Config], config: Mapping[str, Any]) -> Config:
     try:
-        return STUDIES[name](schema.model_validate(_untyped(schema, {**config, "study": name})))
+        return schema.model_validate(_untyped(schema, config))
     except ValidationError as error:
         raise ConfigError(dict(_explain(schema, detail) for detail in error.errors()[::-1])) from None
 

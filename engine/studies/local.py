@@ -13,11 +13,11 @@ from engine.studies.study import Record, RecordT, RunSpec, Study
 
 
 class MemoryRows:
-    """Records held in lists, by run key, and the reason for each run that failed."""
+    """Records held in lists, by run name, and the reason for each run that failed."""
 
     def __init__(self, runs: Sequence[RunSpec]) -> None:
-        self.runs = {run.key: run for run in runs}
-        self.records: dict[str, list[Record]] = {run.key: [] for run in runs}
+        self.runs = {run.name: run for run in runs}
+        self.records: dict[str, list[Record]] = {run.name: [] for run in runs}
         self.failures: dict[str, str] = {}
 
     def of(self, kind: type[RecordT]) -> Iterator[tuple[RunSpec, RecordT]]:
@@ -25,9 +25,15 @@ class MemoryRows:
             yield from ((run, record) for record in self.records[key] if isinstance(record, kind))
 
     def needed_by(self, run: RunSpec) -> "MemoryRows":
-        needed = MemoryRows([self.runs[run.needs]] if run.needs else [])
-        needed.records = {key: self.records[key] for key in needed.runs}
-        return needed
+        return self._only([self.runs[run.needed_name]] if run.needed_name else [])
+
+    def within(self, condition: int) -> "MemoryRows":
+        return self._only([run for run in self.runs.values() if run.condition == condition])
+
+    def _only(self, runs: Sequence[RunSpec]) -> "MemoryRows":
+        part = MemoryRows(runs)
+        part.records = {name: self.records[name] for name in part.runs}
+        return part
 
 
 def run_locally(
@@ -38,7 +44,7 @@ def run_locally(
     ready: deque[tuple[RunSpec, bytes | None]] = deque()
     waiting = defaultdict(list)
     for run in rows.runs.values():
-        waiting[run.needs].append((run, None))
+        waiting[run.needed_name].append((run, None))
     ready += waiting[None]
     busy: dict[Future[Slice], RunSpec] = {}
     # Spawned, because forking a process with threads (a progress bar has one) can deadlock.
@@ -52,14 +58,14 @@ def run_locally(
                 try:
                     done = future.result()
                 except InputError as error:
-                    rows.failures[run.key] = str(error)
+                    rows.failures[run.name] = str(error)
                     continue
-                rows.records[run.key] += done.records
+                rows.records[run.name] += done.records
                 report(run, done.progress)
                 if done.progress < 1:
                     ready.appendleft((run, done.checkpoint))
                 else:
-                    ready += waiting[run.key]
+                    ready += waiting[run.name]
     return rows
 
 

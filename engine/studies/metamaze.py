@@ -17,12 +17,14 @@ from engine.studies.metamaze_runs import (
     DiscoveryWork,
     ImportWork,
     MazeRecord,
+    TrainingRecord,
     TrainingWork,
+    condition_of,
     mazes_key,
     size_of,
 )
 from engine.studies.metamaze_summary import summarise
-from engine.studies.study import Cell, Rows, RunSpec, Study, Summary, Table, Work
+from engine.studies.study import Cell, Group, Rows, RunSpec, Study, Summary, Table, Work
 
 Lines = Iterable[Sequence[Cell]]
 _WHO = ("learner", "variant", "regime")
@@ -31,6 +33,7 @@ _WHO = ("learner", "variant", "regime")
 class MetamazeStudy(Study[MetamazeConfig]):
     config_type = MetamazeConfig
     title = "Metamazes"
+    measure = "Percent of trials passed"
 
     def runs(self) -> list[RunSpec]:
         """Every condition gets its first mazes before any gets more, so that the picture fills in early."""
@@ -76,6 +79,20 @@ class MetamazeStudy(Study[MetamazeConfig]):
         if self.config.maze_files:
             return ImportWork(self.config.imported[size_of(run)], state)
         return DiscoveryWork(self._discovery(size_of(run)), state)
+
+    def group(self, learner: str, regime: str) -> Group:
+        label = f"{LEARNERS[learner].label}, {regime}"
+        return Group(f"{learner}-{regime}", label, list(LEARNERS).index(learner))
+
+    def group_of(self, run: RunSpec) -> Group | None:
+        return self.group(*condition_of(run)[:2]) if run.needs else None
+
+    def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:
+        """One for each maze, named by its content, so that experiments on the same mazes are paired."""
+        mazes = {(size_of(run), record.maze): record.text for run, record in rows.of(MazeRecord)}
+        for run, record in rows.of(TrainingRecord):
+            learner, regime, size = condition_of(run)
+            yield self.group(learner, regime), mazes[size, record.maze], 100 * record.correct / record.total
 
     def tables(self) -> Mapping[str, Table]:
         def table(about: str, columns: Sequence[str], lines: Callable[[Results], Lines]) -> Table:

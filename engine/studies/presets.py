@@ -21,6 +21,11 @@ PRESETS = {
         "The same four agents in small populations, three times each. It ends in seconds.",
         {"study": "tartarus", "replicates": 3, "generations": 30, "population": 300},
     ),
+    "memory-size": Preset(
+        "How much memory?",
+        "Memory agents with M from 3 to 64 cells. M is also the range of every value, so both change.",
+        {"study": "tartarus", "agents": ["memory"], "memory_size": [3, 5, 10, 20, 40, 64]},
+    ),
     "portegys": Preset(
         "Reproduce Portegys",
         "Every learner on 50 mazes of each of six sizes: plain, with a door to recall, and taught in parts.",
@@ -30,5 +35,16 @@ PRESETS = {
         "Portegys, quickly",
         "The same learners and regimes on five 3-door mazes of each size. It ends in seconds.",
         {"study": "metamaze", "doors": [3], "discovery": {"mazes": 5, "candidates": 100}},
+    ),
+    "maze-size": Preset(
+        "How large a maze?",
+        "Remembering a door across mazes of 5 to 30 rooms, twice the size of the paper's largest.",
+        {
+            "study": "metamaze",
+            "regimes": ["context"],
+            "rooms": [5, 10, 15, 20, 25, 30],
+            "doors": [5],
+            "discovery": {"mazes": 20, "candidates": 400},
+        },
     ),
 }

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from engine.settings import Settings, setting
@@ -23,6 +24,10 @@ class Config(Settings):
         1, "Seed", "The same settings and seed always give the same results.", ge=0, le=2**32 - 1
     )
 
+    def value_of(self, name: str) -> Any:
+        """A setting by its dotted name."""
+        return reduce(getattr, name.split("."), self)
+
 
 ConfigT = TypeVar("ConfigT", bound=Config)
 
@@ -30,12 +35,34 @@ ConfigT = TypeVar("ConfigT", bound=Config)
 class RunSpec(NamedTuple):
     """One unit of an experiment. Its position in `Study.runs` orders both the queue and the tables."""
 
-    key: str  # Unique in the experiment, and safe in a URL or file name: "memory-3".
+    key: str  # Unique in its condition, and safe in a URL or file name: "memory-3".
     title: str
     labels: Mapping[str, str | int]  # What tells it from the other runs: {"agent": "memory", "replicate": 3}.
     seed: int
     cost: float  # Rough CPU seconds, for estimates and progress only.
     needs: str | None = None  # The key of an earlier run whose records this one starts from.
+    condition: int = 0  # Set by a sweep, which counts from 1.
+
+    @property
+    def name(self) -> str:
+        """Unique in the experiment, even in a sweep."""
+        return file_prefix(self.condition) + self.key
+
+    @property
+    def needed_name(self) -> str | None:
+        return self.needs and file_prefix(self.condition) + self.needs
+
+
+def file_prefix(condition: int) -> str:
+    return f"c{condition}-" if condition else ""
+
+
+class Group(NamedTuple):
+    """Runs that are compared as one, such as an agent type's. `number` fixes its colour."""
+
+    key: str
+    label: str
+    number: int
 
 
 class Work(Protocol):
@@ -56,6 +83,9 @@ class Rows(Protocol):
 
     def of(self, kind: type[RecordT]) -> Iterator[tuple[RunSpec, RecordT]]:
         """Every record of a kind with its run, in run order and then in the order they were made."""
+
+    def within(self, condition: int) -> "Rows":
+        """The records of one condition of a sweep."""
 
 
 class Table(NamedTuple):
@@ -81,7 +111,31 @@ class Study(ABC, Generic[ConfigT]):
 
     config_type: ClassVar[type[Config]]
     title: ClassVar[str]
+    # For sweeps and comparisons: what `outcomes` measures, and what to say when a setting is swept.
+    measure: ClassVar[str] = ""
+    sweep_caveats: ClassVar[Mapping[str, str]] = {}
+    # Settings that may be raised afterwards. They add runs, or let runs go on from their last state.
+    extendable: ClassVar[Sequence[str]] = ()
+    closing_records: ClassVar[Sequence[type[Record]]] = ()  # Made anew when a run goes on.
     config: ConfigT
+
+    def as_dict(self) -> dict[str, Any]:
+        """JSON from which `make_study` gives this study again."""
+        return self.config.model_dump(mode="json")
+
+    def conditions(self) -> Mapping[int, "Study[Any]"]:
+        return {0: self}
+
+    def describe(self, condition: int) -> str:
+        """What sets a condition apart from the others."""
+        return ""
+
+    def group_of(self, run: RunSpec) -> Group | None:
+        return None
+
+    def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str | None, float]]:
+        """Each result, with its group and, if other groups may face the same one, its problem's name."""
+        return iter(())
 
     @abstractmethod
     def runs(self) -> list[RunSpec]: ...

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from math import ceil
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 from pydantic import field_validator
 
@@ -10,7 +10,7 @@ from engine.gp.settings import EvolutionSettings
 from engine.seeds import derive_seed
 from engine.settings import setting
 from engine.state import State
-from engine.studies.study import Cell, Config, Record, Rows, RunSpec, Study, Summary, Table
+from engine.studies.study import Cell, Config, Group, Record, Rows, RunSpec, Study, Summary, Table
 from engine.studies.teller import AGENTS, ChampionRecord, summarise
 from engine.tartarus.agents import read_program, write_program
 from engine.tartarus.evolution import Evolution
@@ -18,6 +18,7 @@ from engine.tartarus.scoring import true_score
 from engine.tartarus.settings import AgentType, WorldSettings
 
 SECONDS_PER_LANE_STEP = 4.5e-7
+GROUPS = {agent: Group(agent, about.label, number) for number, (agent, about) in enumerate(AGENTS.items())}
 
 
 class TartarusConfig(WorldSettings, EvolutionSettings, Config):
@@ -96,6 +97,14 @@ class EvolutionWork:
 class TartarusStudy(Study[TartarusConfig]):
     config_type = TartarusConfig
     title = "Tartarus"
+    measure = "True score"
+    sweep_caveats = {
+        "memory_size": "M is also the range of every value, and sets how outputs map to actions, "
+        "so a sweep of M changes the language as well as the amount of memory.",
+        "board_size": "Larger boards hold more boxes, so their scores are not on one scale.",
+    }
+    extendable = ("replicates", "generations")
+    closing_records = (ChampionRecord,)
 
     def runs(self) -> list[RunSpec]:
         config = self.config
@@ -116,6 +125,12 @@ class TartarusStudy(Study[TartarusConfig]):
 
     def start(self, run: RunSpec, needed: Rows, state: State | None) -> EvolutionWork:
         return EvolutionWork(self.config, run, state)
+
+    def group_of(self, run: RunSpec) -> Group:
+        return GROUPS[agent_of(run)]
+
+    def outcomes(self, rows: Rows) -> Iterator[tuple[Group, None, float]]:
+        return ((self.group_of(run), None, best.true_score) for run, best in rows.of(ChampionRecord))
 
     def tables(self) -> Mapping[str, Table]:
         identity = ("agent", "replicate", "seed")
@@ -148,7 +163,7 @@ class TartarusStudy(Study[TartarusConfig]):
 
 
 def agent_of(run: RunSpec) -> AgentType:
-    return next(agent for agent in AGENTS if agent == run.labels["agent"])
+    return cast(AgentType, run.labels["agent"])
 
 
 def indented(stored_program: str) -> str:
@@ -162,7 +177,7 @@ def _identity(run: RunSpec) -> tuple[Cell, ...]:
 def _result_rows(rows: Rows) -> Iterator[Sequence[Cell]]:
     for run, best in rows.of(ChampionRecord):
         scores = best.best_fitness, best.true_score, best.margin, best.starts, best.size
-        yield *_identity(run), *scores, f"{run.key}.lisp"
+        yield *_identity(run), *scores, f"{run.name}.lisp"
 
 
 def _generation_rows(rows: Rows) -> Iterator[Sequence[Cell]]:

@@ -12,7 +12,14 @@ from rich.table import Table
 
 from engine.errors import InputError
 from engine.metamaze.files import read_mazes
-from engine.studies.configs import make_study, preset_config, read_config, with_changes, write_config
+from engine.studies.configs import (
+    make_study,
+    planned_runs,
+    preset_config,
+    read_config,
+    with_changes,
+    write_config,
+)
 from engine.studies.local import MemoryRows, run_locally
 from engine.studies.output import CONFIG_FILE, all_files
 from engine.studies.study import RunSpec, Study, Summary
@@ -42,19 +49,18 @@ def chosen_config(
 
 def run_experiment(config: Mapping[str, Any], out: Path, jobs: int, replace: bool) -> None:
     study = make_study(config)
+    runs = planned_runs(study)
     _claim_folder(out, write_config(study), replace)
     compile_if_needed([study.config.study])
     began = time.monotonic()
-    rows = _run_with_progress(study, jobs)
+    rows = _run_with_progress(study, runs, jobs)
     for name, pieces in all_files(study, rows):
         with naming(out / name), (out / name).open("w", encoding="utf-8", newline="") as file:
             file.writelines(pieces)
     _print_summary(study.summary(rows))
     print(f"Wrote {out / 'results.csv'} and the other files in {time.monotonic() - began:.1f} s.")
     if rows.failures:
-        raise InputError(
-            "\n".join(f"{rows.runs[key].title}: {why}" for key, why in sorted(rows.failures.items()))
-        )
+        raise InputError("\n".join(f"{key}: {why}" for key, why in sorted(rows.failures.items())))
 
 
 def _claim_folder(out: Path, config_text: str, replace: bool) -> None:
@@ -69,17 +75,16 @@ def _claim_folder(out: Path, config_text: str, replace: bool) -> None:
         (out / ".writable").unlink()
 
 
-def _run_with_progress(study: Study[Any], jobs: int) -> MemoryRows:
-    runs = study.runs()
-    reached = dict.fromkeys((run.key for run in runs), 0.0)
+def _run_with_progress(study: Study[Any], runs: list[RunSpec], jobs: int) -> MemoryRows:
+    reached = dict.fromkeys((run.name for run in runs), 0.0)
     with progress.Progress(
         console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
     ) as bar:
         task = bar.add_task(f"{len(runs)} runs", total=sum(run.cost for run in runs))
 
         def report(run: RunSpec, fraction: float) -> None:
-            bar.advance(task, run.cost * (fraction - reached[run.key]))
-            reached[run.key] = fraction
+            bar.advance(task, run.cost * (fraction - reached[run.name]))
+            reached[run.name] = fraction
 
         return run_locally(study, jobs, report)
 

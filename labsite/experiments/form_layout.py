@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator, Mapping
 from functools import reduce
+from operator import getitem
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from django.http import QueryDict
@@ -10,13 +11,18 @@ from pydantic.fields import FieldInfo
 
 from engine.settings import SOURCES, Settings
 from engine.studies.configs import declared_settings, group_of
+from engine.studies.study import Study
+from engine.studies.sweep import as_typed
+
+Kind = Literal["text", "select", "several"]
+_SWITCH = {"false": "No", "true": "Yes"}
 
 
 class Input(NamedTuple):
     name: str
     label: str
     help: str
-    kind: Literal["text", "select", "several", "switch"]
+    kind: Kind
     value: Any  # A list of text for "several", else text.
     choices: list[tuple[str, str]]
     limits: str
@@ -40,24 +46,28 @@ class Section(NamedTuple):
         return any(field.error for field in self.inputs)
 
 
-def typed_values(schema: type[Settings], posted: QueryDict) -> dict[str, Any]:
+def typed_values(schema: type[Settings], query: QueryDict, whole: bool) -> dict[str, Any]:
+    """The settings in a link, or in a `whole` form, where unticked boxes send nothing."""
     return {
-        name: posted.getlist(name) if _kind(field) == "several" else posted.get(name, "false")
+        name: ",".join(query.getlist(name)).replace(",", " ").split()
+        if _kind(field) == "several"
+        else query[name]
         for name, field in declared_settings(schema)
-        if name in posted or _kind(field) in ("several", "switch")  # Unticked boxes send nothing.
+        if name in query or (whole and _kind(field) == "several")
     }
 
 
 def sections(
-    config: Settings,
+    study: Study[Any],
     choice_labels: Mapping[str, str],
     typed: Mapping[str, Any] | None = None,
     problems: Mapping[str, str] | None = None,
 ) -> list[Section]:
-    """The settings of `config`, or what the user typed in their place."""
+    """The study's settings, or what the user typed in their place."""
     grouped: dict[str, list[Input]] = {}
-    for title, name, field in _titled_settings(type(config)):
-        value = (typed or {}).get(name, _as_text(field, reduce(getattr, name.split("."), config)))
+    stored = study.as_dict()
+    for title, name, field in _titled_settings(type(study.config)):
+        value = (typed or {}).get(name, _as_text(field, reduce(getitem, name.split("."), stored)))
         extra: Any = field.json_schema_extra
         grouped.setdefault(title, []).append(
             Input(
@@ -66,7 +76,7 @@ def sections(
                 help=field.description or "",
                 kind=_kind(field),
                 value=value,
-                choices=[(choice, choice_labels.get(choice, choice)) for choice in _choices(field)],
+                choices=_labelled_choices(field, value, {**_SWITCH, **choice_labels}),
                 limits=_limits(field),
                 source=SOURCES.get(extra["source"], "") if value == _as_text(field, field.default) else "",
                 optional=type(None) in get_args(field.annotation),
@@ -93,21 +103,30 @@ def _titled_settings(schema: type[Settings], prefix: str = "") -> Iterator[tuple
 
 def _choices(field: FieldInfo) -> list[str]:
     kind = get_args(field.annotation)[0] if get_origin(field.annotation) is tuple else field.annotation
+    if kind is bool:
+        return list(_SWITCH)
     return [str(choice) for choice in get_args(kind)] if get_origin(kind) is Literal else []
 
 
-def _kind(field: FieldInfo) -> Literal["text", "select", "several", "switch"]:
-    if _choices(field):
-        return "several" if get_origin(field.annotation) is tuple else "select"
-    return "switch" if field.annotation is bool else "text"
+def _labelled_choices(field: FieldInfo, value: Any, labels: Mapping[str, str]) -> list[tuple[str, str]]:
+    choices = {choice: labels.get(choice, choice) for choice in _choices(field)}
+    if _kind(field) == "select":
+        choices[", ".join(choices)] = "Each in turn (a sweep)"
+        choices.setdefault(value, value)
+    return list(choices.items())
+
+
+def _kind(field: FieldInfo) -> Kind:
+    if not _choices(field):
+        return "text"
+    return "several" if get_origin(field.annotation) is tuple else "select"
 
 
 def _as_text(field: FieldInfo, value: Any) -> str | list[str]:
-    if isinstance(value, tuple):
-        return [str(item) for item in value] if _choices(field) else ", ".join(map(str, value))
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "" if value is None else str(value)
+    if isinstance(value, tuple | list):
+        items = [as_typed(item) for item in value]
+        return items if _kind(field) == "several" else ", ".join(items)
+    return "" if value is None else as_typed(value)
 
 
 def _limits(field: FieldInfo) -> str:

@@ -6,20 +6,24 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from engine import RESULTS_VERSION
+from engine.studies.configs import planned_runs
 from engine.studies.study import Study
+from engine.studies.versions import versions
 from labsite.experiments.hints import wake_workers
 from labsite.experiments.models import ACTIVE, Experiment, Run, Status
 
 
 @transaction.atomic
-def launch(owner: User, name: str, study: Study[Any]) -> Experiment:
-    specs = study.runs()
+def launch(owner: User, name: str, study: Study[Any], parent: Experiment | None = None) -> Experiment:
+    specs = planned_runs(study)
     experiment = Experiment.objects.create(
         owner=owner,
+        parent=parent,
         name=name,
         study_name=study.config.study,
-        config=study.config.model_dump(mode="json"),
+        config=study.as_dict(),
         results_version=RESULTS_VERSION,
+        versions=versions(),
         run_count=len(specs),
         cost=sum(spec.cost for spec in specs),
     )

@@ -1,10 +1,12 @@
 """Experiments, their runs and their share links. Each study's app adds models for its records."""
 
 import secrets
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from django.conf import settings
+from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 from django.db import models
 from django.urls import reverse
 
@@ -42,15 +44,24 @@ class ExperimentQuerySet(models.QuerySet["Experiment"]):
     def listed(self) -> Self:
         """Newest first, with what a list shows."""
         links = ShareLink.objects.filter(experiment=models.OuterRef("pk"))
-        return self.defer("config").annotate(is_shared=models.Exists(links)).order_by("-pk")
+        own = self.filter(parent=None).defer("config").select_related("owner")
+        return own.annotate(is_shared=models.Exists(links)).order_by("-pk")
+
+    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
+        """Members see their own; the lab's owner sees everyone's."""
+        return self.all() if getattr(user, "is_superuser", False) else self.filter(owner=user.pk)
 
 
 class Experiment(Progressing):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
+    # Work on another experiment's results, such as an analysis. It is shown there, and in no list.
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
     name = models.CharField(max_length=200)
+    notes = models.TextField(blank=True)
     study_name = models.CharField(max_length=40)
     config = models.JSONField()
     results_version = models.PositiveIntegerField()
+    versions = models.JSONField(help_text="Of the lab and its numerical libraries, at launch")
     run_count = models.PositiveIntegerField()
     created = models.DateTimeField(auto_now_add=True)
     last_turn = models.DateTimeField(null=True)
@@ -72,6 +83,7 @@ class Experiment(Progressing):
 class Run(Progressing):
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="runs")
     position = models.PositiveIntegerField()
+    condition = models.PositiveIntegerField(default=0)
     key = models.CharField(max_length=200)
     title = models.CharField(max_length=400)
     labels = models.JSONField()
@@ -82,6 +94,7 @@ class Run(Progressing):
 
     slices = models.PositiveIntegerField(default=0)
     claim = models.PositiveIntegerField(default=0, help_text="Only the latest claim may store a slice")
+    worker = models.CharField(max_length=300, blank=True)
     lease_until = models.DateTimeField(null=True)
     attempts = models.PositiveIntegerField(default=0, help_text="Claims since the last stored slice")
 
@@ -89,12 +102,19 @@ class Run(Progressing):
         ordering = ["position"]
         constraints = [
             models.UniqueConstraint(fields=["experiment", "position"], name="run_position"),
-            models.UniqueConstraint(fields=["experiment", "key"], name="run_key"),
+            models.UniqueConstraint(fields=["experiment", "condition", "key"], name="run_key"),
         ]
 
     @property
     def spec(self) -> RunSpec:
-        return RunSpec(self.key, self.title, self.labels, self.seed, self.cost, self.needs or None)
+        return RunSpec(
+            self.key, self.title, self.labels, self.seed, self.cost, self.needs or None, self.condition
+        )
+
+    @property
+    def siblings(self) -> models.QuerySet["Run"]:
+        """The runs of its condition, itself included."""
+        return Run.objects.filter(experiment=self.experiment_id, condition=self.condition)
 
 
 class Checkpoint(models.Model):
@@ -112,6 +132,18 @@ class StoredRecord(models.Model):
 
     class Meta:
         abstract = True
+
+    @classmethod
+    def after_storing(cls, run: Run, records: Sequence[Any]) -> None:
+        """A place to keep totals up to date. It runs in the same transaction, with the experiment locked."""
+
+
+class Worker(models.Model):
+    """A worker process, as it last reported."""
+
+    name = models.CharField(max_length=300, unique=True)
+    started = models.DateTimeField(auto_now_add=True)
+    seen = models.DateTimeField()
 
 
 def new_token() -> str:

@@ -18,10 +18,11 @@ def model_for(kind: type[Record]) -> type[StoredRecord]:
 def store_records(run: Run, records: Iterable[Any]) -> None:
     by_kind = defaultdict(list)
     for record in records:
-        by_kind[type(record)].append(record._asdict())
+        by_kind[type(record)].append(record)
     for kind, batch in by_kind.items():
         model = model_for(kind)
-        model._default_manager.bulk_create(model(run=run, **fields) for fields in batch)
+        model._default_manager.bulk_create(model(run=run, **record._asdict()) for record in batch)
+        model.after_storing(run, batch)
 
 
 class StoredRows:
@@ -34,11 +35,17 @@ class StoredRows:
         """As `Rows.of`. Pages can narrow it further with Django's field lookups."""
         record_type: Any = kind
         stored = model_for(kind)._default_manager.filter(run__in=self.runs, **filters)
-        for run, *fields in (
-            stored.order_by("run__position", "pk").values_list("run", *record_type._fields).iterator()
-        ):
-            yield self._specs[run], record_type(*fields)
+        lines = stored.order_by("run__position", "pk").values_list("run", *record_type._fields)
+        for run, *fields in lines.iterator():
+            if run in self.specs:  # Else it was added while we read.
+                yield self.specs[run], record_type(*fields)
+
+    def within(self, condition: int) -> "StoredRows":
+        return StoredRows(self.runs.filter(condition=condition))
 
     @cached_property
-    def _specs(self) -> dict[int, RunSpec]:
-        return {run.pk: run.spec for run in self.runs}
+    def specs(self) -> dict[int, RunSpec]:
+        return {
+            pk: RunSpec._make((*fields, needs or None, condition))
+            for pk, *fields, needs, condition in self.runs.values_list("pk", *RunSpec._fields)
+        }

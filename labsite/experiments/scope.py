@@ -1,9 +1,10 @@
 """Who may see what. Every page of an experiment is reached by its owner's path or by a share link's."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, wraps
-from typing import Any, Concatenate
+from typing import Any, Concatenate, Literal
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
@@ -14,38 +15,67 @@ from django.urls import register_converter, reverse
 from django.urls.converters import StringConverter
 from django.views.decorators.http import require_POST, require_safe
 
+from engine.studies.study import Study
+from engine.studies.sweep import Sweep
 from labsite.experiments.models import Experiment, Run, ShareLink
 from labsite.experiments.rows import StoredRows
 
 
 class ScopeConverter(StringConverter):
-    regex = r"(?:experiments/[0-9]{1,18}|shared/[-\w]{1,64})"
+    regex = r"(?:experiments/[0-9]{1,18}|shared/[-\w]{1,64})(?:/conditions/[1-9][0-9]{0,3})?"
 
 
 register_converter(ScopeConverter, "scope")
+Role = Literal["author", "lab owner", "guest"]
 
 
 @dataclass(frozen=True)
 class Scope:
-    """What a request may see: an experiment, or just `run` when the URL or the link names one."""
+    """What a request may see: an experiment, one condition of a sweep, or just `run`.
 
-    path: str
+    A condition has the pages of a whole experiment, under a longer path.
+    """
+
+    root: str  # "experiments/12" or "shared/TOKEN".
     experiment: Experiment
-    run: Run | None
-    link: ShareLink | None
+    role: Role
+    link: ShareLink | None = None
+    condition: int = 0
+    run: Run | None = None
+
+    @property
+    def path(self) -> str:
+        return f"{self.root}/conditions/{self.condition}" if self.condition else self.root
 
     @property
     def can_edit(self) -> bool:
-        return self.link is None
+        return self.role == "author"
 
     @property
     def sees_experiment(self) -> bool:
         return self.link is None or self.link.run is None
 
     @property
-    def runs(self) -> QuerySet[Run]:
+    def study(self) -> Study[Any]:
+        whole = self.experiment.study
+        return whole.conditions()[self.condition] if self.condition else whole
+
+    @property
+    def condition_name(self) -> str:
+        return self.experiment.study.describe(self.condition) if self.condition else ""
+
+    def within(self, condition: int) -> "Scope":
+        return replace(self, condition=condition)
+
+    @property
+    def siblings(self) -> QuerySet[Run]:
+        """All runs of the condition. A link to one run may not see them all."""
         runs = self.experiment.runs.all()
-        return runs.filter(pk=self.run.pk) if self.run else runs
+        return runs.filter(condition=self.condition) if self.condition else runs
+
+    @property
+    def runs(self) -> QuerySet[Run]:
+        return self.siblings.filter(pk=self.run.pk) if self.run else self.siblings
 
     @cached_property
     def rows(self) -> StoredRows:
@@ -60,41 +90,63 @@ class Scope:
         return self.url(view, self.run.key, *args) if self.run else self.url(view, *args)
 
 
+def find_scope(request: HttpRequest, path: str, run_key: str | None = None) -> Scope:
+    if not re.fullmatch(ScopeConverter.regex, path):
+        raise Http404
+    root, _, number = path.partition("/conditions/")
+    way, _, name = root.partition("/")
+    condition, link = int(number or 0), None
+    role: Role = "guest"
+    if way == "shared":
+        link = get_object_or_404(ShareLink.objects.select_related("experiment", "run"), token=name)
+        experiment = link.experiment
+    else:
+        experiment = get_object_or_404(Experiment.objects.visible_to(request.user), pk=name)
+        role = "author" if experiment.owner_id == request.user.pk else "lab owner"
+    run = link.run if link else None
+    if run and (run_key not in (None, run.key) or condition not in (0, run.condition)):
+        raise Http404
+    if run_key and not run:
+        run = get_object_or_404(experiment.runs, condition=condition, key=run_key)
+    if condition and condition not in experiment.study.conditions():
+        raise Http404
+    return Scope(root, experiment, role, link, run.condition if run else condition, run)
+
+
 ScopedView = Callable[Concatenate[HttpRequest, Scope, ...], HttpResponseBase]
 View = Callable[..., HttpResponseBase]
 
 
 def readable(study: str | None = None) -> Callable[[ScopedView], View]:
-    """A page for the owner and for link holders. URL parts `scope` and `run` arrive as one Scope."""
-    return lambda view: require_safe(_scoped(view, study, links=True))
+    """A page for all who may see the experiment. URL parts `scope` and `run` arrive as one Scope.
+
+    A page of a named study belongs to one condition, so a whole sweep does not have it.
+    """
+
+    def allowed(scope: Scope) -> bool:
+        return not study or (study == scope.experiment.study_name and not isinstance(scope.study, Sweep))
+
+    return lambda view: require_safe(scoped(allowed)(view))
 
 
 def owner_action(view: ScopedView) -> View:
-    """A POST that only the owner may make."""
-    return require_POST(_scoped(view, None, links=False))
+    """A POST that only the experiment's author may make."""
+    return require_POST(scoped(lambda scope: scope.can_edit)(view))
 
 
-def _scoped(view: ScopedView, study: str | None, links: bool) -> View:
-    @login_not_required
-    @wraps(view)
-    def checked(request: HttpRequest, scope: str, run: str | None = None, **parts: Any) -> HttpResponseBase:
-        way, _, name = scope.partition("/")
-        link = None
-        if way == "shared":
-            link = get_object_or_404(ShareLink.objects.select_related("experiment", "run"), token=name)
-            experiment = link.experiment
-        elif request.user.is_authenticated:
-            experiment = get_object_or_404(Experiment, pk=name, owner=request.user)
-        else:
-            return redirect_to_login(request.get_full_path())
-        linked_run = link.run if link else None
-        chosen = get_object_or_404(experiment.runs, key=run) if run else linked_run
-        if (
-            (link and not links)
-            or linked_run not in (None, chosen)
-            or study not in (None, experiment.study_name)
-        ):
-            raise Http404
-        return view(request, Scope(scope, experiment, chosen, link), **parts)
+def scoped(allowed: Callable[[Scope], bool]) -> Callable[[ScopedView], View]:
+    def decorate(view: ScopedView) -> View:
+        @login_not_required
+        @wraps(view)
+        def checked(
+            request: HttpRequest, scope: str, run: str | None = None, **parts: Any
+        ) -> HttpResponseBase:
+            if not (scope.startswith("shared/") or request.user.is_authenticated):
+                return redirect_to_login(request.get_full_path())
+            if not allowed(found := find_scope(request, scope, run)):
+                raise Http404
+            return view(request, found, **parts)
 
-    return checked
+        return checked
+
+    return decorate

@@ -60,7 +60,7 @@ def _next_slice(run: Run) -> Slice:
             "It was begun by another version of the engine. Clone the experiment to run it afresh."
         )
     checkpoint = Checkpoint.objects.filter(run=run).values_list("state", flat=True).first()
-    needed = StoredRows(experiment.runs.filter(key=run.needs))
+    needed = StoredRows(run.siblings.filter(key=run.needs))
     # Short at first, so that curves start at once; long later, so that checkpoints cost little.
     seconds = min(max(experiment.seconds / 10, SHORTEST_SECONDS), LONGEST_SECONDS)
     return do_slice(experiment.study, run.spec, needed, bytes(checkpoint) if checkpoint else None, seconds)

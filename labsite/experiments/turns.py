@@ -98,4 +98,4 @@ def _active_experiment(run: Run) -> QuerySet[Experiment]:
 
 
 def _dependants(run: Run) -> QuerySet[Run]:
-    return Run.objects.filter(experiment=run.experiment_id, needs=run.key)
+    return run.siblings.filter(needs=run.key)

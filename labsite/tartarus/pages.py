@@ -12,7 +12,7 @@ from labsite.tartarus import figures
 
 
 def experiment_context(scope: Scope) -> dict[str, Any]:
-    config = scope.experiment.study.config
+    config = scope.study.config
     curves = figures.by_agent(_generations(scope))
     champions = list(scope.rows.of(ChampionRecord))
     lead, *others = (figures.mean_curves(config, curves, field) for field in figures.MEASURES)
@@ -31,7 +31,7 @@ def run_context(scope: Scope) -> dict[str, Any]:
     assert scope.run
     records = [record for _, record in _generations(scope)]
     href = scope.own_url("individual", 0).removesuffix("0/") + "{}/"
-    lead, *others = figures.run_curves(scope.experiment.study.config, agent_of(scope.run.spec), records, href)
+    lead, *others = figures.run_curves(scope.study.config, agent_of(scope.run.spec), records, href)
     return {
         "lead_chart": lead,
         "charts": others,
@@ -41,9 +41,7 @@ def run_context(scope: Scope) -> dict[str, Any]:
 
 
 def _generations(scope: Scope) -> Iterator[tuple[RunSpec, GenerationRecord]]:
-    return scope.rows.of(
-        GenerationRecord, generation__in=figures.drawn_generations(scope.experiment.study.config)
-    )
+    return scope.rows.of(GenerationRecord, generation__in=figures.drawn_generations(scope.study.config))
 
 
 PAGES = StudyPages(experiment_context, run_context, {agent: about.label for agent, about in AGENTS.items()})

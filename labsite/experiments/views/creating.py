@@ -40,7 +40,7 @@ def new_experiment(request: HttpRequest) -> HttpResponse:
     context = _estimate(draft) | {
         "presets": PRESETS,
         "naming": naming,
-        "sections": sections(draft.base.config, pages.choice_labels, draft.typed, draft.problems),
+        "sections": sections(draft.base, pages.choice_labels, draft.typed, draft.problems),
         "extras": pages.form_extras,
     }
     return render(request, "experiments/new.html", context, status=422 if posted else 200)
@@ -72,21 +72,17 @@ def _draft(request: HttpRequest) -> Draft:
         name, base = _preset(preset)
     if request.method != "POST":
         return Draft(name, preset, base, {}, {}, base)
-    typed = typed_values(base.config_type, request.POST)
+    typed = typed_values(type(base.config), request.POST, whole=True)
     try:
         changes = {**typed, **pages_for(base.config.study).read_extras(request)}
-        return Draft(
-            name, preset, base, typed, {}, make_study(with_changes(base.config.model_dump(), changes))
-        )
+        return Draft(name, preset, base, typed, {}, make_study(with_changes(base.as_dict(), changes)))
     except ConfigError as error:
         return Draft(name, preset, base, typed, error.problems, None)
 
 
 def _estimate(draft: Draft) -> dict[str, Any]:
     if not draft.study:
-        labels = {
-            field.name: field.label for part in sections(draft.base.config, {}) for field in part.inputs
-        }
+        labels = {field.name: field.label for part in sections(draft.base, {}) for field in part.inputs}
         problems = [(name, labels.get(name), cause) for name, cause in draft.problems.items()]
         return {"draft": draft, "problems": problems}
     runs = draft.study.runs()

@@ -17,12 +17,12 @@ def download(name: str, pieces: Iterable[str], content_type: str = "text/plain")
 
 @readable()
 def table(request: HttpRequest, scope: Scope, name: str) -> StreamingHttpResponse:
-    if not (chosen := scope.experiment.study.tables().get(name)):
+    if not (chosen := scope.study.tables().get(name)):
         raise Http404
-    prefix = f"{scope.run.key}-" if scope.run else ""
+    prefix = f"{scope.run.spec.name}-" if scope.run else ""
     return download(f"{prefix}{name}.csv", csv_text(chosen, scope.rows), "text/csv")
 
 
 @readable()
 def config(request: HttpRequest, scope: Scope) -> StreamingHttpResponse:
-    return download(CONFIG_FILE, [write_config(scope.experiment.study)], "application/toml")
+    return download(CONFIG_FILE, [write_config(scope.study)], "application/toml")

@@ -31,7 +31,7 @@ def experiment_page(request: HttpRequest, scope: Scope) -> HttpResponse:
     counts = dict(scope.runs.order_by().values_list("status").annotate(Count("pk")))
     context = _common(scope) | {
         "subject": experiment,
-        "summary": experiment.study.summary(scope.rows),
+        "summary": scope.study.summary(scope.rows),
         "counts": counts,
         "seconds_left": seconds_left(experiment) if experiment.is_active else 0,
         "failures": scope.runs.filter(status=Status.FAILED, waiting=False)[:5],
@@ -52,8 +52,8 @@ def _common(scope: Scope) -> dict[str, Any]:
     experiment = scope.experiment
     return {
         "scope": scope,
-        "tables": experiment.study.tables(),
-        "sections": sections(experiment.study.config, pages_for(experiment.study_name).choice_labels),
+        "tables": scope.study.tables(),
+        "sections": sections(scope.study, pages_for(experiment.study_name).choice_labels),
         # Quick while the first points arrive; then slower, to leave the cores to the workers.
         "refresh_ms": 500 if experiment.seconds < 2 else 2000,
     }

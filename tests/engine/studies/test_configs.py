@@ -32,7 +32,7 @@ def teller(**changes):
 def test_a_preset_survives_toml_and_has_distinct_runs(name):
     study = make_study(preset_config(name))
     assert make_study(read_config(write_config(study))) == study
-    assert len({run.key for run in study.runs()}) == len(study.runs())
+    assert len({run.name for run in study.runs()}) == len(study.runs())
 
 
 def test_typing_habits_make_no_difference():

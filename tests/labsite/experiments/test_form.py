@@ -6,8 +6,8 @@ from labsite.experiments.form_layout import sections
 from labsite.experiments.models import Experiment
 
 
-def as_posted(config):
-    return {field.name: field.value for section in sections(config, {}) for field in section.inputs}
+def as_posted(study):
+    return {field.name: field.value for section in sections(study, {}) for field in section.inputs}
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -15,10 +15,10 @@ def test_an_untouched_form_shows_every_setting_and_launches_its_preset(signed_in
     study = make_study(PRESETS[preset].config)
     url = f"/experiments/new/?preset={preset}"
     form = signed_in.get(url).text
-    for name, field in declared_settings(study.config_type):
+    for name, field in declared_settings(type(study.config)):
         assert f'name="{name}"' in form
         assert field.description
-    launched = signed_in.post(url, as_posted(study.config) | {"name": "Untouched"}, follow=True)
+    launched = signed_in.post(url, as_posted(study) | {"name": "Untouched"}, follow=True)
     assert Experiment.objects.get().study == study
     assert "Waiting for a worker" in launched.text
 
@@ -34,7 +34,7 @@ def test_an_untouched_form_shows_every_setting_and_launches_its_preset(signed_in
     ],
 )
 def test_a_refused_form_names_the_cause_and_keeps_the_rest(signed_in, typed, message):
-    posted = as_posted(make_study({"study": "tartarus", "seed": 4242}).config) | {"name": "Mine"} | typed
+    posted = as_posted(make_study({"study": "tartarus", "seed": 4242})) | {"name": "Mine"} | typed
     answer = signed_in.post("/experiments/new/", posted)
     assert answer.status_code == 422
     assert message in answer.text
