@@ -30,6 +30,7 @@ INSTALLED_APPS = [
     "labsite.accounts",
     "labsite.experiments",
     "labsite.tartarus",
+    "labsite.metamaze",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

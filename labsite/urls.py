@@ -11,4 +11,5 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("", include("labsite.experiments.urls")),
     path("", include("labsite.tartarus.urls")),
+    path("", include("labsite.metamaze.urls")),
 ]

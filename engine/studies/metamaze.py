@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import get_args
 
 from engine.learners.registry import LEARNERS
 from engine.metamaze.discovery import Discovery
 from engine.metamaze.files import write_mazes
+from engine.metamaze.regimes import Regime
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.studies.metamaze_config import MetamazeConfig, Size
 from engine.studies.metamaze_published import archived_success
-from engine.studies.metamaze_results import Point, Results, SizeRow, Success
+from engine.studies.metamaze_results import Averaging, Point, Results, SizeRow, Success
 from engine.studies.metamaze_runs import (
     MAZES_PER_RUN,
     Condition,
@@ -104,6 +106,9 @@ class MetamazeStudy(Study[MetamazeConfig]):
             "results": table(
                 "One row for each training", (*_WHO, *Size._fields, *scores), self._result_lines
             ),
+            "overall": table(
+                "Percent of trials passed, all sizes together", (*_WHO, *averages), self._overall_lines
+            ),
             "success": table(
                 "Percent of trials passed, by size", (*_WHO, *Size._fields, *averages), self._success_lines
             ),
@@ -139,19 +144,13 @@ class MetamazeStudy(Study[MetamazeConfig]):
                 scores = record.correct, record.total, entry, *map(measures.get, names)
                 yield *self._who(learner, regime), *size, record.maze, seed, *scores
 
+    def _overall_lines(self, results: Results) -> Lines:
+        for learner, regime in results.taught:
+            yield *self._who(learner, regime), *_averages(results, learner, regime, None)
+
     def _success_lines(self, results: Results) -> Lines:
         for learner, regime, size in results.trainings:
-            pooled, per_maze = (
-                results.success(learner, regime, size),
-                results.success(learner, regime, size, "per-maze"),
-            )
-            yield (
-                *self._who(learner, regime),
-                *size,
-                *pooled,
-                *per_maze[:3],
-                archived_success(learner, regime, [size]),
-            )
+            yield *self._who(learner, regime), *size, *_averages(results, learner, regime, size)
 
     def _length_lines(self, results: Results) -> Lines:
         for learner, regime in results.taught:
@@ -174,6 +173,12 @@ class MetamazeStudy(Study[MetamazeConfig]):
     def warm_up(cls) -> None:
         for learner in LEARNERS.values():
             learner.warm_up()
+
+
+def _averages(results: Results, learner: str, regime: Regime, size: Size | None) -> Sequence[Cell]:
+    pooled, per_maze = (results.success(learner, regime, size, each) for each in get_args(Averaging))
+    authors = archived_success(learner, regime, [size] if size else results.sizes_of(learner, regime))
+    return *pooled, per_maze.success, per_maze.low, per_maze.high, authors
 
 
 def _point_lines(who: Sequence[str], points: Iterable[Point]) -> Lines:

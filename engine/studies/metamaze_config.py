@@ -84,7 +84,7 @@ class _Design(Config):
         return tuple(sorted(set(chosen), key=usual.get(field.field_name or "", int)))
 
 
-class MetamazeConfig(_LearnerGroups, _Design):
+class MetamazeConfig(_Design, _LearnerGroups):
     """Experiment"""
 
     @cached_property

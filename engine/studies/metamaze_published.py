@@ -37,3 +37,8 @@ def archived_success(learner: str, regime: Regime, sizes: list[Size]) -> float |
     return (
         float(figures[SIZES.index(sizes[0])]) if figures and len(sizes) == 1 and sizes[0] in SIZES else None
     )
+
+
+def paper_figure(regime: Regime, doors: int) -> int | None:
+    """The number of the paper's figure for a regime and door count."""
+    return {"plain": 8, "context": 10, "modular": 12}[regime] + (doors == 5) if doors in (3, 5) else None

@@ -67,6 +67,10 @@ class SizeRow(NamedTuple):
     paper_paths: float | None
     paper_length: float | None
 
+    @property
+    def size(self) -> Size:
+        return Size(self.doors, self.rooms)
+
 
 @dataclass
 class Results:
@@ -119,8 +123,8 @@ class Results:
             [(each.correct, each.total) for each in self.records(learner, regime, size)], averaging
         )
 
-    def by_length(self, learner: str, regime: Regime) -> list[Point]:
-        """Pooled over the test trials whose path has each length, in rooms."""
+    def length_tallies(self, learner: str, regime: Regime) -> dict[int, list[list[int]]]:
+        """For each path length in rooms, the [correct, total] of each maze that has such paths."""
         scores: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(lambda: [0, 0]))
         for maze, trials in enumerate(_parsed([record.trials for record in self.records(learner, regime)])):
             for length, correct, total in trials:
@@ -128,7 +132,12 @@ class Results:
                     score = scores[length][maze]
                     score[0] += correct
                     score[1] += total
-        return [Point(length, success(list(scores[length].values()))) for length in sorted(scores)]
+        return {length: list(scores[length].values()) for length in sorted(scores)}
+
+    def by_length(self, learner: str, regime: Regime) -> list[Point]:
+        return [
+            Point(length, success(mazes)) for length, mazes in self.length_tallies(learner, regime).items()
+        ]
 
     def curve(self, learner: str, regime: Regime) -> list[Point]:
         """Pooled success on the test after each amount of training."""

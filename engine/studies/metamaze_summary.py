@@ -1,11 +1,12 @@
 """What a metamaze experiment found, in words, and how it compares with the author's archived results."""
 
 from collections.abc import Iterator, Sequence
+from statistics import median_low
 
 from engine.metamaze.regimes import REGIMES, Regime
 from engine.studies.metamaze_config import MetamazeConfig
 from engine.studies.metamaze_published import archived_success
-from engine.studies.metamaze_results import Results
+from engine.studies.metamaze_results import Results, success
 from engine.studies.study import Summary
 
 MASTERY = 90  # Percent of test trials.
@@ -73,6 +74,28 @@ def entry_room_remark(config: MetamazeConfig) -> str:
     else:
         who = f"{'included' if shown else 'left out'} the entry room for every learner"
     return f"Modular door trials {who}{', as in the original study' * (config.entry_room == 'original')}."
+
+
+def forgetting(results: Results) -> str:
+    """Success in context on the shorter and the longer half of the paths, for each learner."""
+    learners = [name for name, regime in results.taught if regime == "context"]
+    tallies = {name: results.length_tallies(name, "context") for name in learners}
+    if not tallies:
+        return ""
+    first = tallies[learners[0]]
+    middle = median_low(length for length, mazes in first.items() for _ in mazes)
+    changes = []
+    for name, by_length in tallies.items():
+        short = [score for length, mazes in by_length.items() if length <= middle for score in mazes]
+        long = [score for length, mazes in by_length.items() if length > middle for score in mazes]
+        if short and long:
+            label = results.config.learner(name).label
+            changes.append(f"{label} {success(short).success:.0f}% then {success(long).success:.0f}%")
+    if not changes:
+        return ""
+    return (
+        f"Success in context, on paths of up to {middle} rooms and then on longer ones: {listing(changes)}."
+    )
 
 
 def _remarks(results: Results) -> Iterator[str]:

@@ -1,0 +1,213 @@
+"""Figures of a metamaze experiment: pure functions from its results to charts."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from engine.learners.registry import LEARNERS
+from engine.metamaze.regimes import REGIMES, Regime
+from engine.studies.metamaze_published import archived_success, paper_figure
+from engine.studies.metamaze_results import Averaging, Point, Results, Success
+from engine.studies.metamaze_runs import Condition
+from engine.studies.metamaze_summary import full_label, listing
+from labsite.experiments.charts import Chart, Series, Trace, axes, band, curve, published, published_key
+
+PORTEGYS = "Portegys (archived)"
+PASSED = "Trials passed, %"
+PERCENT = {"range": [-3, 104], "dtick": 20, "hoverformat": ".1f"}
+FEWEST_MAZES = 3  # Fewer give an interval as tall as the figure.
+AVERAGES: dict[Averaging, str] = {"pooled": "All trials pooled", "per-maze": "Means of each maze's success"}
+
+
+def series_of(results: Results, learner: str) -> Series:
+    return Series(full_label(results.config, learner), list(LEARNERS).index(learner))
+
+
+def overview(results: Results, averaging: Averaging) -> Chart:
+    """A bar for each learner in each regime, over all sizes."""
+    config, traces, ticks, headings, counts = results.config, [], {}, [], []
+    row = 0.0
+    for regime in config.regimes:
+        if not config.learners_in(regime):
+            continue
+        heading = {
+            "text": f"<b>{REGIMES[regime]}</b>",
+            "y": row,
+            "x": 0,
+            "xanchor": "left",
+            "showarrow": False,
+        }
+        headings.append(heading)
+        for learner in config.learners_in(regime):
+            row += 1
+            ticks[row] = LEARNERS[learner].label
+            if not (sizes := results.sizes_of(learner, regime)):
+                continue
+            series, value = series_of(results, learner), results.success(learner, regime, averaging=averaging)
+            counts.append(value.mazes)
+            traces.append(_bar(series, row, value))
+            if (authors := archived_success(learner, regime, sizes)) is not None:
+                star = published(series, [authors], [row], PORTEGYS)
+                star["marker"]["color"] = "var(--ink)"
+                traces.append(
+                    star | {"uid": f"star-{row:.0f}", "hovertemplate": f"%{{x}}<extra>{PORTEGYS}</extra>"}
+                )
+        row += 1.4
+    rows = {"tickvals": list(ticks), "ticktext": list(ticks.values()), "range": [row - 0.6, -0.7]}
+    layout = axes(
+        PASSED, "Learner", PERCENT | {"range": [0, 104]}, rows | {"showgrid": False, "zeroline": False}
+    )
+    layout |= {"annotations": headings, "barmode": "overlay"}
+    caption = _averages_caption(averaging, counts, "bar")
+    return Chart("overview", "All sizes together", caption, "overall", _with_key(traces), layout)
+
+
+def _bar(series: Series, row: float, value: Success) -> Trace:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "uid": f"bar-{row:.0f}",
+        "x": [value.success],
+        "y": [row],
+        "width": 0.72,
+        "marker": {"color": series.colour, "opacity": 0.8},
+        "error_x": _whiskers([value]) | {"color": "var(--ink)"},
+        "showlegend": False,
+        "hovertemplate": f"%{{x}}% over {value.mazes} mazes<extra>{series.label}</extra>",
+    }
+
+
+def comparison(results: Results, regime: Regime, doors: int, averaging: Averaging, href: str) -> Chart:
+    """One of the paper's Figures 8 to 13. A point opens the run that holds its first mazes."""
+    config, traces, counts = results.config, [], []
+    sizes = [size for size in config.sizes if size.doors == doors]
+    rooms, learners = [size.rooms for size in sizes], config.learners_in(regime)
+    span = max(rooms) - min(rooms) or 5
+    for place, learner in enumerate(learners):
+        series = series_of(results, learner)
+        nudge = (place - (len(learners) - 1) / 2) * span / 45  # Keeps equal scores from hiding each other.
+        done = [size for size in sizes if size in results.sizes_of(learner, regime)]
+        values = [results.success(learner, regime, size, averaging) for size in done]
+        counts += [value.mazes for value in values]
+        traces.append(
+            curve(
+                series,
+                [size.rooms + nudge for size in done],
+                [value.success for value in values],
+                mode="lines+markers",
+                error_y=_whiskers(values) | {"color": series.colour},
+                text=[
+                    f"{size.rooms} rooms, {value.mazes} mazes"
+                    for size, value in zip(done, values, strict=True)
+                ],
+                customdata=[Condition(learner, regime, size).run_key(0) for size in done],
+                meta={"href": href},
+                hovertemplate="%{y}%, %{text}",
+            )
+        )
+        authors = {size.rooms + nudge: archived_success(learner, regime, [size]) for size in sizes}
+        if stars := {x: y for x, y in authors.items() if y is not None}:
+            traces.insert(0, published(series, list(stars), list(stars.values()), PORTEGYS))
+    figure = paper_figure(regime, doors)
+    title = f"{REGIMES[regime]}, {doors} door{'s' * (doors > 1)}" + (f" (Figure {figure})" if figure else "")
+    x = {"tickvals": rooms, "range": [min(rooms) - span / 8, max(rooms) + span / 8]}
+    caption = _averages_caption(averaging, counts, "point") + " Click a point to see its trials."
+    return Chart(
+        f"{regime}-{doors}", title, caption, "success", _with_key(traces), axes("Rooms", PASSED, x, PERCENT)
+    )
+
+
+def by_length(results: Results, regime: Regime) -> Chart:
+    lines = {
+        learner: [point for point in results.by_length(learner, regime) if point.value.mazes >= FEWEST_MAZES]
+        for learner in _tested(results, regime)
+    }
+    caption = (
+        f"Trials of all sizes, pooled by the length of their path. Lengths met in under {FEWEST_MAZES} mazes "
+        f"are in the CSV only. {_bands_caption(lines.values())}"
+    )
+    layout = axes("Rooms in the path", PASSED, {"tickformat": "d"}, PERCENT)
+    return Chart(
+        f"length-{regime}",
+        f"{REGIMES[regime]}, by path length",
+        caption,
+        "lengths",
+        _banded(results, lines),
+        layout,
+    )
+
+
+def learning_curves(results: Results, regime: Regime) -> Chart:
+    lines = {learner: results.curve(learner, regime) for learner in _tested(results, regime)}
+    units: dict[str, list[str]] = {}
+    for learner in lines or results.config.learners_in(regime):
+        units.setdefault(LEARNERS[learner].unit, []).append(LEARNERS[learner].label)
+    counted = "; ".join(f"{unit} for {listing(labels)}" for unit, labels in units.items())
+    caption = f"The test, taken during training, which counts {counted}. {_bands_caption(lines.values())}"
+    layout = axes(f"Training, in {' or '.join(units)}", PASSED, {"type": "log", "dtick": 1}, PERCENT)
+    return Chart(
+        f"curves-{regime}",
+        f"{REGIMES[regime]}, while learning",
+        caption,
+        "curves",
+        _banded(results, lines),
+        layout,
+    )
+
+
+def _tested(results: Results, regime: Regime) -> list[str]:
+    return [learner for learner, each in results.taught if each == regime]
+
+
+def _banded(results: Results, lines: dict[str, list[Point]]) -> list[Trace]:
+    bands, curves = [], []
+    for learner, points in lines.items():
+        series = series_of(results, learner)
+        if sure := [(at, value.low, value.high) for at, value in points if value.mazes >= FEWEST_MAZES]:
+            bands.append(band(series, *zip(*sure, strict=True)))
+        line = curve(
+            series, [at for at, _ in points], [value.success for _, value in points], mode="lines+markers"
+        )
+        line["marker"]["size"] = 6
+        hover = "%{y}% at %{x}, %{customdata} mazes"
+        curves.append(line | {"customdata": [value.mazes for _, value in points], "hovertemplate": hover})
+    return bands + curves
+
+
+def _whiskers(values: Sequence[Success]) -> dict[str, Any]:
+    def reach(value: Success, end: float | None) -> float | None:
+        return None if end is None or value.mazes < FEWEST_MAZES else round(abs(end - value.success), 3)
+
+    above, below = (
+        [reach(value, value.high) for value in values],
+        [reach(value, value.low) for value in values],
+    )
+    return {
+        "type": "data",
+        "symmetric": False,
+        "array": above,
+        "arrayminus": below,
+        "thickness": 1.2,
+        "width": 3,
+    }
+
+
+def _with_key(traces: list[Trace]) -> list[Trace]:
+    starred = any(trace["marker"].get("symbol") == "star-open" for trace in traces)
+    return [*traces, published_key(PORTEGYS) | {"showlegend": True}] if starred else traces
+
+
+def _mazes(counts: Sequence[int]) -> str:
+    fewest, most = min(counts), max(counts)
+    return f"{fewest} to {most} mazes" if fewest < most else f"{most} maze{'s' * (most > 1)}"
+
+
+def _averages_caption(averaging: Averaging, counts: Sequence[int], mark: str) -> str:
+    if not counts:
+        return "Waiting for the first results."
+    pooled = "" if averaging == "pooled" else " Portegys' values are pooled."
+    return f"{AVERAGES[averaging]}, {_mazes(counts)} a {mark}; whiskers are 95% confidence intervals.{pooled}"
+
+
+def _bands_caption(lines: Iterable[list[Point]]) -> str:
+    counts = [point.value.mazes for points in lines for point in points]
+    return f"Bands are 95% confidence intervals, over {_mazes(counts)} a point." if counts else ""

@@ -1,0 +1,170 @@
+"""What the form and the experiment and run pages show of a metamaze study."""
+
+from collections.abc import Mapping
+from functools import partial
+from statistics import fmean
+from typing import Any
+
+from django.http import HttpRequest
+
+from engine.errors import InputError
+from engine.learners.registry import LEARNERS
+from engine.metamaze.files import MAX_CHARACTERS, MAX_MAZES, read_mazes
+from engine.metamaze.maze import Maze
+from engine.metamaze.regimes import REGIMES, Regime
+from engine.studies.configs import ConfigError
+from engine.studies.metamaze_config import MetamazeConfig
+from engine.studies.metamaze_results import Averaging, Results
+from engine.studies.metamaze_runs import MAZES_PER_RUN, Condition, condition_of, mazes_key, size_of
+from engine.studies.metamaze_summary import entry_room_remark, forgetting, full_label
+from labsite.experiments.scope import Scope
+from labsite.experiments.study_pages import StudyPages
+from labsite.metamaze import figures
+from labsite.metamaze.trials import first_failure, trial_grid
+
+EXPLANATIONS: dict[Regime, str] = {
+    "plain": "Follow the teacher from entry to goal. The same room may call for different doors, "
+    "according to which doors were found shut on the way.",
+    "context": "A start room shows one door. After the maze, the exit shows them all, and only that same "
+    "door leads to the goal. Training shows whole trials.",
+    "modular": "The same test, but the maze and the rule about the doors are taught in separate trials. They "
+    "first meet in the test.",
+}
+
+
+def experiment_context(scope: Scope) -> dict[str, Any]:
+    config: MetamazeConfig = scope.experiment.study.config
+    results = Results(config, scope.rows)
+    regimes = [regime for regime in config.regimes if config.learners_in(regime)]
+    return {
+        # The template calls the one that the address asks for.
+        "pooled": partial(_comparison, scope, results, regimes, "pooled"),
+        "per_maze": partial(_comparison, scope, results, regimes, "per-maze"),
+        "learners": [(figures.series_of(results, name), LEARNERS[name].about) for name in config.learners],
+        "entry_room": entry_room_remark(config),
+        "forgetting": forgetting(results),
+        "length_charts": [figures.by_length(results, regime) for regime in _context_first(regimes)],
+        "curve_charts": [figures.learning_curves(results, regime) for regime in _context_first(regimes)],
+        "size_rows": [(row, scope.url("run", mazes_key(row.size))) for row in results.size_rows()],
+        "imported": len(config.maze_files),
+        "measures": [
+            (full_label(config, name), regime, LEARNERS[name].measures[measure], mean)
+            for name, regime in results.taught
+            for measure, mean in results.measures(name, regime).items()
+        ],
+        "run_notes": {
+            condition.run_key(first): _note(records[first : first + MAZES_PER_RUN])
+            for condition, records in results.trainings.items()
+            for first in range(0, len(records), MAZES_PER_RUN)
+        },
+    }
+
+
+def _context_first(regimes: list[Regime]) -> list[Regime]:
+    return sorted(regimes, key=lambda regime: regime != "context")
+
+
+def _note(records: list[Any]) -> str:
+    return f"{sum(each.correct for each in records) / sum(each.total for each in records):.0%} passed"
+
+
+def _comparison(
+    scope: Scope, results: Results, regimes: list[Regime], averaging: Averaging
+) -> dict[str, Any]:
+    href = scope.url("run", "KEY").replace("/runs/KEY/", "/runs/{}/")
+    door_counts = sorted({size.doors for size in results.config.sizes})
+    return {
+        "averaging": averaging,
+        "overview": figures.overview(results, averaging),
+        "regimes": [
+            {
+                "name": regime,
+                "label": REGIMES[regime],
+                "explanation": EXPLANATIONS[regime],
+                "charts": [
+                    figures.comparison(results, regime, doors, averaging, href) for doors in door_counts
+                ],
+                "failures": _failures(scope, results, regime),
+            }
+            for regime in regimes
+        ],
+    }
+
+
+def _failures(scope: Scope, results: Results, regime: Regime) -> dict[str, str]:
+    """For each learner that failed any trial, the replay of one."""
+    found: dict[str, str] = {}
+    for condition, records in results.trainings.items():
+        label = LEARNERS[condition.learner].label
+        if (
+            condition.regime == regime
+            and label not in found
+            and (url := first_failure(scope, condition, records))
+        ):
+            found[label] = url
+    return found
+
+
+def run_context(scope: Scope) -> dict[str, Any]:
+    assert scope.run
+    results, size = Results(scope.experiment.study.config, scope.rows), size_of(scope.run.spec)
+    if scope.run.needs:
+        return _training_context(scope, results, condition_of(scope.run.spec))
+    mazes = results.mazes.get(size, [])
+    means = (
+        {"paths": fmean(maze.paths for maze in mazes), "length": fmean(maze.length for maze in mazes)}
+        if mazes
+        else {}
+    )
+    return {"mazes": mazes, "imported": bool(results.config.maze_files), **means}
+
+
+def _training_context(scope: Scope, results: Results, condition: Condition) -> dict[str, Any]:
+    learner, regime, size = condition
+    config, records = results.config, results.trainings.get(condition, [])
+    wanted = config.sizes[size]
+    return {
+        "learner": full_label(config, learner),
+        "explanation": EXPLANATIONS[regime],
+        "entry_room": entry_room_remark(config) if regime == "modular" else "",
+        "success": results.success(learner, regime) if records else None,
+        "grids": [trial_grid(scope, condition, record) for record in records],
+        "failure": first_failure(scope, condition, records),
+        "chart": figures.learning_curves(results, regime),
+        "siblings": [
+            (condition.run_key(first), first, min(first + MAZES_PER_RUN, wanted) - 1)
+            for first in range(0, wanted, MAZES_PER_RUN)
+        ],
+    }
+
+
+def read_uploads(request: HttpRequest) -> Mapping[str, Any]:
+    """Uploaded mazes replace those of a cloned experiment, which can also be dropped."""
+    mazes: list[Maze] = []
+    for upload in request.FILES.getlist("mazes"):
+        try:
+            if (upload.size or 0) > MAX_CHARACTERS:
+                raise InputError(f"larger than the limit of {MAX_CHARACTERS // 10**6} MB for a file")
+            mazes += read_mazes(upload.read().decode("utf-8-sig"))
+            if len(mazes) > MAX_MAZES:
+                raise InputError(f"an experiment may import at most {MAX_MAZES:,} mazes")
+        except UnicodeDecodeError:
+            raise ConfigError({"maze_files": f"{upload.name}: not UTF-8 text; save it as UTF-8"}) from None
+        except InputError as error:
+            raise ConfigError({"maze_files": f"{upload.name}: {error}"}) from None
+    if not mazes and "had_mazes" in request.POST and "discover" not in request.POST:
+        raise ConfigError(
+            {"maze_files": "Choose the maze files again: a browser forgets them when a form is refused."}
+        )
+    return {"maze_files": mazes} if mazes or "discover" in request.POST else {}
+
+
+PAGES = StudyPages(
+    experiment_context,
+    run_context,
+    {name: learner.label for name, learner in LEARNERS.items()}
+    | {str(regime): label for regime, label in REGIMES.items()}
+    | {"original": "as in the original study"},
+    form_extras="metamaze/upload.html",
+    read_extras=read_uploads,
+)

@@ -1,0 +1,144 @@
+"""The pages and files of a maze, and the replay of a trial. All belong to a run, so its link covers them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+
+from engine.metamaze.files import write_mazes
+from engine.metamaze.maze import Maze, Path
+from engine.metamaze.regimes import REGIMES
+from engine.seeds import derive_seed
+from engine.state import pack, unpack
+from engine.studies.metamaze_config import MetamazeConfig
+from engine.studies.metamaze_runs import MAZES_PER_RUN, MazeRecord, TrainingRecord, condition_of, size_of
+from engine.studies.metamaze_summary import full_label
+from labsite.experiments.rows import StoredRows
+from labsite.experiments.scope import Scope, readable
+from labsite.experiments.views.downloads import download
+from labsite.metamaze.drawing import door_states, draw
+from labsite.metamaze.models import TrainedLearner
+from labsite.metamaze.replay import frames, hidden_rows, verdict
+from labsite.metamaze.trials import trial_grid
+
+
+def _mazes(scope: Scope, **filters: Any) -> Iterator[Maze]:
+    """Those that the scope's runs found, or that its one run trains on."""
+    rows = scope.rows
+    if scope.run and scope.run.needs:
+        rows, first = (
+            StoredRows(scope.experiment.runs.filter(key=scope.run.needs)),
+            scope.run.labels["first_maze"],
+        )
+        filters |= {"maze__gte": first, "maze__lt": first + MAZES_PER_RUN}
+    return (record.read() for _, record in rows.of(MazeRecord, **filters))
+
+
+def _maze(scope: Scope, number: int) -> Maze:
+    if not (maze := next(_mazes(scope, maze=number), None)):
+        raise Http404
+    return maze
+
+
+def _number_asked(request: HttpRequest, name: str) -> int | None:
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+@readable("metamaze")
+def mazes_file(request: HttpRequest, scope: Scope) -> StreamingHttpResponse:
+    return download("mazes.json", [write_mazes(_mazes(scope))], "application/json")
+
+
+@readable("metamaze")
+def maze_file(request: HttpRequest, scope: Scope, number: int) -> StreamingHttpResponse:
+    maze = _maze(scope, number)
+    return download(
+        f"maze-d{maze.doors}-r{maze.rooms}-{number}.json", [write_mazes([maze])], "application/json"
+    )
+
+
+@readable("metamaze")
+def maze_page(request: HttpRequest, scope: Scope, number: int) -> HttpResponse:
+    assert scope.run
+    maze, instance = _maze(scope, number), _number_asked(request, "instance")
+    if instance is not None and instance >= len(maze.paths):
+        raise Http404
+    path, size = None if instance is None else maze.paths[instance], size_of(scope.run.spec)
+    peers = scope.experiment.runs.filter(needs=scope.run.needs or scope.run.key)
+    trainings = (StoredRows(peers) if scope.sees_experiment else scope.rows).of(TrainingRecord, maze=number)
+    context = {
+        "scope": scope,
+        "number": number,
+        "size": size,
+        "maze": maze,
+        "instance": instance,
+        "drawing": draw(maze, path),
+        "walks": [list(each.moves()) for each in maze.paths],
+        "door_numbers": range(maze.doors),
+        "door_rows": _door_rows(maze, path),
+        "trainings": [
+            (
+                full_label(scope.experiment.study.config, condition.learner),
+                REGIMES[condition.regime],
+                trial_grid(scope, condition, record),
+            )
+            for run, record in trainings
+            for condition in [condition_of(run)]
+        ],
+        "has_earlier": any(_mazes(scope, maze=number - 1)),
+        "has_later": any(_mazes(scope, maze=number + 1)),
+    }
+    return render(request, "metamaze/maze.html", context)
+
+
+def _door_rows(maze: Maze, path: Path | None) -> dict[int, list[Any]]:
+    """For each room with a door: at each door None, or its link and whether it is known to be open."""
+    states = door_states(maze, path)
+    rows: dict[int, list[Any]] = {}
+    for link in maze.links:
+        rows.setdefault(link.room, [None] * maze.doors)[link.door] = link, states.get((link.room, link.door))
+    return dict(sorted(rows.items()))
+
+
+@readable("metamaze")
+def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> HttpResponse:
+    assert scope.run
+    if not (record := next((found for _, found in scope.rows.of(TrainingRecord, maze=number)), None)):
+        raise Http404
+    config: MetamazeConfig = scope.experiment.study.config
+    condition, maze = condition_of(scope.run.spec), _maze(scope, number)
+    learner, task = config.learner(condition.learner), config.task(maze, condition.regime, condition.learner)
+    if trial >= len(task.testing):
+        raise Http404
+    walk, attempt = task.testing[trial], _number_asked(request, "try") or 0
+    seed = condition.seed(config.seed, number)
+    if not (stored := TrainedLearner.objects.filter(run=scope.run, maze=number).first()):
+        # An archive carries no trained learners; the seed gives each again.
+        again = {"state": pack(learner.train(task, seed).state)}
+        stored, _ = TrainedLearner.objects.get_or_create(run=scope.run, maze=number, defaults=again)
+    choices = learner.replay(
+        unpack(bytes(stored.state)), task, trial, derive_seed(seed, "replay", trial, attempt)
+    )
+    steps = frames(maze, walk, choices)
+    grid = trial_grid(scope, condition, record)
+    context = {
+        "scope": scope,
+        "number": number,
+        "learner": learner,
+        "label": full_label(config, learner.name),
+        "inspectors": [f"metamaze/inspectors/{learner.name}.html", "metamaze/no_inspector.html"],
+        "trial": walk,
+        "link": [link for instance in grid.instances for link in instance][trial],
+        "grid": grid,
+        "drawing": draw(maze, maze.paths[walk.path or 0], walk.context_door),
+        "choices": choices,
+        "details": [choice.detail for choice in choices],
+        "frames": steps,
+        "played": steps[: len(choices)],
+        "hidden_rows": hidden_rows(choices),
+        "verdict": verdict(learner.label, steps[: len(choices)], len(steps)),
+        "next_try": attempt + 1,
+    }
+    return render(request, "metamaze/replay.html", context)
