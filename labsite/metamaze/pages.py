@@ -33,7 +33,7 @@ EXPLANATIONS: dict[Regime, str] = {
 
 
 def experiment_context(scope: Scope) -> dict[str, Any]:
-    config: MetamazeConfig = scope.experiment.study.config
+    config: MetamazeConfig = scope.study.config
     results = Results(config, scope.rows)
     regimes = [regime for regime in config.regimes if config.learners_in(regime)]
     return {
@@ -107,7 +107,7 @@ def _failures(scope: Scope, results: Results, regime: Regime) -> dict[str, str]:
 
 def run_context(scope: Scope) -> dict[str, Any]:
     assert scope.run
-    results, size = Results(scope.experiment.study.config, scope.rows), size_of(scope.run.spec)
+    results, size = Results(scope.study.config, scope.rows), size_of(scope.run.spec)
     if scope.run.needs:
         return _training_context(scope, results, condition_of(scope.run.spec))
     mazes = results.mazes.get(size, [])

@@ -28,7 +28,7 @@ def _mazes(scope: Scope, **filters: Any) -> Iterator[Maze]:
     rows = scope.rows
     if scope.run and scope.run.needs:
         rows, first = (
-            StoredRows(scope.experiment.runs.filter(key=scope.run.needs)),
+            StoredRows(scope.siblings.filter(key=scope.run.needs)),
             scope.run.labels["first_maze"],
         )
         filters |= {"maze__gte": first, "maze__lt": first + MAZES_PER_RUN}
@@ -66,7 +66,7 @@ def maze_page(request: HttpRequest, scope: Scope, number: int) -> HttpResponse:
     if instance is not None and instance >= len(maze.paths):
         raise Http404
     path, size = None if instance is None else maze.paths[instance], size_of(scope.run.spec)
-    peers = scope.experiment.runs.filter(needs=scope.run.needs or scope.run.key)
+    peers = scope.siblings.filter(needs=scope.run.needs or scope.run.key)
     trainings = (StoredRows(peers) if scope.sees_experiment else scope.rows).of(TrainingRecord, maze=number)
     context = {
         "scope": scope,
@@ -80,7 +80,7 @@ def maze_page(request: HttpRequest, scope: Scope, number: int) -> HttpResponse:
         "door_rows": _door_rows(maze, path),
         "trainings": [
             (
-                full_label(scope.experiment.study.config, condition.learner),
+                full_label(scope.study.config, condition.learner),
                 REGIMES[condition.regime],
                 trial_grid(scope, condition, record),
             )
@@ -107,7 +107,7 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
     assert scope.run
     if not (record := next((found for _, found in scope.rows.of(TrainingRecord, maze=number)), None)):
         raise Http404
-    config: MetamazeConfig = scope.experiment.study.config
+    config: MetamazeConfig = scope.study.config
     condition, maze = condition_of(scope.run.spec), _maze(scope, number)
     learner, task = config.learner(condition.learner), config.task(maze, condition.regime, condition.learner)
     if trial >= len(task.testing):
