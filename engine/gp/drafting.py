@@ -20,14 +20,13 @@ from engine.gp.sets import (
     lowest,
     outcomes,
     up_to,
-    without_lowest,
 )
 from engine.gp.settings import MAX_MEMORY
 
 Value = tuple[int, int]
 Test = tuple[int, int, int, bool]  # IF_EQUAL or IF_LESS, its a and b, and whether true means that it fails.
 ALWAYS = 1  # The guard outside every branch.
-NO_CELL = -1
+NO_CELL = NO_VALUE = -1
 SLOTS = 1024
 
 ENTRY = np.dtype(
@@ -40,6 +39,7 @@ ENTRY = np.dtype(
             "last_use",  # This and the rest are filled in by pruning.
             "kept_as",
             "kept_detail",
+            "kept_from_here",  # How many instructions come from this entry and the later ones.
             "row",
         )
     ],
@@ -58,14 +58,19 @@ DRAFTER = np.dtype(
         ),  # For each output, the set of those that the world takes as the same.
         ("count", np.int64),
         ("guard", np.int64),
-        ("contents", np.int64, MAX_MEMORY),  # The set of all that each cell ever holds.
+        ("contents", np.int64, MAX_MEMORY),  # The set of all that each cell ever holds,
+        ("everywhere", np.int64),  # together with these, which any cell may hold.
+        ("anywhere", np.int64),  # The union of all contents.
         ("relied_on", np.int64),  # The cells whose contents have been assumed.
         ("outgrown", np.int64),  # Those of them that have proved to hold more.
-        ("last_write", np.int64, MAX_MEMORY),
+        ("last_write", np.int64, MAX_MEMORY),  # Entry numbers, divided up as the contents are.
+        ("last_write_everywhere", np.int64),
+        ("last_write_anywhere", np.int64),
         ("written", np.int64),  # The cells written in the present branch.
         ("known", np.int64),  # The cells that hold a value of the draft, given in the next two fields.
         ("known_number", np.int64, MAX_MEMORY),
         ("known_set", np.int64, MAX_MEMORY),
+        ("next_write", np.int64, MAX_MEMORY),  # For pruning.
         ("slots", np.int64, SLOTS),  # Entries by hash. Those left by other drafts never match.
     ],
     align=True,
@@ -167,6 +172,8 @@ def choose(state: Record, draft: Records, condition: int, then: int, otherwise: 
     operation, a, b, inverted = test_of(draft, condition)
     if inverted:
         then, otherwise = otherwise, then
+    if operation == do.IF_EQUAL and then == b and otherwise == a:
+        return a
     return shared(state, draft, operation, a, b, then, otherwise, 0)
 
 
@@ -181,49 +188,6 @@ def implied(draft: Records, condition: int, holds: bool) -> Value:
     else:
         return a, ANYTHING
     return number, passing if holds != inverted else ~passing
-
-
-@inlined
-def read(state: Record, draft: Records, index: Value) -> Value:
-    number, cells = index
-    if is_single(cells) and cells & state.known:
-        return narrowed(draft, state.known_number[number], state.known_set[number])
-    values = version = 0
-    state.relied_on |= cells
-    remaining = cells
-    while remaining:
-        values |= state.contents[lowest(remaining)]
-        version = max(version, state.last_write[lowest(remaining)])
-        remaining = without_lowest(remaining)
-    if values == JUST_ZERO:
-        return constant(0)
-    # The version, in d, keeps a read from being shared across a write.
-    return narrowed(draft, shared(state, draft, do.LOOK_UP, number, 0, 0, version, cells), values)
-
-
-@inlined
-def write(state: Record, draft: Records, value: Value, index: Value) -> None:
-    number, cells = index
-    guard = state.guard
-    if state.damaged_cell != NO_CELL and cells >> state.damaged_cell & 1:
-        if is_single(cells):
-            return
-        guard = shared(state, draft, do.IF_EQUAL, number, state.damaged_cell, 0, guard, 0)
-    if is_single(cells) and cells & state.known and state.known_number[number] == value[0]:
-        return
-    position = append(state, draft, do.EXCHANGE_AT, number, value[0], guard, 0, cells)
-    state.written |= cells
-    state.known &= ~cells
-    if is_single(cells):
-        state.known |= cells
-        state.known_number[number], state.known_set[number] = value
-    while cells:
-        cell = lowest(cells)
-        state.last_write[cell] = position
-        if value[1] & ~state.contents[cell]:
-            state.contents[cell] |= value[1]
-            state.outgrown |= state.relied_on & (1 << cell)
-        cells = without_lowest(cells)
 
 
 @bare_helper

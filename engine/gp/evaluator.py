@@ -4,8 +4,20 @@ import numpy as np
 
 from engine.gp import instructions as do
 from engine.gp.chance import mix
-from engine.gp.instructions import CELL_ROWS, KEY_ROWS, Records
-from engine.gp.lanes import Lanes, Rows, any_lane, inlined, load, maximum, minimum, scramble, select, store
+from engine.gp.instructions import CELL_ROWS, KEY_ROWS, STIRRED_ROWS, Records
+from engine.gp.lanes import (
+    Lanes,
+    Rows,
+    any_lane,
+    inlined,
+    load,
+    maximum,
+    minimum,
+    scramble,
+    select,
+    stir,
+    store,
+)
 from engine.gp.sets import lowest, without_lowest
 
 ONE = np.uint64(1)  # Unsigned positions spare each access a test for a negative index.
@@ -27,47 +39,58 @@ def forget(rows: Rows, cells: int) -> None:
 
 
 @inlined
+def renew_noise(rows: Rows, step: int) -> None:
+    """Call this before each step of a program that draws."""
+    key = load(rows, KEY_ROWS), load(rows, KEY_ROWS + 1), load(rows, KEY_ROWS + 2), load(rows, KEY_ROWS + 3)
+    even, odd = stir(key, mix(step))
+    store(rows, STIRRED_ROWS, even)
+    store(rows, STIRRED_ROWS + 1, odd)
+
+
+@inlined
 def noise(rows: Rows, step: int, use: int, limit: int) -> Lanes:
     """Values below `limit` that depend only on each lane's key, the step and the number of the use."""
-    return scramble(rows, KEY_ROWS, mix((step << 32) + use), limit)
+    return scramble(load(rows, STIRRED_ROWS), load(rows, STIRRED_ROWS + 1), mix((use << 32) + step), limit)
 
 
 @inlined
 def run(code: Records, start: int, end: int, rows: Rows, memory_size: int, step: int) -> None:
     """Carry out code[start:end]."""
     position, stop = np.uint64(start), np.uint64(end)
+    value = load(rows, 0)
     while position < stop:
         it = code[position]
         position += ONE
         operation = it.operation
-        a = load(rows, it.a)
-        if operation == do.IF_EQUAL:
-            store(rows, it.result, select(a == load(rows, it.b), load(rows, it.c), load(rows, it.d)))
-        elif operation == do.IF_LESS:
-            store(rows, it.result, select(a < load(rows, it.b), load(rows, it.c), load(rows, it.d)))
-        elif operation == do.GREATER_OF:
-            store(rows, it.result, maximum(a, load(rows, it.b)))
-        elif operation == do.SUM:
-            store(rows, it.result, minimum(a + load(rows, it.b), memory_size - 1))
-        elif operation == do.DIFFERENCE:
+        if operation & do.LOADS:
+            value = load(rows, it.a)
+        if operation & do.COMPARISONS:
             b = load(rows, it.b)
-            store(rows, it.result, maximum(a, b) - b)
-        elif operation == do.COPY:
-            store(rows, it.result, a)
-        elif operation == do.EXCHANGE:
-            store(rows, it.a, select(load(rows, it.c) == 0, a, load(rows, it.b)))
-            store(rows, it.result, a)
-        elif operation == do.LOOK_UP:
-            store(rows, it.result, _look_up(rows, a, it.detail))
-        elif operation == do.EXCHANGE_AT:
-            store(rows, it.result, _exchange_at(rows, a, it.detail, load(rows, it.b), load(rows, it.c)))
-        elif operation == do.SKIP:
-            if not any_lane(load(rows, it.c) > 0):
+            holds = (
+                value == b if operation & do.IF_EQUAL else value < b if operation & do.IF_LESS else value > b
+            )
+            value = holds & 1 if operation & do.BOOLEAN else select(holds, load(rows, it.c), load(rows, it.d))
+        elif operation & do.ARITHMETIC:
+            b = load(rows, it.b)
+            if operation & (do.GREATER_OF | do.SUM):
+                value = minimum(value + b, memory_size - 1) if operation & do.SUM else maximum(value, b)
+            else:
+                value = maximum(value, b) - b if operation & do.DIFFERENCE else maximum(b, value) - value
+        elif operation & do.EXCHANGE_AT:
+            value = _exchange_at(rows, value | (load(rows, it.c) == 0), it.detail, load(rows, it.b))
+        elif operation & do.LOOK_UP:
+            value = _look_up(rows, value, it.detail)
+        elif operation & do.EXCHANGE:
+            store(rows, it.a, select(load(rows, it.c) == 0, value, load(rows, it.b)))
+        elif operation & do.DRAW:
+            value = noise(rows, step, it.detail, memory_size)
+        elif operation & do.SKIP:
+            if not any_lane(value > 0):
                 position += np.uint64(it.detail)
-        elif operation == do.DRAW:
-            store(rows, it.result, noise(rows, step, it.detail, memory_size))
-        else:
-            _note(rows, it.result, a, it.detail, load(rows, it.c))
+        elif operation & do.NOTE:
+            _note(rows, it.result, value, it.detail, load(rows, it.c))
+        if operation & do.STORES:
+            store(rows, it.result, value)
 
 
 @inlined
@@ -81,9 +104,8 @@ def _look_up(rows: Rows, index: Lanes, cells: int) -> Lanes:
 
 
 @inlined
-def _exchange_at(rows: Rows, index: Lanes, cells: int, value: Lanes, guard: Lanes) -> Lanes:
+def _exchange_at(rows: Rows, index: Lanes, cells: int, value: Lanes) -> Lanes:
     found = index & 0
-    index = index | (guard == 0)
     while cells:
         cell = lowest(cells)
         old, chosen = load(rows, CELL_ROWS + cell), index == load(rows, cell)

@@ -13,32 +13,43 @@ Record = Any
 
 # Row v holds the constant v, and an input's row is its symbol, so that terminals cost no instruction.
 CELL_ROWS = FIRST_INPUT + MAX_INPUTS
-KEY_ROWS = CELL_ROWS + MAX_MEMORY  # Four bytes that tell each lane's case from the others, for Random.
+STIRRED_ROWS = CELL_ROWS + MAX_MEMORY  # Two: the keys, hashed with the step.
+KEY_ROWS = STIRRED_ROWS + 2  # Four bytes that tell each lane's case from the others, for Random.
 WORLD_ROWS = KEY_ROWS + 4  # The world's own.
-UNWANTED_ROW = WORLD_ROWS + 128  # Takes results that nothing uses.
-FIRST_RESULT = UNWANTED_ROW + 1
+FIRST_RESULT = WORLD_ROWS + 128
 # Traced code notes what it does in the rows from here, and keeps its results after them.
 READ_NOTES = FIRST_RESULT
 WRITE_NOTES = READ_NOTES + MAX_MEMORY
 NODE_NOTES = WRITE_NOTES + MAX_MEMORY
 
-# Each instruction sets its `result` row from the rows a, b, c and d. A guard is a row that is not zero in
-# the lanes that have taken the present branch.
+# An instruction computes a value from the rows a, b, c and d. A guard is a row that is not zero in the lanes
+# that have taken the present branch. Operations are single bits, so that the evaluator tells them apart by
+# a few tests: processors predict those far better than one jump through a table.
 (
     IF_EQUAL,  # c if a == b else d
     IF_LESS,  # c if a < b else d
+    IF_GREATER,  # c if a > b else d
     GREATER_OF,  # max(a, b)
     SUM,  # min(a + b, M - 1)
     DIFFERENCE,  # max(a - b, 0)
+    SHORTFALL,  # max(b - a, 0)
     COPY,  # a
     LOOK_UP,  # memory[a], where a is in the set `detail`
     EXCHANGE,  # the cell in row a, which then takes b under the guard c
     EXCHANGE_AT,  # memory[a], which then takes b under the guard c, where a is in the set `detail`
     DRAW,  # a random value for the use of Random numbered `detail`
-    SKIP,  # no result: pass over `detail` instructions if no lane has the guard c
-    NOTE,  # set row `result` + a under the guard c, where a is in the set `detail`
-    NOTHING,  # only in drafts
-) = range(13)
+    SKIP,  # no value: pass over `detail` instructions if no lane has the guard a
+    NOTE,  # no value: set row `result` + a under the guard c, where a is in the set `detail`
+    # These are added to an operation.
+    LOADS,  # Without it, a is the value of the instruction before, which is still in registers.
+    STORES,  # The value goes to the row `result`.
+    BOOLEAN,  # c is 1 and d is 0.
+    # These are only in drafts.
+    NOTHING,
+    IN_PLACE,  # A read whose users can take the cell's own row.
+) = (1 << bit for bit in range(19))
+COMPARISONS = IF_EQUAL | IF_LESS | IF_GREATER
+ARITHMETIC = GREATER_OF | SUM | DIFFERENCE | SHORTFALL
 
 INSTRUCTION = np.dtype(
     [(name, np.uint32) for name in ("operation", "result", "a", "b", "c", "d")] + [("detail", np.int64)],

@@ -121,14 +121,11 @@ def store(_: Any, rows: Any, row: Any, value: Any) -> Any:
 @intrinsic
 def any_lane(_: Any, mask: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        merged: dict[int, Any] = {}
-        for piece in _pieces(builder, mask, mask, arguments[0]):
-            count = piece.type.count
-            merged[count] = builder.or_(merged[count], piece) if count in merged else piece
         found = cgutils.false_bit
-        for count, piece in merged.items():
-            signs = builder.bitcast(builder.icmp_signed("<", piece, piece.type(None)), ir.IntType(count))
-            found = builder.or_(found, cgutils.is_not_null(builder, signs))
+        for piece in _pieces(builder, mask, mask, arguments[0]):
+            signs = builder.icmp_signed("<", piece, piece.type(None))
+            bits = builder.bitcast(signs, ir.IntType(piece.type.count))
+            found = builder.or_(found, cgutils.is_not_null(builder, bits))
         return found
 
     return types.boolean(mask), emit
@@ -181,37 +178,64 @@ maximum = _lanewise(lambda a, b: None, 2, _choice(">"))
 select = _lanewise(lambda mask, then, otherwise: None, 3, _select)
 
 
-@intrinsic
-def scramble(_: Any, rows: Any, row: Any, salt: Any, limit: Any) -> Any:
-    """Hash each lane's key with a 32-bit salt, to a value below `limit`.
+def _halves(builder: Any, low: Any, high: Any) -> list[Any]:
+    """The 16-bit numbers with these low and high bytes: those of the even lanes, and those of the odd."""
+    shorts = ir.VectorType(SHORT, low.type.count // 2)
+    low, high = builder.bitcast(low, shorts), builder.bitcast(high, shorts)
+    even = builder.or_(builder.and_(low, shorts(0x00FF)), builder.shl(high, shorts(8)))
+    odd = builder.or_(builder.lshr(low, shorts(8)), builder.and_(high, shorts(0xFF00)))
+    return [even, odd]
 
-    The key is the lane's bytes in four rows from `row`. The arithmetic has 16 bits, which is the widest
-    that vectors multiply quickly.
+
+def _hash(builder: Any, numbers: Any) -> Any:
+    numbers = builder.mul(numbers, numbers.type(0x88B5))
+    numbers = builder.xor(numbers, builder.lshr(numbers, numbers.type(7)))
+    return builder.mul(numbers, numbers.type(0xDB2D))
+
+
+def _stir(builder: Any, parity: int, operands: list[Any], salt: Any) -> Any:
+    first, second = (_halves(builder, *pair)[parity] for pair in (operands[:2], operands[2:]))
+    mixed = _hash(builder, builder.xor(first, _splat(builder, salt, first.type)))
+    return builder.bitcast(_hash(builder, builder.add(mixed, second)), operands[0].type)
+
+
+@intrinsic
+def stir(_: Any, key: Any, salt: Any) -> Any:
+    """Hash each lane's key, given as four vectors of bytes, with a salt. Two vectors hold the 16-bit results.
+
+    The arithmetic has 16 bits because that is the widest that vectors multiply quickly.
     """
+    vector = key.dtype
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array, first, salt, limit = arguments
-        key = [
-            _addresses(context, builder, signature, (array, builder.add(first, first.type(byte))))
-            for byte in range(4)
+        key = [_pieces(builder, vector, vector, each) for each in cgutils.unpack_tuple(builder, arguments[0])]
+        halves = [
+            [_stir(builder, parity, [*xs], arguments[1]) for xs in zip(*key, strict=True)]
+            for parity in (0, 1)
         ]
+        return cgutils.pack_array(builder, [cgutils.make_anonymous_struct(builder, half) for half in halves])
+
+    return types.UniTuple(vector, 2)(key, types.int64), emit
+
+
+@intrinsic
+def scramble(_: Any, even: Any, odd: Any, salt: Any, limit: Any) -> Any:
+    """Hash the results of `stir` with another salt, to a value below `limit` in each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         results = []
-        for addresses in zip(*key, strict=True):
-            pieces = [builder.load(at, align=16) for at in addresses]
-            count = pieces[0].type.count
+        for pair in zip(*(_pieces(builder, even, even, half) for half in arguments[:2]), strict=True):
+            count = pair[0].type.count // 2
             shorts, longs = ir.VectorType(SHORT, count), ir.VectorType(ir.IntType(32), count)
-            mixed = shorts(None)
-            for half, multiplier in enumerate((0x88B5, 0xDB2D)):
-                low, high = (builder.zext(piece, shorts) for piece in pieces[2 * half : 2 * half + 2])
-                salted = _splat(builder, builder.lshr(salt, salt.type(16 * half)), shorts)
-                part = builder.xor(builder.or_(low, builder.shl(high, shorts(8))), salted)
-                mixed = builder.mul(builder.add(mixed, part), shorts(multiplier))
-                mixed = builder.xor(mixed, builder.lshr(mixed, shorts(7)))
-            mixed = builder.mul(mixed, shorts(0x2C95))
-            scaled = builder.mul(
-                builder.zext(mixed, longs), builder.zext(_splat(builder, limit, shorts), longs)
+            salt, limit = (_splat(builder, number, shorts) for number in arguments[2:])
+            values = []
+            for piece in pair:
+                mixed = _hash(builder, builder.xor(builder.bitcast(piece, shorts), salt))
+                scaled = builder.mul(builder.zext(mixed, longs), builder.zext(limit, longs))
+                values.append(builder.trunc(builder.lshr(scaled, longs(16)), shorts))
+            results.append(
+                builder.bitcast(builder.or_(values[0], builder.shl(values[1], shorts(8))), pair[0].type)
             )
-            results.append(builder.trunc(builder.lshr(scaled, longs(16)), pieces[0].type))
         return cgutils.make_anonymous_struct(builder, results)
 
-    return _vector_in(rows)(rows, types.int64, types.int64, types.int64), emit
+    return even(even, odd, types.int64, types.int64), emit

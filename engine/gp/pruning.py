@@ -1,14 +1,14 @@
 """The second half of translation: keep the entries that can affect an output, and give them rows."""
 
 from engine.gp import instructions as do
-from engine.gp.drafting import ALWAYS
-from engine.gp.instructions import CELL_ROWS, FIRST_RESULT, UNWANTED_ROW, Record, Records
+from engine.gp.cells import changeable
+from engine.gp.drafting import ALWAYS, NO_VALUE
+from engine.gp.instructions import CELL_ROWS, FIRST_RESULT, Record, Records
 from engine.gp.lanes import bare_helper, inlined
 from engine.gp.language import Integers
-from engine.gp.sets import is_single, lowest, up_to, without_lowest
+from engine.gp.sets import is_single, up_to
 
-WORTH_SKIPPING = 5
-IN_PLACE = do.NOTHING + 1  # A read that needs no instruction, because its users can take the cell's own row.
+WORTH_SKIPPING = 16  # Fewer instructions cost less to run in vain than to test.
 
 
 @bare_helper
@@ -17,80 +17,114 @@ def prune(state: Record, draft: Records, output: int) -> int:
     draft[output].last_use = state.count
     remembered = up_to(state.top) if state.traced else 0
     while True:
-        needed = _sweep(state, draft, remembered)
+        needed = _sweep(state, draft, remembered, changeable(state))
         if not needed & ~remembered:
             return remembered
         remembered |= needed
 
 
 @inlined
-def _sweep(state: Record, draft: Records, needed: int) -> int:
+def _sweep(state: Record, draft: Records, needed: int, changeable: int) -> int:
     """Go backwards from the cells needed after the step to those needed before it."""
-    next_write = state.last_write
     for cell in range(state.top + 1):
-        next_write[cell] = state.count
-    kept = 0
-    draft[state.count].row = 0
+        state.next_write[cell] = state.count
+    kept = computed_cells = next_computed_write = draft[state.count].kept_from_here = 0
     for number in range(state.count - 1, FIRST_RESULT - 1, -1):
         it = draft[number]
         operation, detail = it.operation, it.detail
+        if operation == do.EXCHANGE_AT and not detail & needed:
+            operation = do.LOOK_UP
+
         if operation == do.EXCHANGE_AT:
-            detail &= needed
-            if not detail:
-                operation = do.NOTHING
-            elif is_single(it.detail):
-                operation = do.EXCHANGE
-                needed &= ~detail if it.c == ALWAYS else needed
-            cells = detail
-            while cells:
-                next_write[lowest(cells)] = number
-                cells = without_lowest(cells)
+            if it.last_use:
+                detail &= changeable
+                needed |= detail
+            elif is_single(detail) and it.c == ALWAYS:
+                needed &= ~detail
+            else:
+                detail &= needed
+            if is_single(it.detail):
+                operation, state.next_write[it.a] = do.EXCHANGE, number
+            else:
+                computed_cells, next_computed_write = computed_cells | detail, number
         elif operation == do.SKIP:
-            if kept - draft[detail].row < WORTH_SKIPPING:
+            if kept - draft[detail].kept_from_here < WORTH_SKIPPING:
                 operation = do.NOTHING
         elif not it.last_use and operation != do.NOTE:
             operation = do.NOTHING
         elif operation == do.LOOK_UP:
+            detail &= changeable
             needed |= detail
-            if is_single(detail):
-                operation = IN_PLACE if next_write[it.a] >= it.last_use else do.COPY
+            if is_single(it.detail):
+                overwritten = min(
+                    state.next_write[it.a], next_computed_write if computed_cells & detail else state.count
+                )
+                operation = do.IN_PLACE if overwritten >= it.last_use else do.COPY
+
         it.kept_as, it.kept_detail = operation, detail
         if operation < do.NOTHING:
             kept += 1
-            for operand in (it.a, it.b, it.c, it.d if operation <= do.IF_LESS else 0):
+            for operand in _operands(it):
                 draft[operand].last_use = max(draft[operand].last_use, number)
-        it.row = kept  # For now, how many instructions are kept from here on.
+        it.kept_from_here = kept
     return needed
+
+
+@inlined
+def _operands(it: Record) -> tuple[int, int, int, int]:
+    if it.kept_as & (do.LOOK_UP | do.COPY):
+        return it.a, 0, 0, 0
+    return it.a, it.b, it.c, it.d if it.kept_as & do.COMPARISONS else 0
+
+
+@inlined
+def _mirrored(operation: int) -> int:
+    """The operation that gives the same value with a and b swapped."""
+    return (
+        do.IF_GREATER
+        if operation == do.IF_LESS
+        else do.SHORTFALL
+        if operation == do.DIFFERENCE
+        else operation
+    )
 
 
 @bare_helper
 def assemble(state: Record, draft: Records, code: Records, listing: Record, free_rows: Integers) -> None:
     """Write the kept entries from code[listing.start]. A row is used again after its value's last use."""
-    position, free = listing.start, 0
+    position, free, previous = listing.start, 0, NO_VALUE
     for number in range(FIRST_RESULT, state.count):
         it = draft[number]
         operation = it.kept_as
         if operation >= do.NOTHING:
-            it.row = CELL_ROWS + it.a
+            it.row = CELL_ROWS + it.a  # It matters for IN_PLACE only.
             continue
+        a, b, c, d = _operands(it)
+        if b == previous and operation & (do.COMPARISONS | do.ARITHMETIC):
+            operation, a, b = _mirrored(operation), b, a
+        if a != previous:
+            operation |= do.LOADS
+        elif (draft[a].last_use == number) & (a != b) & (a != c) & (a != d):
+            code[position - 1].operation &= ~do.STORES
+
         instruction = code[position]
-        position += 1
-        d = it.d if operation <= do.IF_LESS else 0
-        instruction.operation, instruction.detail = operation, it.kept_detail
-        instruction.a = CELL_ROWS + it.a if operation in (do.COPY, do.EXCHANGE) else draft[it.a].row
-        instruction.b, instruction.c, instruction.d = draft[it.b].row, draft[it.c].row, draft[d].row
-        for operand in (it.a, it.b, it.c, d):
+        instruction.operation = (
+            operation | do.STORES * (it.last_use != 0) | do.BOOLEAN * ((c == 1) & (d == 0))
+        )
+        instruction.a = CELL_ROWS + a if operation & (do.COPY | do.EXCHANGE) else draft[a].row
+        instruction.b, instruction.c, instruction.d = draft[b].row, draft[c].row, draft[d].row
+        instruction.detail = it.kept_detail
+        if operation & do.SKIP:
+            instruction.detail = it.kept_from_here - 1 - draft[it.detail].kept_from_here
+        listing.draws |= operation & do.DRAW != 0
+
+        for operand in (a, b, c, d):
             used = draft[operand]
             if (used.last_use == number) & (used.row >= FIRST_RESULT):
                 free_rows[free], used.last_use = used.row, 0
                 free += 1
-        if operation == do.SKIP:
-            instruction.detail = it.row - 1 - draft[it.detail].row
-        listing.draws |= operation == do.DRAW
-        if operation == do.NOTE:
-            it.row = it.d
-        elif not it.last_use:
-            it.row = UNWANTED_ROW
+        if not it.last_use:
+            it.row = it.d if operation & do.NOTE else 0
         elif free:
             free -= 1
             it.row = free_rows[free]
@@ -98,4 +132,5 @@ def assemble(state: Record, draft: Records, code: Records, listing: Record, free
             it.row = listing.rows
             listing.rows += 1
         instruction.result = it.row
+        position, previous = position + 1, number
     listing.end = position

@@ -3,20 +3,8 @@
 import numpy as np
 
 from engine.gp import instructions as do
-from engine.gp.drafting import (
-    ALWAYS,
-    NO_CELL,
-    Value,
-    append,
-    apply,
-    choose,
-    constant,
-    implied,
-    narrowed,
-    note,
-    read,
-    write,
-)
+from engine.gp.cells import assume_empty, begin_walk, read, widen, write
+from engine.gp.drafting import ALWAYS, Value, append, apply, choose, constant, implied, narrowed, note
 from engine.gp.instructions import FIRST_RESULT, NODE_NOTES, READ_NOTES, WRITE_NOTES, Record, Records
 from engine.gp.lanes import bare_helper, inlined
 from engine.gp.language import (
@@ -33,9 +21,9 @@ from engine.gp.language import (
     Nodes,
     subtree_end,
 )
-from engine.gp.sets import JUST_ZERO, lowest, up_to, without_lowest
+from engine.gp.sets import JUST_ZERO, up_to
 
-WORTH_SKIPPING = 8  # A shorter branch costs less to run in vain than to test.
+LONG_BRANCH = 24  # It may be skipped, and so shares none of its entries with later code.
 USES_PER_CALL = 2**16  # A use of Random is numbered by its node and, in the ADF, by the node of the call.
 SURE_IF = IF + 1  # An IF-T-E whose condition is never zero.
 
@@ -55,33 +43,23 @@ FRAME = np.dtype(
 
 @bare_helper
 def draft_program(state: Record, draft: Records, frames: Records, nodes: Nodes, adf: int) -> Value:
-    """Draft one step of the program in `nodes`, and return its output.
-
-    Cells are first taken to hold only zero. The walk is repeated until no write contradicts what was
-    assumed; a cell that keeps growing, as a counter does, is soon taken to hold anything.
-    """
-    for cell in range(state.top + 1):
-        state.contents[cell] = JUST_ZERO
-    if state.damaged_cell != NO_CELL:
-        state.contents[state.damaged_cell] = up_to(state.top)
-    walks = 0
+    """Draft one step of the program in `nodes`, whose ADF begins at `adf`, and return its output."""
+    assume_empty(state)
+    is_first_walk = True
     while True:
+        held_before = state.anywhere
         output = _walk(state, draft, frames, nodes, adf)
         if not state.outgrown:
             return output
-        walks += 1
-        unsettled = 0 if walks < 2 else state.outgrown if walks < 4 else up_to(state.top)
-        while unsettled:
-            state.contents[lowest(unsettled)] = up_to(state.top)
-            unsettled = without_lowest(unsettled)
+        if not is_first_walk:
+            widen(state, state.anywhere != held_before)
+        is_first_walk = False
 
 
 @inlined
 def _walk(state: Record, draft: Records, frames: Records, nodes: Nodes, adf: int) -> Value:
     state.count, state.guard = FIRST_RESULT, ALWAYS
-    state.relied_on = state.outgrown = state.written = state.known = 0
-    for cell in range(state.top + 1):
-        state.last_write[cell] = 0
+    begin_walk(state)
     position = depth = call = 0
     while True:
         symbol = int(nodes[position])
@@ -99,7 +77,7 @@ def _walk(state: Record, draft: Records, frames: Records, nodes: Nodes, adf: int
         elif symbol < RANDOM:
             value = narrowed(draft, symbol, state.inputs[symbol - FIRST_INPUT])
         elif symbol == RANDOM:
-            use = position - 1 + (USES_PER_CALL * (frames[call].node + 1) if position > adf else 0)
+            use = position + (USES_PER_CALL * (frames[call].node + 1) if position > adf else 0)
             value = append(state, draft, do.DRAW, 0, 0, 0, 0, use), up_to(state.top)
         elif symbol == PARAMETER1:
             value = narrowed(draft, frames[call].first, frames[call].first_set)
@@ -143,12 +121,12 @@ def _walk(state: Record, draft: Records, frames: Records, nodes: Nodes, adf: int
                     break
                 position = frame.resume
             elif function == READ or function == WRITE:  # noqa: SIM109
-                index = value
-                value = read(state, draft, index)
                 if state.traced:
-                    note(state, draft, READ_NOTES if function == READ else WRITE_NOTES, index)
-                if function == WRITE:
-                    write(state, draft, (frame.first, frame.first_set), index)
+                    note(state, draft, READ_NOTES if function == READ else WRITE_NOTES, value)
+                if function == READ:
+                    value = read(state, draft, value)
+                else:
+                    value = write(state, draft, (frame.first, frame.first_set), value)
             elif function != SURE_IF:
                 value = apply(state, draft, function, (frame.first, frame.first_set), value)
             depth -= 1
@@ -162,7 +140,7 @@ def _open_branch(state: Record, draft: Records, frame: Record, holds: bool) -> N
     frame.guard, frame.written = state.guard, state.written
     state.guard = choose(state, draft, condition, state.guard * holds, state.guard * (not holds))
     state.written = 0
-    frame.skip = append(state, draft, do.NOTHING, 0, 0, state.guard, 0, 0)
+    frame.skip = append(state, draft, do.NOTHING, state.guard, 0, 0, 0, 0)
     frame.compared, values = implied(draft, condition, holds)
     frame.allowed, frame.compared_allowed = draft[condition].allowed, draft[frame.compared].allowed
     draft[condition].allowed &= ~JUST_ZERO if holds else JUST_ZERO
@@ -175,7 +153,7 @@ def _close_branch(state: Record, draft: Records, frame: Record) -> None:
     state.known &= ~state.written
     state.guard = frame.guard
     state.written |= frame.written
-    if state.count - frame.skip > WORTH_SKIPPING:
+    if state.count - frame.skip > LONG_BRANCH:
         draft[frame.skip].operation, draft[frame.skip].detail = do.SKIP, state.count
         for number in range(frame.skip, state.count):
             draft[number].hidden = True

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from engine.errors import InputError
 from engine.gp.drafting import NO_CELL
-from engine.gp.evaluator import forget, noise, prepare, run
+from engine.gp.evaluator import forget, noise, prepare, renew_noise, run
 from engine.gp.instructions import CELL_ROWS, READ_NOTES, Records
 from engine.gp.lanes import Rows, bare_kernel, inlined, load, make_rows, store
 from engine.gp.language import Integers
@@ -20,7 +20,7 @@ from engine.tartarus.world import BOX_ROWS, VIEW_ROWS, act, board_rows, lay_out,
 
 NARROW, WIDE = 48, 128  # Lanes. Results are the same with either.
 NOISE_SEED = 0  # For true scores, and for replays that should agree with them.
-DAMAGE_USE = 2**31  # The number of the noise that damage draws; no use of Random has it.
+DAMAGE_USE = 2**30  # The number of the noise that damage draws; no use of Random has it.
 SPARE_ROW = BOX_ROWS + MAX_BOXES  # Keeps the true reading of a damaged sensor.
 OUTPUT_ROW = SPARE_ROW + 1  # Where a log finds the output.
 
@@ -146,6 +146,8 @@ def _play(
             first_entry = batch * (game.steps + 1)
             can_move = listing.outputs & up_to(game.first_left - 1)
             for step in range(game.steps if can_move or len(logged) else 0):
+                if listing.draws or game.damaged_row:
+                    renew_noise(rows, step)
                 if game.damaged_row:
                     store(rows, SPARE_ROW, load(rows, game.damaged_row))
                     store(rows, game.damaged_row, noise(rows, step, DAMAGE_USE, game.damage_limit))

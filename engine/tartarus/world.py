@@ -74,8 +74,8 @@ def _lay_out(
 
 
 @inlined
-def act(rows: Rows, forward: Lanes, left: Lanes, size: int, box_count: int) -> Lanes:
-    """Go forward or turn left in the lanes of those masks, and turn right in the rest. Return who pushed."""
+def act(rows: Rows, forward: Lanes, left: Lanes, size: int, box_count: int) -> None:
+    """Go forward or turn left in the lanes of those masks, and turn right in the rest."""
     square, ahead, right = load(rows, SQUARE_ROW), load(rows, AHEAD_ROW), load(rows, RIGHT_ROW)
     front = square + ahead
     beyond = front + ahead
@@ -117,7 +117,6 @@ def act(rows: Rows, forward: Lanes, left: Lanes, size: int, box_count: int) -> L
     _see(rows, 5, did, lower_left, middle_left, lower_right, upper_left)
     _see(rows, 6, did, lower_middle, square & CLEAR, middle_right, middle_left)
     _see(rows, 7, did, lower_right, middle_right, upper_right, lower_left)
-    return pushes
 
 
 @inlined

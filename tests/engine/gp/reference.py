@@ -12,12 +12,14 @@ def mix(number):
     return (bits ^ bits >> 31) >> 1
 
 
+def hash16(number):
+    number = number * 0x88B5 & 0xFFFF
+    return (number ^ number >> 7) * 0xDB2D & 0xFFFF
+
+
 def noise(key, step, use, limit):
-    salt, mixed = mix((step << 32) + use), 0
-    for shift, multiplier in ((0, 0x88B5), (16, 0xDB2D)):
-        mixed = (mixed + ((key ^ salt) >> shift)) * multiplier & 0xFFFF
-        mixed ^= mixed >> 7
-    return (mixed * 0x2C95 & 0xFFFF) * limit >> 16
+    stirred = hash16(hash16(key ^ mix(step)) + (key >> 16))
+    return hash16(stirred ^ mix((use << 32) + step)) * limit >> 16
 
 
 def nest(numbered):
@@ -48,7 +50,7 @@ class Interpreter:
         if symbol < gp.RANDOM:
             return self.inputs[symbol - gp.FIRST_INPUT]
         if symbol == gp.RANDOM:
-            return noise(self.key, self.number, node + 2**16 * (call + 1), self.size)
+            return noise(self.key, self.number, node + 1 + 2**16 * (call + 1), self.size)
         if symbol in (gp.PARAMETER1, gp.PARAMETER2):
             return parameters[symbol - gp.PARAMETER1]
         x = self.value(children[0], parameters, call)

@@ -1,0 +1,1 @@
+"""The engine timed against other implementations. Run with `./lab bench`."""

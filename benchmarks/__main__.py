@@ -1,0 +1,30 @@
+import importlib
+import platform
+import sys
+
+import llvmlite.binding as llvm
+
+BENCHMARKS = {
+    "gp": "benchmarks.gp",
+    "networks": "benchmarks.networks",
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := [name for name in names if name not in BENCHMARKS]:
+        print(f"There is no benchmark {unknown[0]!r}. Choose from: {', '.join(BENCHMARKS)}.", file=sys.stderr)
+        sys.exit(2)
+    print(f"Processor: {processor()}. Times are CPU times on one core.")
+    for name in names or BENCHMARKS:
+        print(f"\n== {name} ==", flush=True)
+        importlib.import_module(BENCHMARKS[name]).main()
+
+
+def processor() -> str:
+    features = llvm.get_host_cpu_features()
+    vectors = next((name for name in ("avx512bw", "avx2", "neon") if features.get(name)), "basic vectors")
+    return f"{llvm.get_host_cpu_name()} ({platform.machine()}, {vectors})"
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
