@@ -38,7 +38,7 @@ def link_attempts(rooms: int) -> int:
 
 
 def generate(rooms: int, doors: int, attempts: int, seed: int) -> Metamaze:
-    """Each attempt picks two rooms and, if both have a door to spare, joins them both ways.
+    """Each attempt joins two rooms that have a door to spare, both ways, while there are two such rooms.
 
     Each way has its own probability. The goal is any room; if it is the entry, no path will be kept.
     """
@@ -48,12 +48,15 @@ def generate(rooms: int, doors: int, attempts: int, seed: int) -> Metamaze:
         return int(draw() * end)
 
     goal = below(rooms)
-    spare = [list(range(doors)) for _ in range(rooms)]
+    spare = {room: list(range(doors)) for room in range(rooms)}
     passages = []
     for _ in range(attempts):
-        first = below(rooms)
-        second = (first + 1 + below(rooms - 1)) % rooms
-        if spare[first] and spare[second]:
-            for room, to in (first, second), (second, first):
-                passages.append(Passage(room, spare[room].pop(below(len(spare[room]))), to, draw()))
+        if len(free := list(spare)) < 2:
+            break
+        first = free.pop(below(len(free)))
+        second = free[below(len(free))]
+        for room, to in (first, second), (second, first):
+            passages.append(Passage(room, spare[room].pop(below(len(spare[room]))), to, draw()))
+            if not spare[room]:
+                del spare[room]
     return Metamaze(rooms, doors, goal, seed, tuple(sorted(passages)))

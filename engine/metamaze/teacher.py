@@ -40,8 +40,8 @@ class Lesson(NamedTuple):
 def teach(metamaze: Metamaze, instances: Sequence[Instance], thorough: bool = False) -> Lesson:
     """Plan for all the instances, keep those with distinct successful walks, and plan again until all stay.
 
-    The greedy teacher takes the door through which the goal is reached in most instances. Where that
-    would close a loop it tries a door that leads straight to the goal, and failing that gives up.
+    The greedy teacher takes the door through which the goal is reached in most instances. Rather than
+    turn straight back it tries the room's door to the goal; at any other pointless loop it gives up.
     The thorough teacher also counts the instances that a shut door leaves solvable, and never gives up.
     """
     if metamaze.goal == ENTRY:
@@ -90,7 +90,7 @@ class _Teacher:
             if room == self.goal:
                 yield possible[0], walk
                 continue
-            if not (route := self._route(room, possible, {room})):
+            if not (route := self._route(room, possible, [room])):
                 continue
             *sure, last = route
             for passage in sure:
@@ -101,25 +101,25 @@ class _Teacher:
                 (walk.then(door, room), [each for each in possible if not self.open[each][last]])
             )
 
-    def _route(self, room: int, possible: list[int], visited: set[int]) -> list[int]:
+    def _route(self, room: int, possible: list[int], visited: list[int]) -> list[int]:
         """Passages that are sure to open, up to one that reaches the goal or tells instances apart.
 
         A way that only leads back to a visited room teaches nothing, so it is cut. Empty if all are.
         """
-        usable = [
-            passage for passage in self.leaving[room] if any(self.open[each][passage] for each in possible)
-        ]
+        usable = [each for each in self.leaving[room] if any(self.open[other][each] for other in possible)]
         usable.sort(key=lambda passage: self._rank(passage, possible))
-        for place, passage in enumerate(usable):
+        if not self.thorough:
+            best, *others = usable
+            turns_back = [self.passages[best].to] == visited[-2:-1]
+            usable = [best, *(each for each in others if turns_back and self.passages[each].to == self.goal)]
+        for passage in usable:
             to = self.passages[passage].to
-            if place and not self.thorough and to != self.goal:
-                continue
             if to == self.goal or not all(self.open[each][passage] for each in possible):
                 return [passage]
             if to not in visited:
-                visited.add(to)
-                if (onward := self._route(to, possible, visited)) or not self.thorough:
-                    return onward and [passage, *onward]
+                visited.append(to)
+                if onward := self._route(to, possible, visited):
+                    return [passage, *onward]
         return []
 
     def _rank(self, passage: int, possible: list[int]) -> tuple[int, int]:

@@ -12,9 +12,9 @@ from engine.studies.study import Summary
 MASTERY = 90  # Percent of test trials.
 NOTABLE_GAP = 10  # Percentage points.
 SITUATIONS: dict[Regime, str] = {
-    "plain": "in plain mazes",
-    "context": "when a door must be remembered",
-    "modular": "when maze and doors are taught apart",
+    "plain": "In plain mazes",
+    "context": "When a door must be remembered",
+    "modular": "When maze and doors are taught apart",
 }
 
 
@@ -32,28 +32,32 @@ def summarise(results: Results) -> Summary:
     if not taught:
         return Summary("No learner has been tested yet.", [], [], [])
     regimes = [regime for regime in config.regimes if any(regime == each for _, each in taught)]
-    clauses = "; ".join(_masters(results, regime) for regime in regimes)
+    finding = " ".join(_masters(results, regime, regime == regimes[0]) for regime in regimes)
     rows = [
         [full_label(config, name), *(_cell(results, name, regime) for regime in regimes)]
         for name in dict.fromkeys(name for name, _ in taught)
     ]
     columns = ["Learner", *(f"{REGIMES[regime]}, %" for regime in regimes)]
-    return Summary(
-        f"Passing {MASTERY}% of trials or more: {clauses}.", list(_remarks(results)), columns, rows
-    )
+    return Summary(finding, list(_remarks(results)), columns, rows)
 
 
-def _masters(results: Results, regime: Regime) -> str:
+def _masters(results: Results, regime: Regime, opening: bool) -> str:
     scores = {
         results.config.learner(name).label: results.success(name, regime).success
         for name, each in results.taught
         if each == regime
     }
     masters = [label for label, score in scores.items() if score >= MASTERY]
-    if not masters:
-        best = max(scores, key=scores.__getitem__)
-        return f"none {SITUATIONS[regime]} ({best} reaches {int(scores[best])}%)"
-    return f"{'only ' * (len(masters) == 1 < len(scores))}{listing(masters)} {SITUATIONS[regime]}"
+    several = len(masters) > 1
+    if opening:
+        verb = f"{'pass' if several else 'passes'} at least {MASTERY}% of the trials"
+    else:
+        verb = "do" if several else "does"
+    if masters:
+        only = "only " if not several and len(scores) > 1 else ""
+        return f"{SITUATIONS[regime]}, {only}{listing(masters)} {verb}."
+    best = max(scores, key=scores.__getitem__)
+    return f"{SITUATIONS[regime]}, no learner {verb}: {best} reaches {int(scores[best])}%."
 
 
 def _cell(results: Results, learner: str, regime: Regime) -> str:
@@ -84,17 +88,20 @@ def forgetting(results: Results) -> str:
         return ""
     first = tallies[learners[0]]
     middle = median_low(length for length, mazes in first.items() for _ in mazes)
-    changes = []
+    halves = {}
     for name, by_length in tallies.items():
         short = [score for length, mazes in by_length.items() if length <= middle for score in mazes]
         long = [score for length, mazes in by_length.items() if length > middle for score in mazes]
         if short and long:
-            label = results.config.learner(name).label
-            changes.append(f"{label} {success(short).success:.0f}% then {success(long).success:.0f}%")
-    if not changes:
+            halves[results.config.learner(name).label] = success(short).success, success(long).success
+    if not halves:
         return ""
+    worst = max(halves, key=lambda label: halves[label][0] - halves[label][1])
+    shorter, longer = halves.pop(worst)
+    others = [f"{label} {pair[0]:.0f}% and {pair[1]:.0f}%" for label, pair in halves.items()]
     return (
-        f"Success in context, on paths of up to {middle} rooms and then on longer ones: {listing(changes)}."
+        f"{SITUATIONS['context']}, {worst} passes {shorter:.0f}% of the trials on paths of up to {middle} "
+        f"rooms, and {longer:.0f}% on longer ones." + f" The others: {'; '.join(others)}." * bool(others)
     )
 
 

@@ -1,7 +1,7 @@
 """Where a maze's rooms and doors go in a picture. Points are complex numbers, which makes turning simple."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,13 +13,15 @@ RADIUS = 17
 MOST_WITH_PROBABILITIES = 24  # More labels than this would cover the drawing; the table has them all.
 START, GOAL = -1, -2  # The rooms that a context trial adds.
 
+Door = tuple[int, int]  # Room and door.
+
 
 class Node(NamedTuple):
     room: int
-    x: float
-    y: float
+    at: str
     text: str
     role: str  # "entry", "goal", "exit", "start" or blank.
+    role_at: str
     visited: bool
 
 
@@ -44,7 +46,7 @@ class Drawing(NamedTuple):
     left_out: int  # Rooms that no known door joins to the entry.
 
 
-def door_states(maze: Maze, path: Path | None) -> dict[tuple[int, int], bool]:
+def door_states(maze: Maze, path: Path | None) -> dict[Door, bool]:
     """Whether each (room, door) is open in the path's instance, as far as that is known."""
     if path is None:
         return {}
@@ -53,78 +55,91 @@ def door_states(maze: Maze, path: Path | None) -> dict[tuple[int, int], bool]:
     return {(link.room, link.door): is_open for link, is_open in zip(maze.links, path.open, strict=True)}
 
 
-def draw(maze: Maze, path: Path | None = None, context_door: int | None = None) -> Drawing:
-    """The metamaze, or one instance with the teacher's path; with a context door, the whole trial."""
-    places = dict(_layout(maze))
-    shown = len(places)
-    width, height = _canvas(shown)
-    tried = {(room, door) for each in maze.paths for room, door, _ in each.moves()}
-    links = [
-        link
-        for link in maze.links
-        if link.room in places and (link.to in places or (link.room, link.door) in tried)
-    ]
-    states, walked = door_states(maze, path), {move[:2] for move in path.moves()} if path else set()
-    roles = {ENTRY: "entry", maze.goal: "goal"}
-    ends: list[tuple[int, int, int]] = []
-    if context_door is not None:
-        places = {room: place + 70j for room, place in places.items()}
-        height += 140
-        places |= {START: complex(places[ENTRY].real, 45), GOAL: complex(places[maze.goal].real, height - 45)}
-        roles |= {maze.goal: "exit", START: "start", GOAL: "goal"}
-        links = [link for link in links if link.room != maze.goal]
-        ends = [(START, context_door, ENTRY), (maze.goal, context_door, GOAL)]
+def draw(
+    maze: Maze, path: Path | None = None, context_door: int | None = None, wrong: Door | None = None
+) -> Drawing:
+    """The metamaze, or one instance with the teacher's path; with a context door, the whole trial.
 
-    arcs, parallel = [], Counter[tuple[int, int | None]]()
-    centre = complex(width, height) / 2
-    for link in links:
-        door, source = (link.room, link.door), places[link.room]
-        rank = parallel[link.room, link.to]
-        parallel[link.room, link.to] += 1
-        style = {True: "open", False: "shut", None: ""}[states.get(door)]
-        style += " walked" if door in walked else " aside" * (path is not None)
-        target = places[link.to] if link.to in places else _beyond(source, centre, rank)
-        arc = _arc(*door, source, target, rank if link.to in places else 0)
-        arcs.append(_described(arc, link, style, path is None and len(links) <= MOST_WITH_PROBABILITIES))
-    arcs += [
-        _arc(room, door, places[room], places[to], 0)._replace(style="walked") for room, door, to in ends
-    ]
+    The `wrong` door is drawn even if it leads nowhere.
+    """
+    places, (width, height) = _layout(maze, context_door is not None)
+    roles = {ENTRY: "entry", maze.goal: "goal"}
+    tried = {move[:2] for each in maze.paths for move in each.moves()}
+    links = {(link.room, link.door): link for link in maze.links if link.room in places}
+    leads_to = {door: link.to for door, link in links.items() if link.to is not None or door in tried}
+    states, walked = door_states(maze, path), {move[:2] for move in path.moves()} if path else set()
+    if context_door is not None:
+        roles |= {maze.goal: "exit", START: "start", GOAL: "goal"}
+        ends = {(START, context_door): ENTRY, (maze.goal, context_door): GOAL}
+        links = {door: link for door, link in links.items() if link.room != maze.goal}
+        leads_to = {door: to for door, to in leads_to.items() if door in links} | ends
+        walked |= set(ends)
+    if wrong:
+        leads_to.setdefault(wrong, None)
+
+    around: dict[int, list[complex]] = {room: [] for room in places}  # The directions that arrows take up.
+    for (room, _), to in leads_to.items():
+        if to is not None:
+            around[room].append(_unit(places[to] - places[room]))
+            around[to].append(-around[room][-1])
+    arcs, parallel = [], Counter[tuple[int, int]]()
+    for (room, door), to in leads_to.items():
+        if to is None:
+            arc = _arc(room, door, places[room], places[room] + 4.2 * RADIUS * _claim_gap(around[room]), 0)
+        else:
+            arc = _arc(room, door, places[room], places[to], 20 + 40 * parallel[room, to])
+            parallel[room, to] += 1
+        style = "walked" if (room, door) in walked else "aside" if path else ""
+        style += " shut" * (to is None or states.get((room, door)) is False)
+        arc = arc._replace(style=style)
+        if link := links.get((room, door)):
+            arc = _described(arc, link, len(leads_to) <= MOST_WITH_PROBABILITIES)
+        arcs.append(arc)
     nodes = [
         Node(
             room,
-            round(at.real, 1),
-            round(at.imag, 1),
+            _xy(place),
             {START: "S", GOAL: "G"}.get(room, str(room)),
             roles.get(room, ""),
-            path is None or room < 0 or room in path.rooms,
+            _xy(_beside(_claim_gap(around[room]))),
+            visited=path is None or room < 0 or room in path.rooms,
         )
-        for room, at in places.items()
+        for room, place in places.items()
     ]
     arcs.sort(key=lambda arc: "walked" in arc.style)
-    return Drawing(width, height, nodes, arcs, maze.rooms - shown)
+    return Drawing(width, height, nodes, arcs, maze.rooms - sum(room >= 0 for room in places))
 
 
-def _canvas(rooms: int) -> tuple[int, int]:
-    side = max(1.0, (rooms / 9) ** 0.5)
-    return round(480 * side), round((280 if rooms < 7 else 380) * side)
+def _claim_gap(taken: list[complex]) -> complex:
+    """The direction furthest from those taken, which it joins."""
+    compass = [1j ** (step / 6) for step in range(24)]
+    taken.append(max(compass, key=lambda way: min((abs(way - other) for other in taken), default=0)))
+    return taken[-1]
+
+
+def _beside(way: complex) -> complex:
+    """Where a room's word goes; words are wider than they are tall."""
+    return complex(way.real * (RADIUS + 26), way.imag * (RADIUS + 17))
 
 
 @lru_cache(maxsize=64)
-def _layout(maze: Maze) -> Sequence[tuple[int, complex]]:
-    """The rooms joined to the entry, turned so that the goal lies to its right, and stretched to fit."""
-    graph = networkx.Graph((link.room, link.to) for link in maze.links if link.to is not None)
+def _layout(maze: Maze, in_context: bool) -> tuple[Mapping[int, complex], tuple[int, int]]:
+    """The rooms joined to the entry, with the goal to its right, and the picture's width and height."""
+    pairs = [(link.room, link.to) for link in maze.links if link.to is not None]
+    graph = networkx.Graph(pairs + [(START, ENTRY), (maze.goal, GOAL)] * in_context)
     rooms = sorted(networkx.node_connected_component(graph, ENTRY))
     joined: networkx.Graph[int] = networkx.empty_graph(rooms)
     joined.add_edges_from(graph.edges(rooms))
     places = {room: complex(*at) for room, at in networkx.kamada_kawai_layout(joined).items()}
-    turn = (places[maze.goal] - places[ENTRY]).conjugate() or 1
-    turned = [places[room] * turn / abs(turn) for room in rooms]
-    width, height = _canvas(len(rooms))
+    turn = _unit(places[maze.goal] - places[ENTRY]).conjugate()
+    turned = [places[room] * turn for room in rooms]
+    side = max(1.0, (len(rooms) / 8) ** 0.5)
+    width, height = round(500 * side), round((300 if len(rooms) < 6 else 400) * side)
     xs, ys = _spread([at.real for at in turned], width), _spread([at.imag for at in turned], height)
-    return list(zip(rooms, map(complex, xs, ys), strict=True))
+    return dict(zip(rooms, map(complex, xs, ys), strict=True)), (width, height)
 
 
-def _spread(values: list[float], size: int, margin: int = 52) -> list[float]:
+def _spread(values: list[float], size: int, margin: int = 66) -> list[float]:
     low, high = min(values), max(values)
     span = max(high - low, 0.8)  # A nearly straight row of rooms stays straight.
     return [size / 2 + (value - (low + high) / 2) / span * (size - 2 * margin) for value in values]
@@ -134,34 +149,29 @@ def _unit(vector: complex) -> complex:
     return vector / abs(vector) if vector else 1
 
 
-def _beyond(source: complex, centre: complex, rank: int) -> complex:
-    """For a door that was only ever found shut: a short way outward."""
-    return source + _unit(source - centre) * 1j ** (0.6 + 0.55 * rank) * 4.2 * RADIUS
-
-
-def _arc(room: int, door: int, source: complex, target: complex, rank: int) -> Arc:
-    """Each door bends to its own left, and further for each earlier door to the same room."""
-    bend = (source + target) / 2 - 1j * _unit(target - source) * (20 + 40 * rank)
+def _arc(room: int, door: int, source: complex, target: complex, bow: int) -> Arc:
+    """A door bows to its own left, which keeps it clear of the door that comes back."""
+    bend = (source + target) / 2 - 1j * _unit(target - source) * bow
     start, arriving = source + _unit(bend - source) * RADIUS, _unit(target - bend)
     tip = target - arriving * (RADIUS + 2)
     end = tip - arriving * 9
-    along = 0.3 if rank == 0 else 0.45
+    along = 0.33 if bow < 40 else 0.45
     label = (1 - along) ** 2 * start + 2 * along * (1 - along) * bend + along**2 * end
     line = f"M{_xy(start)}Q{_xy(bend)} {_xy(end)}"
     head = f"M{_xy(tip)}L{_xy(end + 4.5j * arriving)} {_xy(end - 4.5j * arriving)}Z"
     return Arc(room, door, line, head, round(label.real, 1), round(label.imag, 1), str(door), "", 1.5, "")
 
 
-def _described(arc: Arc, link: Link, style: str, with_probability: bool) -> Arc:
+def _described(arc: Arc, link: Link, with_probability: bool) -> Arc:
     leads = "was never seen open" if link.to is None else f"leads to room {link.to}"
-    arc = arc._replace(about=f"Door {link.door} of room {link.room} {leads}", style=style)
+    arc = arc._replace(about=f"Door {link.door} of room {link.room} {leads}")
     if link.probability is None:
-        return arc._replace(style=f"{style} shut") if link.to is None else arc
-    return arc._replace(
-        about=f"{arc.about}, and is open in {link.probability:.0%} of instances",
-        label=f"{arc.label}: {link.probability:.0%}" if with_probability else arc.label,
-        width=arc.width if style else round(0.6 + 2.6 * link.probability, 2),
-    )
+        return arc
+    arc = arc._replace(about=f"{arc.about}, and is open in {link.probability:.0%} of instances")
+    if arc.style:  # In an instance, chance has had its say.
+        return arc
+    label = f"{arc.label}: {link.probability:.0%}" if with_probability else arc.label
+    return arc._replace(label=label, width=round(0.6 + 2.6 * link.probability, 2))
 
 
 def _xy(point: complex) -> str:

@@ -141,8 +141,8 @@ def learning_curves(results: Results, regime: Regime) -> Chart:
     units: dict[str, list[str]] = {}
     for learner in lines or results.config.learners_in(regime):
         units.setdefault(LEARNERS[learner].unit, []).append(LEARNERS[learner].label)
-    counted = "; ".join(f"{unit} for {listing(labels)}" for unit, labels in units.items())
-    caption = f"The test, taken during training, which counts {counted}. {_bands_caption(lines.values())}"
+    counted = ", and in ".join(f"{unit} for {listing(labels)}" for unit, labels in units.items())
+    caption = f"The test, repeated as training goes on, in {counted}. {_bands_caption(lines.values())}"
     layout = axes(f"Training, in {' or '.join(units)}", PASSED, {"type": "log", "dtick": 1}, PERCENT)
     return Chart(
         f"curves-{regime}",

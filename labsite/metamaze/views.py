@@ -123,6 +123,8 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
     )
     steps = frames(maze, walk, choices)
     grid = trial_grid(scope, condition, record)
+    last = steps[len(choices) - 1]
+    wrong = (last.room, choices[-1].door) if last.wrong else None
     context = {
         "scope": scope,
         "number": number,
@@ -132,7 +134,7 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         "trial": walk,
         "link": [link for instance in grid.instances for link in instance][trial],
         "grid": grid,
-        "drawing": draw(maze, maze.paths[walk.path or 0], walk.context_door),
+        "drawing": draw(maze, maze.paths[walk.path or 0], walk.context_door, wrong),
         "choices": choices,
         "details": [choice.detail for choice in choices],
         "frames": steps,

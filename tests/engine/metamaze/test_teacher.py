@@ -1,3 +1,4 @@
+from collections import Counter
 from statistics import fmean
 
 import pytest
@@ -66,6 +67,12 @@ def test_links_go_both_ways_between_different_rooms(size, seed):
     )
     assert len({each[:2] for each in passages}) == len(passages)
     assert all(each.room != each.to and each.door < size[1] for each in passages)
+
+
+def test_links_are_added_until_no_two_rooms_have_a_door_to_spare():
+    assert len(generate(10, 5, 20, seed=1).passages) == 40
+    doors_used = Counter(passage.room for passage in generate(10, 3, 20, seed=1).passages)
+    assert sum(doors_used[room] < 3 for room in range(10)) <= 1
 
 
 def test_doors_open_as_often_as_their_probability_says():
