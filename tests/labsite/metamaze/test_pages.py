@@ -90,8 +90,8 @@ def test_a_maze_page_draws_probabilities_or_only_the_moves_seen(owner, signed_in
     assert "with no probabilities" in seen.text
     assert {arc[:2] for arc in seen.context["drawing"].arcs} == {(0, 0), (0, 1), (2, 1)}
     assert read_mazes(body(signed_in.get(f"{ours}maze.json")).decode()) == (FIGURE_ONE,)
-    for missing in ("?instance=3", "trials/0/", f"../{10**30}/"):
-        assert signed_in.get(re.sub(r"0/\.\./", "", ours + missing)).status_code == 404
+    for missing in ("0/?instance=3", "0/trials/0/", f"{10**30}/"):
+        assert signed_in.get(ours.removesuffix("0/") + missing).status_code == 404
 
 
 def test_a_link_to_one_run_shows_its_mazes_and_replays_and_no_other_run(owner):
