@@ -11,6 +11,7 @@ from engine.metamaze.maze import ENTRY, Link, Maze, Path
 
 RADIUS = 17
 MOST_WITH_PROBABILITIES = 24  # More labels than this would cover the drawing; the table has them all.
+MOST_IN_A_TRIAL = 80  # With more doors than this, a replay draws only those that the trial tries.
 START, GOAL = -1, -2  # The rooms that a context trial adds.
 
 Door = tuple[int, int]  # Room and door.
@@ -55,28 +56,42 @@ def door_states(maze: Maze, path: Path | None) -> dict[Door, bool]:
     return {(link.room, link.door): is_open for link, is_open in zip(maze.links, path.open, strict=True)}
 
 
-def draw(
-    maze: Maze, path: Path | None = None, context_door: int | None = None, wrong: Door | None = None
-) -> Drawing:
-    """The metamaze, or one instance with the teacher's path; with a context door, the whole trial.
+def draw(maze: Maze, path: Path | None = None) -> Drawing:
+    """The metamaze, or one instance with the teacher's path."""
+    return _picture(maze, path, _known_doors(maze), {ENTRY: "entry", maze.goal: "goal"})
 
-    The `wrong` door is drawn even if it leads nowhere.
-    """
-    places, (width, height) = _layout(maze, context_door is not None)
-    roles = {ENTRY: "entry", maze.goal: "goal"}
-    tried = {move[:2] for each in maze.paths for move in each.moves()}
-    links = {(link.room, link.door): link for link in maze.links if link.room in places}
-    leads_to = {door: link.to for door, link in links.items() if link.to is not None or door in tried}
-    states, walked = door_states(maze, path), {move[:2] for move in path.moves()} if path else set()
+
+def draw_trial(maze: Maze, path: Path, context_door: int | None, wrong: Door | None) -> Drawing:
+    """An instance, with the rooms that a context adds, and the `wrong` door even if it leads nowhere."""
+    leads_to, roles = _known_doors(maze), {ENTRY: "entry", maze.goal: "goal"}
+    if len(leads_to) > MOST_IN_A_TRIAL:
+        tried = {move[:2] for move in path.moves()}
+        leads_to = {door: to for door, to in leads_to.items() if door in tried or door == wrong}
     if context_door is not None:
         roles |= {maze.goal: "exit", START: "start", GOAL: "goal"}
-        ends = {(START, context_door): ENTRY, (maze.goal, context_door): GOAL}
-        links = {door: link for door, link in links.items() if link.room != maze.goal}
-        leads_to = {door: to for door, to in leads_to.items() if door in links} | ends
-        walked |= set(ends)
+        leads_to = {door: to for door, to in leads_to.items() if door[0] != maze.goal}
+        leads_to |= {(START, context_door): ENTRY, (maze.goal, context_door): GOAL}
     if wrong:
         leads_to.setdefault(wrong, None)
+    return _picture(maze, path, leads_to, roles)
 
+
+def _known_doors(maze: Maze) -> dict[Door, int | None]:
+    """Where each door leads. None is for a door that was tried, but never found open."""
+    tried = {move[:2] for path in maze.paths for move in path.moves()}
+    leads_to = {(link.room, link.door): link.to for link in maze.links}
+    return {door: to for door, to in leads_to.items() if to is not None or door in tried}
+
+
+def _picture(
+    maze: Maze, path: Path | None, leads_to: dict[Door, int | None], roles: dict[int, str]
+) -> Drawing:
+    pairs = tuple((room, to) for (room, _), to in leads_to.items() if to is not None)
+    places, (width, height) = _layout(pairs, maze.goal)
+    leads_to = {door: to for door, to in leads_to.items() if door[0] in places}
+    # A context trial gives the exit doors of its own.
+    links = {(link.room, link.door): link for link in maze.links if roles.get(link.room) != "exit"}
+    states, walked = door_states(maze, path), {move[:2] for move in path.moves()} if path else set()
     around: dict[int, list[complex]] = {room: [] for room in places}  # The directions that arrows take up.
     for (room, _), to in leads_to.items():
         if to is not None:
@@ -89,12 +104,12 @@ def draw(
         else:
             arc = _arc(room, door, places[room], places[to], 20 + 40 * parallel[room, to])
             parallel[room, to] += 1
-        style = "walked" if (room, door) in walked else "aside" if path else ""
-        style += " shut" * (to is None or states.get((room, door)) is False)
-        arc = arc._replace(style=style)
         if link := links.get((room, door)):
-            arc = _described(arc, link, len(leads_to) <= MOST_WITH_PROBABILITIES)
-        arcs.append(arc)
+            style = "walked" if (room, door) in walked else "aside" if path else ""
+            style += " shut" * (to is None or states.get((room, door)) is False)
+            arcs.append(_described(arc._replace(style=style), link, len(leads_to) <= MOST_WITH_PROBABILITIES))
+        else:
+            arcs.append(arc._replace(style="aside shut" if to is None else "walked"))
     nodes = [
         Node(
             room,
@@ -123,18 +138,17 @@ def _beside(way: complex) -> complex:
 
 
 @lru_cache(maxsize=64)
-def _layout(maze: Maze, in_context: bool) -> tuple[Mapping[int, complex], tuple[int, int]]:
+def _layout(pairs: tuple[tuple[int, int], ...], goal: int) -> tuple[Mapping[int, complex], tuple[int, int]]:
     """The rooms joined to the entry, with the goal to its right, and the picture's width and height."""
-    pairs = [(link.room, link.to) for link in maze.links if link.to is not None]
-    graph = networkx.Graph(pairs + [(START, ENTRY), (maze.goal, GOAL)] * in_context)
+    graph = networkx.Graph(list(pairs))
     rooms = sorted(networkx.node_connected_component(graph, ENTRY))
     joined: networkx.Graph[int] = networkx.empty_graph(rooms)
     joined.add_edges_from(graph.edges(rooms))
     places = {room: complex(*at) for room, at in networkx.kamada_kawai_layout(joined).items()}
-    turn = _unit(places[maze.goal] - places[ENTRY]).conjugate()
+    turn = _unit(places[goal] - places[ENTRY]).conjugate()
     turned = [places[room] * turn for room in rooms]
     side = max(1.0, (len(rooms) / 8) ** 0.5)
-    width, height = round(500 * side), round((300 if len(rooms) < 6 else 400) * side)
+    width, height = round(500 * side), round((260 if len(rooms) < 4 else 400) * side)
     xs, ys = _spread([at.real for at in turned], width), _spread([at.imag for at in turned], height)
     return dict(zip(rooms, map(complex, xs, ys), strict=True)), (width, height)
 

@@ -17,7 +17,7 @@ from engine.studies.metamaze_summary import full_label
 from labsite.experiments.rows import StoredRows
 from labsite.experiments.scope import Scope, readable
 from labsite.experiments.views.downloads import download
-from labsite.metamaze.drawing import door_states, draw
+from labsite.metamaze.drawing import door_states, draw, draw_trial
 from labsite.metamaze.models import TrainedLearner
 from labsite.metamaze.replay import frames, hidden_rows, verdict
 from labsite.metamaze.trials import trial_grid
@@ -134,7 +134,7 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         "trial": walk,
         "link": [link for instance in grid.instances for link in instance][trial],
         "grid": grid,
-        "drawing": draw(maze, maze.paths[walk.path or 0], walk.context_door, wrong),
+        "drawing": draw_trial(maze, maze.paths[walk.path or 0], walk.context_door, wrong),
         "choices": choices,
         "details": [choice.detail for choice in choices],
         "frames": steps,

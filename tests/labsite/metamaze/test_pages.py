@@ -12,6 +12,7 @@ from engine.metamaze.files import read_mazes, write_mazes
 from engine.studies.configs import make_study
 from labsite.experiments.lifecycle import launch
 from labsite.experiments.models import Experiment, ShareLink
+from labsite.metamaze.drawing import START, draw_trial
 from labsite.metamaze.models import TrainedLearner
 from tests.engine.metamaze.examples import FIGURE_ONE, ORIGINAL
 from tests.labsite.conftest import body, work
@@ -70,6 +71,17 @@ def test_every_replay_ends_as_its_trial_was_scored(owner, signed_in):
     assert {outcome for outcome, _ in trials} == {"passed", "failed"}
     for outcome, replay in trials:
         assert ("reaches the goal" in signed_in.get(replay).context["verdict"]) == (outcome == "passed")
+
+
+def test_a_trial_is_drawn_with_its_own_exit_door_and_the_wrong_one():
+    styles = {arc[:2]: arc.style for arc in draw_trial(FIGURE_ONE, FIGURE_ONE.paths[2], 1, wrong=(2, 0)).arcs}
+    assert [door for door, style in styles.items() if style == "walked"] == [
+        (0, 1),
+        (3, 2),
+        (START, 1),
+        (2, 1),
+    ]
+    assert styles[2, 0] == "aside shut"
 
 
 def test_a_learner_that_was_not_kept_is_trained_again_for_its_replay(owner, signed_in):
