@@ -54,10 +54,8 @@ class Discovery:
 
     @property
     def seconds_per_candidate(self) -> float:
-        """A rough figure: planning grows with the square of the instances."""
-        instances = self.settings.instances
-        attempts = self.settings.links or link_attempts(self.rooms)
-        return 1e-6 * (attempts + instances * (15 + self.rooms * self.doors * (0.6 + instances / 25)))
+        """A rough figure, for estimates and for the size of a step."""
+        return 1e-6 * self.settings.instances * (40 + 0.7 * self.rooms * self.doors)
 
     def candidate(self, number: int) -> Lesson:
         seed = derive_seed(self.seed, number)

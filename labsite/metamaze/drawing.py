@@ -10,8 +10,9 @@ import networkx
 from engine.metamaze.maze import ENTRY, Link, Maze, Path
 
 RADIUS = 17
-MOST_WITH_PROBABILITIES = 24  # More labels than this would cover the drawing; the table has them all.
+MOST_WITH_PROBABILITIES = 16  # More labels than this would cover the drawing; the table has them all.
 MOST_IN_A_TRIAL = 80  # With more doors than this, a replay draws only those that the trial tries.
+LONGEST_ROW = 6
 START, GOAL = -1, -2  # The rooms that a context trial adds.
 
 Door = tuple[int, int]  # Room and door.
@@ -97,17 +98,20 @@ def _picture(
         if to is not None:
             around[room].append(_unit(places[to] - places[room]))
             around[to].append(-around[room][-1])
+    wordy = path is None and maze.has_probabilities and len(leads_to) <= MOST_WITH_PROBABILITIES
     arcs, parallel = [], Counter[tuple[int, int]]()
     for (room, door), to in leads_to.items():
         if to is None:
             arc = _arc(room, door, places[room], places[room] + 4.2 * RADIUS * _claim_gap(around[room]), 0)
         else:
-            arc = _arc(room, door, places[room], places[to], 20 + 40 * parallel[room, to])
+            arc = _arc(
+                room, door, places[room], places[to], 20 + (70 if wordy else 40) * parallel[room, to], wordy
+            )
             parallel[room, to] += 1
         if link := links.get((room, door)):
             style = "walked" if (room, door) in walked else "aside" if path else ""
             style += " shut" * (to is None or states.get((room, door)) is False)
-            arcs.append(_described(arc._replace(style=style), link, len(leads_to) <= MOST_WITH_PROBABILITIES))
+            arcs.append(_described(arc._replace(style=style), link, wordy))
         else:
             arcs.append(arc._replace(style="aside shut" if to is None else "walked"))
     nodes = [
@@ -144,6 +148,9 @@ def _layout(pairs: tuple[tuple[int, int], ...], goal: int) -> tuple[Mapping[int,
     rooms = sorted(networkx.node_connected_component(graph, ENTRY))
     joined: networkx.Graph[int] = networkx.empty_graph(rooms)
     joined.add_edges_from(graph.edges(rooms))
+    if networkx.diameter(joined) > LONGEST_ROW:  # Tie its ends together, so that it curls and has room.
+        end = networkx.periphery(joined)[0]
+        joined.add_edge(end, list(networkx.bfs_tree(joined, end))[-1], weight=2)
     places = {room: complex(*at) for room, at in networkx.kamada_kawai_layout(joined).items()}
     turn = _unit(places[goal] - places[ENTRY]).conjugate()
     turned = [places[room] * turn for room in rooms]
@@ -163,14 +170,17 @@ def _unit(vector: complex) -> complex:
     return vector / abs(vector) if vector else 1
 
 
-def _arc(room: int, door: int, source: complex, target: complex, bow: int) -> Arc:
+def _arc(room: int, door: int, source: complex, target: complex, bow: int, wordy: bool = False) -> Arc:
     """A door bows to its own left, which keeps it clear of the door that comes back."""
-    bend = (source + target) / 2 - 1j * _unit(target - source) * bow
+    left = -1j * _unit(target - source)
+    bend = (source + target) / 2 + left * bow
     start, arriving = source + _unit(bend - source) * RADIUS, _unit(target - bend)
     tip = target - arriving * (RADIUS + 2)
     end = tip - arriving * 9
-    along = 0.33 if bow < 40 else 0.45
+    along = 0.5 if wordy or bow > 40 else 0.33
     label = (1 - along) ** 2 * start + 2 * along * (1 - along) * bend + along**2 * end
+    if wordy:  # A long label goes beside its arrow.
+        label += complex(24 * left.real, 11 * left.imag)
     line = f"M{_xy(start)}Q{_xy(bend)} {_xy(end)}"
     head = f"M{_xy(tip)}L{_xy(end + 4.5j * arriving)} {_xy(end - 4.5j * arriving)}Z"
     return Arc(room, door, line, head, round(label.real, 1), round(label.imag, 1), str(door), "", 1.5, "")
