@@ -48,9 +48,12 @@ def read_config(text: str) -> dict[str, Any]:
         raise InputError(f"not valid TOML: {error}") from None
     except RecursionError:
         raise InputError("not a config: its values are nested too deeply") from None
-    if "preset" in config:
-        return with_changes(preset_config(config.pop("preset")), config)
-    return config
+    return with_preset(config)
+
+
+def with_preset(config: Mapping[str, Any]) -> dict[str, Any]:
+    changes = dict(config)
+    return with_changes(preset_config(changes.pop("preset")) if "preset" in changes else {}, changes)
 
 
 def write_config(study: Study[Any]) -> str:

@@ -82,19 +82,19 @@ class MetamazeStudy(Study[MetamazeConfig]):
             return ImportWork(self.config.imported[size_of(run)], state)
         return DiscoveryWork(self._discovery(size_of(run)), state)
 
-    def group(self, learner: str, regime: str) -> Group:
-        label = f"{LEARNERS[learner].label}, {regime}"
-        return Group(f"{learner}-{regime}", label, list(LEARNERS).index(learner))
-
     def group_of(self, run: RunSpec) -> Group | None:
-        return self.group(*condition_of(run)[:2]) if run.needs else None
+        return learner_group(*condition_of(run)[:2]) if run.needs else None
 
     def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:
         """One for each maze, named by its content, so that experiments on the same mazes are paired."""
         mazes = {(size_of(run), record.maze): record.text for run, record in rows.of(MazeRecord)}
         for run, record in rows.of(TrainingRecord):
             learner, regime, size = condition_of(run)
-            yield self.group(learner, regime), mazes[size, record.maze], 100 * record.correct / record.total
+            yield (
+                learner_group(learner, regime),
+                mazes[size, record.maze],
+                100 * record.correct / record.total,
+            )
 
     def tables(self) -> Mapping[str, Table]:
         def table(about: str, columns: Sequence[str], lines: Callable[[Results], Lines]) -> Table:
@@ -179,6 +179,10 @@ def _averages(results: Results, learner: str, regime: Regime, size: Size | None)
     pooled, per_maze = (results.success(learner, regime, size, each) for each in get_args(Averaging))
     authors = archived_success(learner, regime, [size] if size else results.sizes_of(learner, regime))
     return *pooled, per_maze.success, per_maze.low, per_maze.high, authors
+
+
+def learner_group(learner: str, regime: str) -> Group:
+    return Group(f"{learner}-{regime}", f"{LEARNERS[learner].label}, {regime}", list(LEARNERS).index(learner))
 
 
 def _point_lines(who: Sequence[str], points: Iterable[Point]) -> Lines:

@@ -2,20 +2,20 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from engine.studies.configs import write_config
-from engine.studies.study import Rows, Study, Table
+from engine.studies.study import Cell, Rows, Study
 
 CONFIG_FILE = "experiment.toml"
 
 
-def csv_text(table: Table, rows: Rows) -> Iterator[str]:
+def csv_pieces(columns: Sequence[str], lines: Iterable[Sequence[Cell]]) -> Iterator[str]:
     """A table as CSV, in pieces, so that a large one streams."""
-    lines = iter(table.rows(rows))
-    batch: list[Any] = [table.columns]
+    lines = iter(lines)
+    batch: list[Any] = [columns]
     while batch:
         piece = io.StringIO()
         csv.writer(piece, lineterminator="\n").writerows(batch)
@@ -27,6 +27,6 @@ def all_files(study: Study[Any], rows: Rows) -> Iterator[tuple[str, Iterable[str
     """Each file's name and the pieces of its text."""
     yield CONFIG_FILE, [write_config(study)]
     for name, table in study.tables().items():
-        yield f"{name}.csv", csv_text(table, rows)
+        yield f"{name}.csv", csv_pieces(table.columns, table.rows(rows))
     for name, text in study.files(rows):
         yield name, [text]

@@ -18,17 +18,33 @@ class Estimate(NamedTuple):
         return f"{self.mean:.2f}" if self.margin is None else f"{self.mean:.2f} ± {self.margin:.2f}"
 
 
-def grouped_means(
-    groups: NDArray[np.int64], values: NDArray[np.float64]
-) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-    """For groups 0, 1, 2..., none empty: the mean, Student's 95% margin (0 for one value) and the count."""
-    counts = np.bincount(groups)
-    means = np.bincount(groups, values) / counts
-    freedom = np.maximum(counts - 1, 1)
-    variances = np.bincount(groups, (values - means[groups]) ** 2) / freedom
-    return means, special.stdtrit(freedom, 0.975) * np.sqrt(variances / counts), counts
+class Curve(NamedTuple):
+    """Means along an axis. `low` and `high` bound the 95% interval, and are NaN where there is none."""
+
+    x: NDArray[Any]
+    mean: NDArray[Any]
+    low: NDArray[Any]
+    high: NDArray[Any]
+    results: NDArray[Any]
+
+
+def margin_of(variance: Any, count: Any) -> Any:
+    """Student's 95% margin of a mean, from the sample variance."""
+    return special.stdtrit(count - 1, 0.975) * np.sqrt(variance / count)
 
 
 def estimate(values: Sequence[float]) -> Estimate:
-    means, margins, _ = grouped_means(np.zeros(len(values), np.int64), np.array(values, np.float64))
-    return Estimate(float(means[0]), float(margins[0]) if len(values) > 1 else None)
+    array = np.array(values, np.float64)
+    return Estimate(
+        float(array.mean()), float(margin_of(array.var(ddof=1), len(array))) if len(array) > 1 else None
+    )
+
+
+def curve_from_sums(
+    x: NDArray[Any], count: NDArray[Any], total: NDArray[Any], squares: NDArray[Any]
+) -> Curve:
+    mean = total / count
+    variance = np.maximum(squares - total * mean, 0) / np.maximum(count - 1, 1)
+    # Two values give an interval so wide that it would flatten the curves.
+    margin = np.where(count >= 3, margin_of(variance, np.maximum(count, 2)), np.nan)
+    return Curve(x, mean, mean - margin, mean + margin, count.astype(int))

@@ -5,9 +5,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine.studies.statistics import Estimate, estimate, grouped_means
+from engine.studies.statistics import Curve, Estimate, estimate
 from engine.studies.study import Summary
 from engine.tartarus.settings import AgentType
 
@@ -107,13 +106,11 @@ def _adf_effect(true: Mapping[AgentType, Estimate]) -> Iterator[str]:
     yield f"Teller found the ADF very useful. Here it {verdict} ({gain:+.2f} in true score)."
 
 
-def memory_takeover(shares: Mapping[AgentType, NDArray[np.float64]]) -> Iterator[str]:
-    """Test the claim that memory users take over, on rows of (generation, share that uses memory)."""
-    for agent, rows in shares.items():
+def memory_takeover(shares: Mapping[AgentType, Curve]) -> Iterator[str]:
+    """Test the claim that memory users take over, on curves of the share that uses memory."""
+    for agent, (generations, share, *_) in shares.items():
         if agent not in ("memory", "memory-adf"):
             continue
-        generations, groups = np.unique(rows[:, 0].astype(int), return_inverse=True)
-        share = grouped_means(groups, rows[:, 1])[0]
         course = f"{share[0]:.0%} used memory at first and {share[-1]:.0%} in generation {generations[-1]}"
         if share[-1] > 0.5:
             since = generations[np.flatnonzero(share <= 0.5).max(initial=-1) + 1]

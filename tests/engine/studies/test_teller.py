@@ -36,7 +36,7 @@ def test_the_summary_says_what_its_numbers_say():
 
 
 def test_a_takeover_counts_from_when_the_majority_lasts():
-    lasting, lost = np.array([[0, 0.6], [1, 0.4], [2, 0.7], [3, 0.9]]), np.array([[0, 0.6], [1, 0.1]])
+    lasting, lost = (range(4), np.array([0.6, 0.4, 0.7, 0.9])), (range(2), np.array([0.6, 0.1]))
     first, second = memory_takeover({"reactive": lost, "memory": lasting, "memory-adf": lost})
     assert first.endswith("majority from generation 2 on.")
     assert second.endswith("have not taken over.")
