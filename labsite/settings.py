@@ -1,12 +1,14 @@
 """Django and Celery settings. docs/running.md lists the environment variables."""
 
-import os
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
+from django.http.request import split_domain_port
 
+from engine.errors import InputError
 from labsite.data_folder import data_folder, secret_key
 
 env = environ.Env()
@@ -16,8 +18,14 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent  # 
 
 SECRET_KEY = secret_key(DATA_FOLDER)
 DEBUG = False
+PUBLIC_URL = env.str("MNEMOLAB_URL", default="").rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
+    raise InputError(f"MNEMOLAB_URL should be like https://lab.example.org, with no path, not {PUBLIC_URL!r}")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("MNEMOLAB_HOSTS", default=[])]
-WORKERS = env.int("MNEMOLAB_WORKERS", default=os.cpu_count() or 1)  # For time estimates only.
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(split_domain_port(_public.netloc)[0])
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -27,6 +35,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "ninja",
     "labsite.accounts",
     "labsite.experiments",
     "labsite.tartarus",
@@ -51,6 +60,7 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
         "OPTIONS": {
             "builtins": ["django.templatetags.static", "labsite.experiments.templatetags.lab"],
             "context_processors": [
@@ -65,7 +75,11 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 LOGIN_URL = "sign-in"
-LOGOUT_REDIRECT_URL = "home"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
 SESSION_COOKIE_NAME = "mnemolab_session"  # Cookies ignore ports, and other sites live on localhost too.
 CSRF_COOKIE_NAME = "mnemolab_csrf"
 

@@ -7,8 +7,9 @@ prefersDark.addEventListener("change", announceTheme);
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("button");
   if (!button) return;
-  const { opens, copies, themeSwitch } = button.dataset;
+  const { opens, closes, copies, themeSwitch } = button.dataset;
   if (opens) document.getElementById(opens).showModal();
+  if (closes !== undefined) button.closest("dialog").close();
   if (themeSwitch !== undefined) {
     const dark = root.dataset.theme ? root.dataset.theme === "dark" : prefersDark.matches;
     localStorage.theme = root.dataset.theme = dark ? "light" : "dark";

@@ -1,1 +1,1 @@
-"""Signing in and out."""
+"""The owner, members, signing in, API tokens and the class page."""

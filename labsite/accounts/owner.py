@@ -7,13 +7,14 @@ from django.contrib.auth.models import User
 from django.core import signing
 from django.urls import reverse
 
+OWNER_NAME = "owner"
 LINK_LIFETIME = timedelta(days=7)
 _SALT = "owner sign-in"
 
 
 def lab_owner() -> User:
     defaults = {"is_superuser": True, "password": make_password(None)}
-    return User.objects.get_or_create(username="owner", defaults=defaults)[0]
+    return User.objects.get_or_create(username=OWNER_NAME, defaults=defaults)[0]
 
 
 def sign_in_path() -> str:

@@ -60,6 +60,14 @@ def link(address: Annotated[str, Argument(help="Where the lab is.")] = "http://1
 
 
 @app.command()
+def token() -> None:
+    """Print a new API token for the lab's owner. The account page revokes it."""
+    from labsite.cli.serving import owner_token
+
+    print(owner_token())
+
+
+@app.command()
 def run(
     out: Annotated[Path, Option(metavar="DIR", help="The folder for results.csv and the other files.")],
     file: Annotated[Path | None, Argument(metavar="[FILE.toml]", help="A config file.")] = None,

@@ -23,8 +23,6 @@ def serve_lab(host: str, port: int, workers: int) -> None:
     everywhere = listener.getsockname()[0] in ("0.0.0.0", "::")
     name = f"[{host}]" if ":" in host else host
     os.environ.setdefault("MNEMOLAB_HOSTS", "*" if everywhere else name)
-    if workers:
-        os.environ.setdefault("MNEMOLAB_WORKERS", str(workers))
     link = sign_in_link(f"http://{socket.gethostname() if everywhere else name}:{listener.getsockname()[1]}")
 
     from django.conf import settings
@@ -37,9 +35,7 @@ def serve_lab(host: str, port: int, workers: int) -> None:
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, lambda *_: sys.exit())
     with _supervised(workers):
-        server = create_server(
-            get_wsgi_application(), sockets=[listener], threads=8, ident="Mnemolab"
-        )
+        server = create_server(get_wsgi_application(), sockets=[listener], threads=8, ident="Mnemolab")
         print(f"Mnemolab is running, with its data in {settings.DATA_FOLDER}. Ctrl-C stops it.")
         print(f"Open this link to sign in:\n\n    {link}\n", flush=True)
         server.run()
@@ -53,17 +49,31 @@ def serve_worker() -> None:
 
 
 def sign_in_link(address: str) -> str:
+    _open_database()
+    from django.conf import settings
+
+    from labsite.accounts.owner import sign_in_path
+
+    return f"{settings.PUBLIC_URL or address.rstrip('/')}{sign_in_path()}"
+
+
+def owner_token() -> str:
+    _open_database()
+    from labsite.accounts.models import ApiToken
+    from labsite.accounts.owner import lab_owner
+
+    return ApiToken.issue(lab_owner(), "Made by lab token")
+
+
+def _open_database() -> None:
     _set_up_django()
     from django.core.management import call_command
     from django.db import OperationalError
-
-    from labsite.accounts.owner import sign_in_path
 
     try:
         call_command("migrate", verbosity=0, skip_checks=True)
     except OperationalError as error:
         raise InputError(f"the database cannot be opened: {error}") from None
-    return address.rstrip("/") + sign_in_path()
 
 
 def _set_up_django() -> None:

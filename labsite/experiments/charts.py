@@ -70,6 +70,9 @@ def curve(series: Series, x: ArrayLike, y: ArrayLike, **fields: Any) -> Trace:
 
 
 def band(series: Series, x: ArrayLike, low: ArrayLike, high: ArrayLike) -> Trace:
+    """The area between `low` and `high`, where they are numbers."""
+    known = ~np.isnan(np.asarray(low, np.float64))
+    x, low, high = (np.asarray(each)[known] for each in (x, low, high))
     return series.trace(
         x=numbers(x) + numbers(x)[::-1],
         y=numbers(high) + numbers(low)[::-1],

@@ -1,6 +1,5 @@
 """Experiments, their runs and their share links. Each study's app adds models for its records."""
 
-import secrets
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -13,6 +12,7 @@ from django.urls import reverse
 from engine.studies.configs import make_study
 from engine.studies.registry import STUDIES
 from engine.studies.study import Record, RunSpec, Study
+from labsite.accounts.models import new_token
 
 
 class Status(models.TextChoices):
@@ -62,6 +62,7 @@ class Experiment(Progressing):
     config = models.JSONField()
     results_version = models.PositiveIntegerField()
     versions = models.JSONField(help_text="Of the lab and its numerical libraries, at launch")
+    imported = models.BooleanField(default=False)
     run_count = models.PositiveIntegerField()
     created = models.DateTimeField(auto_now_add=True)
     last_turn = models.DateTimeField(null=True)
@@ -144,10 +145,6 @@ class Worker(models.Model):
     name = models.CharField(max_length=300, unique=True)
     started = models.DateTimeField(auto_now_add=True)
     seen = models.DateTimeField()
-
-
-def new_token() -> str:
-    return secrets.token_urlsafe(24)
 
 
 class ShareLink(models.Model):

@@ -30,6 +30,7 @@ class StoredRows:
 
     def __init__(self, runs: QuerySet[Run]) -> None:
         self.runs = runs
+        self._parts: dict[int, StoredRows] = {}
 
     def of(self, kind: type[RecordT], **filters: Any) -> Iterator[tuple[RunSpec, RecordT]]:
         """As `Rows.of`. Pages can narrow it further with Django's field lookups."""
@@ -37,15 +38,31 @@ class StoredRows:
         stored = model_for(kind)._default_manager.filter(run__in=self.runs, **filters)
         lines = stored.order_by("run__position", "pk").values_list("run", *record_type._fields)
         for run, *fields in lines.iterator():
-            if run in self.specs:  # Else it was added while we read.
-                yield self.specs[run], record_type(*fields)
+            if run in self._runs:  # Else it was added while we read.
+                yield self._runs[run][0], record_type(*fields)
 
     def within(self, condition: int) -> "StoredRows":
-        return StoredRows(self.runs.filter(condition=condition))
+        if not condition:
+            return self
+        if condition not in self._parts:
+            part = self._parts[condition] = StoredRows(self.runs.filter(condition=condition))
+            part._runs = self._by_condition[condition]
+        return self._parts[condition]
+
+    def statuses(self) -> Iterable[tuple[RunSpec, str]]:
+        return self._runs.values()
 
     @cached_property
-    def specs(self) -> dict[int, RunSpec]:
+    def _runs(self) -> dict[int, tuple[RunSpec, str]]:
+        stored = self.runs.values_list("pk", "status", *RunSpec._fields)
         return {
-            pk: RunSpec._make((*fields, needs or None, condition))
-            for pk, *fields, needs, condition in self.runs.values_list("pk", *RunSpec._fields)
+            pk: (RunSpec._make((*fields, needs or None, condition)), status)
+            for pk, status, *fields, needs, condition in stored
         }
+
+    @cached_property
+    def _by_condition(self) -> dict[int, dict[int, tuple[RunSpec, str]]]:
+        grouped: dict[int, dict[int, tuple[RunSpec, str]]] = defaultdict(dict)
+        for pk, run in self._runs.items():
+            grouped[run[0].condition][pk] = run
+        return grouped

@@ -61,6 +61,10 @@ class Scope:
         return whole.conditions()[self.condition] if self.condition else whole
 
     @property
+    def is_sweep(self) -> bool:
+        return isinstance(self.study, Sweep)
+
+    @property
     def condition_name(self) -> str:
         return self.experiment.study.describe(self.condition) if self.condition else ""
 
@@ -124,7 +128,7 @@ def readable(study: str | None = None) -> Callable[[ScopedView], View]:
     """
 
     def allowed(scope: Scope) -> bool:
-        return not study or (study == scope.experiment.study_name and not isinstance(scope.study, Sweep))
+        return not study or (study == scope.experiment.study_name and not scope.is_sweep)
 
     return lambda view: require_safe(scoped(allowed)(view))
 

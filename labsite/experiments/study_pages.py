@@ -7,6 +7,7 @@ from typing import Any
 
 from django.http import HttpRequest
 
+from engine.studies.statistics import Curve
 from labsite.experiments.scope import Scope
 
 
@@ -18,6 +19,9 @@ class StudyPages:
     run: Callable[[Scope], dict[str, Any]]
     # Names for the values of settings with choices: {"memory-adf": "Memory + ADF"}.
     choice_labels: Mapping[str, str] = field(default_factory=dict)
+    # For comparisons: how each group learned, by the group's key, and the axes to draw that on.
+    curves: Callable[[Scope], Mapping[Any, Curve]] = lambda scope: {}
+    curve_axes: dict[str, Any] = field(default_factory=dict)
     # A template for inputs that are not settings, and the config changes that they make (or ConfigError).
     form_extras: str = ""
     read_extras: Callable[[HttpRequest], Mapping[str, Any]] = lambda request: {}

@@ -1,24 +1,28 @@
 """The worker: do one slice for each message, and look for forgotten work in between."""
 
 import logging
+import os
+import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from celery.signals import worker_init, worker_ready
+from celery.signals import worker_init, worker_ready, worker_shutdown
 from django import db
+from django.db.models import Q
+from django.db.models.functions import Now
 
 from engine import RESULTS_VERSION
 from engine.errors import InputError
 from engine.studies.registry import STUDIES
-from engine.studies.slices import LONGEST_SECONDS, Slice, do_slice
+from engine.studies.slices import Slice, do_slice
 from labsite.celery import app
 from labsite.experiments import turns
 from labsite.experiments.hints import TASK, wake_workers
-from labsite.experiments.models import Checkpoint, Experiment, Run
+from labsite.experiments.models import Checkpoint, Experiment, Run, Worker
 from labsite.experiments.rows import StoredRows
+from labsite.experiments.timing import live_workers
 
-SHORTEST_SECONDS = 0.15
 MOST_ATTEMPTS = 3
 SWEEP_SECONDS = 3
 
@@ -27,7 +31,7 @@ log = logging.getLogger(__name__)
 
 @app.task(name=TASK)
 def take_turn() -> None:
-    if not (run := turns.claim_next()):
+    if not (run := turns.claim_next(_name())):
         return
     wake_workers()
     try:
@@ -61,8 +65,7 @@ def _next_slice(run: Run) -> Slice:
         )
     checkpoint = Checkpoint.objects.filter(run=run).values_list("state", flat=True).first()
     needed = StoredRows(run.siblings.filter(key=run.needs))
-    # Short at first, so that curves start at once; long later, so that checkpoints cost little.
-    seconds = min(max(experiment.seconds / 10, SHORTEST_SECONDS), LONGEST_SECONDS)
+    seconds = turns.slice_seconds()
     return do_slice(experiment.study, run.spec, needed, bytes(checkpoint) if checkpoint else None, seconds)
 
 
@@ -74,9 +77,24 @@ def _load_kernels(**_: object) -> None:
 
 @worker_ready.connect
 def _start_sweeping(**_: object) -> None:
-    """Replace lost messages, and send new ones for runs whose lease has ended."""
+    _sweep()
+    _repeat(_sweep, SWEEP_SECONDS)
+
+
+@worker_shutdown.connect
+def _sign_off(**_: object) -> None:
+    Worker.objects.filter(Q(name=_name()) | ~Q(pk__in=live_workers())).delete()
+
+
+def _sweep() -> None:
+    """Report as alive, replace lost messages, and send new ones for runs whose lease has ended."""
+    if not Worker.objects.filter(name=_name()).update(seen=Now()):
+        Worker.objects.create(name=_name(), seen=Now())
     wake_workers()
-    _repeat(wake_workers, SWEEP_SECONDS)
+
+
+def _name() -> str:
+    return f"{socket.gethostname()}, process {os.getpid()}"
 
 
 @contextmanager

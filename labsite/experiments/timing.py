@@ -1,15 +1,25 @@
-"""How long work will take."""
+"""How long work will take, and who is there to do it."""
 
-from django.conf import settings
-from django.db.models import Sum
+from datetime import timedelta
 
-from labsite.experiments.models import Experiment, Status
+from django.db.models import QuerySet, Sum
+from django.db.models.functions import Now
+
+from labsite.experiments.models import Experiment, Status, Worker
+
+SILENCE = timedelta(seconds=15)  # After which a worker counts as gone.
+
+
+def live_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen__gt=Now() - SILENCE).order_by("name")
 
 
 def estimated_seconds(study_name: str, cost: float, runs: int) -> float:
     """The engine's estimate, corrected by how this lab's last experiments of the study really went."""
-    recent = Experiment.objects.filter(study_name=study_name, status=Status.DONE).order_by("-pk")[:20]
-    past = recent.aggregate(seconds=Sum("seconds", default=0.0), cost=Sum("cost", default=0.0))
+    done = Experiment.objects.filter(study_name=study_name, status=Status.DONE, imported=False)
+    past = done.order_by("-pk")[:20].aggregate(
+        seconds=Sum("seconds", default=0.0), cost=Sum("cost", default=0.0)
+    )
     prior = 20  # Seconds of trust in the engine's own figure.
     return float(cost * (past["seconds"] + prior) / (past["cost"] + prior)) / _parallel(runs)
 
@@ -22,4 +32,4 @@ def seconds_left(experiment: Experiment) -> float:
 
 
 def _parallel(runs: int) -> int:
-    return max(1, min(int(settings.WORKERS), runs))
+    return max(1, min(live_workers().count(), runs))

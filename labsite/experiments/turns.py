@@ -1,15 +1,17 @@
 """Whose turn it is, and storing what a turn made. The database is the truth about both."""
 
+from collections import Counter
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Min, Q, QuerySet
 from django.db.models.functions import Now
 
-from engine.studies.slices import Slice
+from engine.studies.slices import LONGEST_SECONDS, Slice
 from labsite.experiments.models import ACTIVE, Checkpoint, Experiment, Run, Status
 from labsite.experiments.rows import store_records
 
+SHORTEST_SECONDS = 0.15
 LEASE = timedelta(seconds=20)
 # This many runs advance side by side: enough to see every curve rise, few enough to finish some early.
 SIDE_BY_SIDE = 8
@@ -22,25 +24,50 @@ def claimable() -> QuerySet[Run]:
     )
 
 
-def claim_next() -> Run | None:
-    """Take a run of the experiment that has waited longest."""
-    in_turn = claimable().order_by(
-        F("experiment__last_turn").asc(nulls_first=True),
-        "experiment",
-        F("position") / SIDE_BY_SIDE,
-        "slices",
-        "position",
-    )
-    while run := in_turn.first():
-        run.claim += 1
-        run.attempts += 1
-        unchanged = claimable().filter(pk=run.pk, claim=run.claim - 1)
-        if unchanged.update(
-            status=Status.RUNNING, claim=run.claim, attempts=run.attempts, lease_until=Now() + LEASE
-        ):
-            _active_experiment(run).update(status=Status.RUNNING, last_turn=Now())
-            return run
+def queue() -> list[int]:
+    """The unfinished experiments, in the order of their next turns.
+
+    People take turns, so that many runs or many experiments gain nothing; then a person's experiments do.
+    """
+    active = Experiment.objects.filter(status__in=ACTIVE).values_list("last_turn", "pk", "owner")
+    waiting = sorted((last.timestamp() if last else 0, pk, owner) for last, pk, owner in active)
+    served = {owner: last for last, _, owner in waiting}
+    earlier: Counter[int] = Counter()
+    places = []
+    for _, pk, owner in waiting:
+        places.append((earlier[owner], served[owner], pk))
+        earlier[owner] += 1
+    return [pk for *_, pk in sorted(places)]
+
+
+def claim_next(worker: str = "") -> Run | None:
+    for experiment in queue():
+        in_turn = (
+            claimable()
+            .filter(experiment=experiment)
+            .order_by(F("position") / SIDE_BY_SIDE, "slices", "position")
+        )
+        while run := in_turn.first():
+            unchanged = claimable().filter(pk=run.pk, claim=run.claim)
+            run.claim, run.attempts = run.claim + 1, run.attempts + 1
+            held = {
+                "claim": run.claim,
+                "attempts": run.attempts,
+                "worker": worker,
+                "lease_until": Now() + LEASE,
+            }
+            if unchanged.update(status=Status.RUNNING, **held):
+                _active_experiment(run).update(status=Status.RUNNING, last_turn=Now())
+                return run
     return None
+
+
+def slice_seconds() -> float:
+    """Short while any experiment is new, so that its curves start at once; then long, to save on storing."""
+    youngest = Experiment.objects.filter(status__in=ACTIVE).aggregate(spent=Min("seconds", default=0.0))[
+        "spent"
+    ]
+    return min(max(float(youngest) / 10, SHORTEST_SECONDS), LONGEST_SECONDS)
 
 
 def renew_lease(run: Run) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 from django.http import HttpRequest
 
 from engine.errors import InputError
@@ -13,10 +14,13 @@ from engine.metamaze.files import MAX_CHARACTERS, MAX_MAZES, read_mazes
 from engine.metamaze.maze import Maze
 from engine.metamaze.regimes import REGIMES, Regime
 from engine.studies.configs import ConfigError
+from engine.studies.metamaze import learner_group
 from engine.studies.metamaze_config import MetamazeConfig
 from engine.studies.metamaze_results import Averaging, Results
 from engine.studies.metamaze_runs import MAZES_PER_RUN, Condition, condition_of, mazes_key, size_of
 from engine.studies.metamaze_summary import entry_room_remark, forgetting, full_label
+from engine.studies.statistics import Curve
+from labsite.experiments.charts import axes
 from labsite.experiments.scope import Scope
 from labsite.experiments.study_pages import StudyPages
 from labsite.metamaze import figures
@@ -159,12 +163,22 @@ def read_uploads(request: HttpRequest) -> Mapping[str, Any]:
     return {"maze_files": mazes} if mazes or "discover" in request.POST else {}
 
 
+def learning_curves(scope: Scope) -> dict[str, Curve]:
+    results, curves = Results(scope.study.config, scope.rows), {}
+    for learner, regime in results.taught:
+        points = np.array([(point.at, *point.value) for point in results.curve(learner, regime)], np.float64)
+        curves[learner_group(learner, regime).key] = Curve(*points.T)
+    return curves
+
+
 PAGES = StudyPages(
     experiment_context,
     run_context,
     {name: learner.label for name, learner in LEARNERS.items()}
     | {str(regime): label for regime, label in REGIMES.items()}
     | {"original": "as in the original study"},
+    curves=learning_curves,
+    curve_axes=axes("Epochs, or trials for Mona and Q-learning", "Percent of trials passed", {"type": "log"}),
     form_extras="metamaze/upload.html",
     read_extras=read_uploads,
 )

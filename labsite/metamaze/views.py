@@ -16,11 +16,11 @@ from engine.studies.metamaze_runs import MAZES_PER_RUN, MazeRecord, TrainingReco
 from engine.studies.metamaze_summary import full_label
 from labsite.experiments.rows import StoredRows
 from labsite.experiments.scope import Scope, readable
-from labsite.experiments.views.downloads import download
 from labsite.metamaze.drawing import door_states, draw, draw_trial
 from labsite.metamaze.models import TrainedLearner
 from labsite.metamaze.replay import frames, hidden_rows, verdict
 from labsite.metamaze.trials import trial_grid
+from labsite.spreadsheets import download
 
 
 def _mazes(scope: Scope, **filters: Any) -> Iterator[Maze]:

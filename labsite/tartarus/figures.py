@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine.studies.statistics import grouped_means
+from engine.studies.statistics import Curve
 from engine.studies.study import RunSpec
 from engine.studies.tartarus import GenerationRecord, TartarusConfig, agent_of
 from engine.studies.teller import AGENTS, ChampionRecord
@@ -17,8 +16,6 @@ SERIES = {agent: Series(about.label, number) for number, (agent, about) in enume
 TELLER = "Teller (from his prose)"
 POINTS = "Points a board"
 MOST_POINTS = 400
-
-Curves = Mapping[AgentType, NDArray[np.float64]]  # For each agent, a row for each GenerationRecord.
 
 
 class Measure(NamedTuple):
@@ -55,22 +52,11 @@ def drawn_generations(config: TartarusConfig) -> list[int]:
     return sorted({*np.linspace(0, config.generations, MOST_POINTS).round().astype(int).tolist()})
 
 
-def by_agent(generations: Iterable[tuple[RunSpec, GenerationRecord]]) -> Curves:
-    grouped: dict[Any, list[GenerationRecord]] = {}
-    for run, record in generations:
-        grouped.setdefault(run.labels["agent"], []).append(record)
-    return {agent: np.array(grouped[agent], np.float64) for agent in AGENTS if agent in grouped}
-
-
-def mean_curves(config: TartarusConfig, curves: Curves, field: str) -> Chart:
+def mean_curves(config: TartarusConfig, curves: Mapping[AgentType, Curve], field: str) -> Chart:
     measure = MEASURES[field]
     bands, lines, counts = [], [], set()
-    for agent, rows in curves.items():
-        x, groups = np.unique(rows[:, 0], return_inverse=True)
-        mean, margin, runs = grouped_means(groups, rows[:, GenerationRecord._fields.index(field)])
-        low, high = np.maximum(mean - margin, 0), np.minimum(mean + margin, measure.ceiling)
-        sure = runs >= 3  # Two runs give an interval so wide that it would flatten the curves.
-        bands.append(band(SERIES[agent], x[sure], low[sure], high[sure]))
+    for agent, (x, mean, low, high, runs) in curves.items():
+        bands.append(band(SERIES[agent], x, np.maximum(low, 0), np.minimum(high, measure.ceiling)))
         hover = "%{y} (%{customdata} runs)"
         lines.append(curve(SERIES[agent], x, mean, customdata=runs.tolist(), hovertemplate=hover))
         counts |= set(runs.tolist())

@@ -1,8 +1,13 @@
-from django.db import models
+from collections.abc import Sequence
 
+import numpy as np
+from django.db import models
+from numpy.typing import NDArray
+
+from engine.studies.statistics import Curve, curve_from_sums
 from engine.studies.tartarus import GenerationRecord, IndividualRecord
 from engine.studies.teller import ChampionRecord
-from labsite.experiments.models import StoredRecord
+from labsite.experiments.models import Experiment, Run, StoredRecord
 
 
 class Generation(StoredRecord):
@@ -16,6 +21,38 @@ class Generation(StoredRecord):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "generation"], name="one_row_a_generation")]
+
+    @classmethod
+    def after_storing(cls, run: Run, records: Sequence[GenerationRecord]) -> None:
+        group = {"experiment": run.experiment, "condition": run.condition, "agent": run.labels["agent"]}
+        totals = Totals.objects.filter(**group).first() or Totals(**group)
+        totals.add(records, run.experiment.study.conditions()[run.condition].config.generations)
+        totals.save()
+
+
+class Totals(models.Model):
+    """Sums over an agent type's runs, so that a page need not read every generation of every run."""
+
+    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="+")
+    condition = models.PositiveIntegerField()
+    agent = models.CharField(max_length=20)
+    # Little-endian doubles, [generation, count / sum / sum of squares, field of GenerationRecord].
+    sums = models.BinaryField(default=b"")
+
+    def add(self, records: Sequence[GenerationRecord], last: int) -> None:
+        generations, values = [record.generation for record in records], np.array(records, np.float64)
+        sums = self._array()
+        sums = np.pad(sums, [(0, last + 1 - len(sums)), (0, 0), (0, 0)])
+        sums[generations] += np.stack([np.ones_like(values), values, values**2], axis=1)
+        self.sums = sums.tobytes()
+
+    def curve(self, field: str, generations: Sequence[int]) -> Curve:
+        sums = self._array()[:, :, GenerationRecord._fields.index(field)]
+        reached = np.intersect1d(generations, np.flatnonzero(sums[:, 0]))
+        return curve_from_sums(reached, *sums[reached].T)
+
+    def _array(self) -> NDArray[np.float64]:
+        return np.frombuffer(self.sums, "<f8").reshape(-1, 3, len(GenerationRecord._fields))
 
 
 class Individual(StoredRecord):

@@ -1,27 +1,28 @@
 """What the experiment and run pages show of a Tartarus study."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from engine.studies.study import RunSpec
+from engine.studies.statistics import Curve
 from engine.studies.tartarus import GenerationRecord, agent_of
 from engine.studies.teller import AGENTS, ChampionRecord, memory_takeover
+from engine.tartarus.settings import AgentType
+from labsite.experiments.charts import axes
 from labsite.experiments.scope import Scope
 from labsite.experiments.study_pages import StudyPages
 from labsite.tartarus import figures
+from labsite.tartarus.models import Totals
 
 
 def experiment_context(scope: Scope) -> dict[str, Any]:
     config = scope.study.config
-    curves = figures.by_agent(_generations(scope))
+    curves = _curves(scope)
     champions = list(scope.rows.of(ChampionRecord))
-    lead, *others = (figures.mean_curves(config, curves, field) for field in figures.MEASURES)
+    lead, *others = (figures.mean_curves(config, curves[field], field) for field in figures.MEASURES)
     href = scope.url("individual", "KEY", config.generations).replace("/runs/KEY/", "/runs/{}/")
-    share = GenerationRecord._fields.index("memory_share")
     return {
         "lead_chart": lead,
         "charts": [*others, figures.champion_scores(champions, href)],
-        "takeover": memory_takeover({agent: rows[:, [0, share]] for agent, rows in curves.items()}),
+        "takeover": list(memory_takeover(curves["memory_share"])),
         "agents": [(figures.SERIES[agent], AGENTS[agent].about) for agent in config.agents],
         "run_notes": {run.key: f"true score {best.true_score:.2f}" for run, best in champions},
     }
@@ -29,7 +30,8 @@ def experiment_context(scope: Scope) -> dict[str, Any]:
 
 def run_context(scope: Scope) -> dict[str, Any]:
     assert scope.run
-    records = [record for _, record in _generations(scope)]
+    drawn = figures.drawn_generations(scope.study.config)
+    records = [record for _, record in scope.rows.of(GenerationRecord, generation__in=drawn)]
     href = scope.own_url("individual", 0).removesuffix("0/") + "{}/"
     lead, *others = figures.run_curves(scope.study.config, agent_of(scope.run.spec), records, href)
     return {
@@ -40,8 +42,20 @@ def run_context(scope: Scope) -> dict[str, Any]:
     }
 
 
-def _generations(scope: Scope) -> Iterator[tuple[RunSpec, GenerationRecord]]:
-    return scope.rows.of(GenerationRecord, generation__in=figures.drawn_generations(scope.study.config))
+def _curves(scope: Scope) -> dict[str, dict[AgentType, Curve]]:
+    """By field, then by agent."""
+    stored = Totals.objects.filter(experiment=scope.experiment, condition=scope.condition)
+    totals, drawn = {each.agent: each for each in stored}, figures.drawn_generations(scope.study.config)
+    return {
+        field: {agent: totals[agent].curve(field, drawn) for agent in AGENTS if agent in totals}
+        for field in figures.MEASURES
+    }
 
 
-PAGES = StudyPages(experiment_context, run_context, {agent: about.label for agent, about in AGENTS.items()})
+PAGES = StudyPages(
+    experiment_context,
+    run_context,
+    choice_labels={agent: about.label for agent, about in AGENTS.items()},
+    curves=lambda scope: _curves(scope)["best_fitness"],
+    curve_axes=axes("Generation", "Best fitness"),
+)

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 
 from engine.studies.tartarus import indented
 from labsite.experiments.scope import Scope, readable
-from labsite.experiments.views.downloads import download
+from labsite.spreadsheets import download
 from labsite.tartarus.models import Champion, Individual
 
 

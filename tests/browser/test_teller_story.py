@@ -97,7 +97,7 @@ def test_form_keeps_what_was_typed_then_gives_the_command_lines_bytes(page, tmp_
     page.get_by_role("link", name="Clone").click()
     expect(page.get_by_label("Replicates")).to_have_value("1")
     page.goto(experiment)
-    button(page, "Rename").click()
+    button(page, "Name and notes").click()
     page.get_by_label("Name", exact=True).fill("Renamed")
     button(page, "Save").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Renamed")

@@ -1,19 +1,38 @@
 import pytest
+from django.contrib.auth.models import User
 from django.test import Client
 
 from engine.studies.configs import make_study
+from engine.studies.output import all_files
 from labsite.accounts.owner import lab_owner
 from labsite.experiments.lifecycle import launch
+from labsite.experiments.models import Experiment
+from labsite.experiments.rows import StoredRows
 from labsite.experiments.tasks import take_turn
 from labsite.experiments.turns import claimable
 
 TINY = {"study": "tartarus", "agents": "reactive,memory", "replicates": 2, "generations": 3, "population": 20}
+TINY_MAZES = {
+    "study": "metamaze",
+    "learners": "elman,qlearning",
+    "regimes": "context",
+    "rooms": "5",
+    "doors": "3",
+    "discovery": {"mazes": 6, "candidates": 20},
+    "elman": {"epochs": 50},
+}
 
 
 def work():
     """Be the worker until nothing is left."""
     while claimable().exists():
         take_turn()
+
+
+def files(experiment):
+    """All that `lab run` would write."""
+    stored = Experiment.objects.get(pk=experiment.pk)
+    return {name: "".join(text) for name, text in all_files(stored.study, StoredRows(stored.runs.all()))}
 
 
 def body(response):
@@ -30,6 +49,11 @@ def signed_in(owner):
     client = Client()
     client.force_login(owner)
     return client
+
+
+@pytest.fixture
+def member(db):
+    return User.objects.create_user("Zoë", password="right-horse")
 
 
 @pytest.fixture

@@ -2,28 +2,43 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.http.request import split_domain_port
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
+from engine.errors import InputError
+from labsite.addresses import is_loopback, public_url
 from labsite.experiments import lifecycle
 from labsite.experiments.forms import NameForm
 from labsite.experiments.models import Experiment
-from labsite.experiments.scope import Scope, owner_action
+from labsite.experiments.scope import Scope, owner_action, scoped
 
 
-@owner_action
+@require_POST
+@scoped(lambda scope: scope.role != "guest")
 def cancel(request: HttpRequest, scope: Scope) -> HttpResponse:
     lifecycle.cancel(scope.experiment)
     return redirect(scope.experiment)
 
 
 @owner_action
+def resume(request: HttpRequest, scope: Scope) -> HttpResponse:
+    lifecycle.resume(scope.experiment)
+    return redirect(scope.experiment)
+
+
+@owner_action
+def extend(request: HttpRequest, scope: Scope) -> HttpResponse:
+    names = lifecycle.extendable(scope.experiment)
+    lifecycle.extend(scope.experiment, {name: request.POST[name] for name in names if name in request.POST})
+    return redirect(scope.experiment)
+
+
+@owner_action
 def rename(request: HttpRequest, scope: Scope) -> HttpResponse:
     naming = NameForm(request.POST)
-    if naming.is_valid():
-        Experiment.objects.filter(pk=scope.experiment.pk).update(name=naming.cleaned_data["name"])
-    else:
-        messages.error(request, f"Not renamed. {naming.problem}")
+    if not naming.is_valid():
+        raise InputError(naming.problem)
+    Experiment.objects.filter(pk=scope.experiment.pk).update(**naming.cleaned_data)
     return redirect(scope.experiment)
 
 
@@ -54,8 +69,8 @@ def _links(request: HttpRequest, scope: Scope, wanted: int | None) -> HttpRespon
     )
     context = {
         "scope": scope,
-        "links": [(link, request.build_absolute_uri(link.get_absolute_url())) for link in links],
+        "links": [(link, public_url(request, link.get_absolute_url())) for link in links],
         "revoked": wanted is None,
-        "loopback": split_domain_port(request.get_host())[0] in ("127.0.0.1", "localhost", "[::1]"),
+        "loopback": is_loopback(request),
     }
     return render(request, "experiments/links.html", context)

@@ -1,43 +1,51 @@
 """The form for a new experiment, and presets launched in one click."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, cast
+from urllib.parse import urlencode
 
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from engine.studies.configs import ConfigError, make_study, with_changes
+from engine.errors import InputError
+from engine.studies.configs import ConfigError, make_study, planned_runs, with_changes
 from engine.studies.presets import PRESETS
-from engine.studies.study import Study
-from labsite.experiments.form_layout import sections, typed_values
+from engine.studies.study import RunSpec, Study
+from labsite.addresses import public_url
+from labsite.experiments.form_layout import Input, sections, typed_values
 from labsite.experiments.forms import NameForm
 from labsite.experiments.lifecycle import launch
-from labsite.experiments.models import Experiment
+from labsite.experiments.scope import find_scope
 from labsite.experiments.study_pages import pages_for
 from labsite.experiments.timing import estimated_seconds
 
 
 class Draft(NamedTuple):
-    """A preset or a cloned experiment, with the form's changes. `study` is None when they are refused."""
+    """A preset or a cloned experiment, with the changes in the form or its link. No `study` if refused."""
 
     name: str
-    preset: str | None
+    origin: dict[str, str]  # The query that names the preset or the clone.
     base: Study[Any]
     typed: Mapping[str, Any]
     problems: Mapping[str, str]
     study: Study[Any] | None
+    runs: Sequence[RunSpec] = ()
 
 
 def new_experiment(request: HttpRequest) -> HttpResponse:
     draft = _draft(request)
     posted = request.method == "POST"
-    naming = NameForm(request.POST if posted else None, initial={"name": draft.name})
+    naming = NameForm(request.POST if posted else None, initial={"name": request.GET.get("name", draft.name)})
     if draft.study and naming.is_valid():
-        return redirect(launch(cast(User, request.user), naming.cleaned_data["name"], draft.study))
+        try:
+            return redirect(launch(cast(User, request.user), naming.cleaned_data["name"], draft.study))
+        except InputError as error:
+            draft = draft._replace(problems={"": str(error)}, study=None)
     pages = pages_for(draft.base.config.study)
-    context = _estimate(draft) | {
+    context = _estimate(request, draft) | {
         "presets": PRESETS,
         "naming": naming,
         "sections": sections(draft.base, pages.choice_labels, draft.typed, draft.problems),
@@ -48,7 +56,7 @@ def new_experiment(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def estimate(request: HttpRequest) -> HttpResponse:
-    return render(request, "experiments/estimate.html", _estimate(_draft(request)))
+    return render(request, "experiments/estimate.html", _estimate(request, _draft(request)))
 
 
 @require_POST
@@ -63,28 +71,46 @@ def _preset(name: str) -> tuple[str, Study[Any]]:
 
 
 def _draft(request: HttpRequest) -> Draft:
-    preset = None
-    if (cloned := request.GET.get("clone", "")).isdecimal():
-        original = get_object_or_404(Experiment, pk=cloned[:18], owner=request.user)
-        name, base = f"Copy of {original.name}"[:200], original.study
+    if cloned := request.GET.get("clone"):
+        original = find_scope(request, cloned)
+        origin, name, base = {"clone": cloned}, f"Copy of {original.experiment.name}"[:200], original.study
     else:
-        preset = request.GET.get("preset", next(iter(PRESETS)))
-        name, base = _preset(preset)
-    if request.method != "POST":
-        return Draft(name, preset, base, {}, {}, base)
-    typed = typed_values(type(base.config), request.POST, whole=True)
+        origin = {"preset": request.GET.get("preset", next(iter(PRESETS)))}
+        name, base = _preset(origin["preset"])
+    posted = request.method == "POST"
+    typed = typed_values(type(base.config), request.POST if posted else request.GET, whole=posted)
     try:
         changes = {**typed, **pages_for(base.config.study).read_extras(request)}
-        return Draft(name, preset, base, typed, {}, make_study(with_changes(base.as_dict(), changes)))
+        study = make_study(with_changes(base.as_dict(), changes))
+        return Draft(name, origin, base, typed, {}, study, planned_runs(study))
     except ConfigError as error:
-        return Draft(name, preset, base, typed, error.problems, None)
+        return Draft(name, origin, base, typed, error.problems, None)
 
 
-def _estimate(draft: Draft) -> dict[str, Any]:
+def _estimate(request: HttpRequest, draft: Draft) -> dict[str, Any]:
     if not draft.study:
-        labels = {field.name: field.label for part in sections(draft.base, {}) for field in part.inputs}
+        labels = {field.name: field.label for field in _inputs(draft.base)}
         problems = [(name, labels.get(name), cause) for name, cause in draft.problems.items()]
         return {"draft": draft, "problems": problems}
-    runs = draft.study.runs()
-    seconds = estimated_seconds(draft.study.config.study, sum(run.cost for run in runs), len(runs))
-    return {"draft": draft, "run_count": len(runs), "seconds": seconds}
+    return {
+        "draft": draft,
+        "conditions": len(draft.study.conditions()),
+        "seconds": estimated_seconds(
+            draft.study.config.study, sum(run.cost for run in draft.runs), len(draft.runs)
+        ),
+        "link": public_url(request, _filled_form(request, draft, draft.study)),
+    }
+
+
+def _filled_form(request: HttpRequest, draft: Draft, study: Study[Any]) -> str:
+    """A link to the form as it is now, for any member. It starts from a preset: a clone may be private."""
+    alike = (name for name, preset in PRESETS.items() if preset.config["study"] == study.config.study)
+    preset = draft.origin.get("preset") or next(alike, "")
+    usual = {field.name: field.value for field in _inputs(_preset(preset)[1])}
+    changed = {field.name: field.value for field in _inputs(study) if field.value != usual[field.name]}
+    name = request.POST.get("name") or request.GET.get("name") or draft.name
+    return f"{reverse('new')}?{urlencode({'preset': preset, 'name': name, **changed}, doseq=True)}"
+
+
+def _inputs(study: Study[Any]) -> list[Input]:
+    return [field for section in sections(study, {}) for field in section.inputs]

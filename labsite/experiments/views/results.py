@@ -1,4 +1,4 @@
-"""The list of experiments, and the pages of an experiment and a run."""
+"""The pages of an experiment, of a sweep's condition and of a run."""
 
 from typing import Any
 
@@ -7,20 +7,27 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from labsite.comparison.sweep_page import sweep_context
+from labsite.experiments import lifecycle, turns
 from labsite.experiments.form_layout import sections
-from labsite.experiments.models import Experiment, Status
+from labsite.experiments.models import Status
 from labsite.experiments.scope import Scope, readable
 from labsite.experiments.study_pages import pages_for
-from labsite.experiments.timing import seconds_left
+from labsite.experiments.timing import live_workers, seconds_left
 
-EXPERIMENTS_A_PAGE = 50
 RUNS_A_PAGE = 60
 
 
-def experiment_list(request: HttpRequest) -> HttpResponse:
-    experiments = Experiment.objects.filter(owner=request.user.pk).listed()
-    page = Paginator(experiments, EXPERIMENTS_A_PAGE).get_page(request.GET.get("page"))
-    return render(request, "experiments/list.html", {"page": page, "live": any(e.is_active for e in page)})
+def results_context(scope: Scope) -> dict[str, Any]:
+    """The figures and whatever else the study shows."""
+    return (
+        sweep_context(scope) if scope.is_sweep else pages_for(scope.experiment.study_name).experiment(scope)
+    )
+
+
+def status_counts(scope: Scope) -> dict[str, int]:
+    counts = dict(scope.runs.order_by().values_list("status").annotate(Count("pk")))
+    return counts | {"all": sum(counts.values())}
 
 
 @readable()
@@ -28,17 +35,17 @@ def experiment_page(request: HttpRequest, scope: Scope) -> HttpResponse:
     if scope.run:
         return redirect(scope.own_url("run"))
     experiment = scope.experiment
-    counts = dict(scope.runs.order_by().values_list("status").annotate(Count("pk")))
     context = _common(scope) | {
         "subject": experiment,
         "summary": scope.study.summary(scope.rows),
-        "counts": counts,
+        "counts": status_counts(scope),
         "seconds_left": seconds_left(experiment) if experiment.is_active else 0,
         "failures": scope.runs.filter(status=Status.FAILED, waiting=False)[:5],
+        "extendable": lifecycle.extendable(experiment),
         "page": Paginator(scope.runs, RUNS_A_PAGE).get_page(request.GET.get("page")),
     }
-    context |= pages_for(experiment.study_name).experiment(scope)
-    return render(request, f"{experiment.study_name}/experiment.html", context)
+    template = "experiments/sweep.html" if scope.is_sweep else f"{experiment.study_name}/experiment.html"
+    return render(request, template, context | results_context(scope))
 
 
 @readable()
@@ -50,10 +57,16 @@ def run_page(request: HttpRequest, scope: Scope) -> HttpResponse:
 
 def _common(scope: Scope) -> dict[str, Any]:
     experiment = scope.experiment
+    order = turns.queue() if experiment.is_active else []
     return {
         "scope": scope,
         "tables": scope.study.tables(),
         "sections": sections(scope.study, pages_for(experiment.study_name).choice_labels),
+        "no_worker": experiment.is_active and not live_workers().exists(),
+        "place": order.index(experiment.pk) + 1 if experiment.pk in order else 0,
+        "queue_length": len(order),
         # Quick while the first points arrive; then slower, to leave the cores to the workers.
-        "refresh_ms": 500 if experiment.seconds < 2 else 2000,
+        "refresh_ms": 500
+        if order[:1] == [experiment.pk] and experiment.seconds < 2 and live_workers()
+        else 2000,
     }

@@ -1,17 +1,40 @@
-"""Every route, as each kind of visitor."""
+"""Every route, as each kind of visitor. A route with no rule here fails."""
 
 import re
 
 import pytest
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
+from engine.studies.configs import make_study
 from labsite.accounts import owner as owner_module
-from labsite.experiments.models import Experiment
-from tests.labsite.conftest import body
+from labsite.accounts.models import ApiToken, Invitation
+from labsite.experiments.lifecycle import launch
+from tests.labsite.conftest import TINY, TINY_MAZES, body, work
 
-PUBLIC = {"", "healthz", "sign-in/"}
+# The author is a member, whose experiment the routes name. The guest holds a link to it.
+OWNER, AUTHOR = {"lab owner"}, {"author"}
+STEWARDS = OWNER | AUTHOR
+READERS = STEWARDS | {"guest"}
+MEMBERS = STEWARDS | {"other member"}
+ANYONE = MEMBERS | {"guest", "stranger"}
+
+RULES = {
+    **dict.fromkeys(["home", "health", "sign-in", "join", "choose-password"], ANYONE),
+    **dict.fromkeys(["experiments", "all-results", "new", "estimate", "launch-preset", "import"], MEMBERS),
+    **dict.fromkeys(["status", "account", "make-token", "sign-out"], MEMBERS),
+    **dict.fromkeys(["class", "invite", "withdraw", "reset-password", "set-access"], OWNER),
+    **dict.fromkeys(["experiment", "run", "table", "config", "archive", "compare"], READERS),
+    **dict.fromkeys(["individual", "individual-file"], READERS),
+    **dict.fromkeys(["mazes-file", "maze", "maze-file", "maze-replay"], READERS),
+    **dict.fromkeys(["rename", "delete", "share", "revoke", "resume", "extend", "revoke-token"], AUTHOR),
+    **dict.fromkeys(["cancel", "compare-across"], STEWARDS),
+    **dict.fromkeys(["openapi-json", "openapi-view", "list_presets", "launch", "list_experiments"], MEMBERS),
+    **dict.fromkeys(["follow", "download_table", "download_archive"], STEWARDS),
+    "api-root": set(),
+}
 
 
 def routes(patterns=None, prefix=""):
@@ -19,50 +42,93 @@ def routes(patterns=None, prefix=""):
         if isinstance(pattern, URLResolver):
             yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
         else:
-            yield prefix + str(pattern.pattern)
+            yield pattern.name, prefix + str(pattern.pattern)
 
 
 def path_of(route, **parts):
-    parts = {"run": "memory-1", "name": "results", "preset": "teller"} | parts
-    return "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda part: parts.get(part[1], "1"), route)
+    parts = {"run": "memory-1", "name": "results", "table": "results", "preset": "teller"} | parts
+    return "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda part: str(parts.get(part[1], 1)), route)
 
 
 def refused(client, path):
-    answers = client.get(path), client.post(path)
-    return all(a.status_code in (404, 405) or a.get("Location", "").startswith("/sign-in/") for a in answers)
+    """Whether both methods are turned away. Whatever they change is undone."""
+    with transaction.atomic():
+        cookies = {name: cookie.value for name, cookie in client.cookies.items()}
+        answers = client.get(path), client.post(path)
+        for answer in answers:
+            assert not path.startswith("/shared/") or not re.search(rb"/experiments/\d", body(answer))
+        transaction.set_rollback(True)
+        client.cookies.load(cookies)
+    return all(
+        a.status_code in (401, 404, 405) or a.get("Location", "").startswith("/sign-in/") for a in answers
+    )
 
 
 def scoped_paths(scope, **parts):
-    return [path_of(route, scope=scope, **parts) for route in routes() if "<scope:" in route]
+    return [path_of(route, scope=scope, **parts) for _, route in routes() if "<scope:" in route]
 
 
-def test_a_stranger_gets_only_the_public_pages(finished, client):
-    paths = {route: path_of(route, scope=f"experiments/{finished.pk}") for route in routes()}
-    assert {route for route, path in paths.items() if not refused(client, path)} == PUBLIC
-    assert "Tiny" not in client.get("/").text
+def visitor(user):
+    client = Client(headers={"Authorization": f"Bearer {ApiToken.issue(user, 'test')}"})
+    client.force_login(user)
+    return client
 
 
-def test_another_user_finds_nothing(finished, client):
-    client.force_login(User.objects.create(username="other"))
-    assert [path for path in scoped_paths(f"experiments/{finished.pk}") if not refused(client, path)] == []
-    assert client.get(f"/experiments/new/?clone={finished.pk}").status_code == 404
-    assert "Tiny" not in client.get("/experiments/").text
+def test_every_route_admits_those_it_should_and_nobody_else(owner, member):
+    clients = {
+        "author": visitor(member),
+        "lab owner": visitor(owner),
+        "guest": Client(),
+        "stranger": Client(),
+    }
+    clients["other member"] = visitor(User.objects.create(username="other"))
+    tartarus, mazes = (launch(member, "Private", make_study(config)) for config in (TINY, TINY_MAZES))
+    work()
+    links = {experiment: experiment.links.create() for experiment in (tartarus, mazes)}
+    invitation = Invitation.objects.create()
+
+    def address(name, route, role):
+        experiment, parts = tartarus, {"token": invitation.token, "number": member.pk}
+        if name.startswith("maze"):
+            run = mazes.runs.last() if name == "maze-replay" else mazes.runs.first()
+            experiment, parts = mazes, {"run": run.key, "number": 0, "trial": 0}
+        if name == "revoke-token":
+            parts = {"number": member.apitoken_set.get().pk}
+        scope = f"shared/{links[experiment].token}" if role == "guest" else f"experiments/{experiment.pk}"
+        query = f"?experiment={experiment.pk}" if name == "compare-across" else ""
+        return path_of(route, scope=scope, id=experiment.pk, **parts) + query
+
+    assert {name for name, _ in routes()} == set(RULES)
+    for name, route in routes():
+        admitted = {
+            role for role, client in clients.items() if not refused(client, address(name, route, role))
+        }
+        assert admitted == RULES[name], route
+    for role in ("other member", "guest", "stranger"):
+        for path in ("/", "/experiments/", "/experiments/all-results.csv", "/api/experiments"):
+            assert b"Private" not in body(clients[role].get(path))
+    assert (
+        clients["other member"].get(f"/experiments/new/?clone=experiments/{tartarus.pk}").status_code == 404
+    )
 
 
-def test_a_link_shows_what_the_owner_sees_changes_nothing_and_can_be_revoked(finished, signed_in, client):
-    own = f"experiments/{finished.pk}"
-    signed_in.post(f"/{own}/share/")
+def test_a_revoked_link_opens_nothing(finished, signed_in, client):
+    signed_in.post(f"{finished.get_absolute_url()}share/")
     link = finished.links.get()
-    shared = f"shared/{link.token}"
-    for own_path, path in zip(scoped_paths(own), scoped_paths(shared), strict=True):
-        answer = client.get(path)
-        assert answer.status_code == signed_in.get(own_path).status_code
-        assert f"/{own}/".encode() not in body(answer)
-        assert client.post(path, {"name": "Taken"}).status_code in (404, 405)
-    assert client.get(f"/{shared}/").headers["Referrer-Policy"] == "same-origin"
-    assert Experiment.objects.get(name="Tiny").links.count() == 1
-    signed_in.post(f"/{own}/links/{link.pk}/revoke/")
-    assert [path for path in scoped_paths(shared) if not refused(client, path)] == []
+    assert client.get(link.get_absolute_url()).headers["Referrer-Policy"] == "same-origin"
+    signed_in.post(f"{finished.get_absolute_url()}links/{link.pk}/revoke/")
+    assert [path for path in scoped_paths(f"shared/{link.token}") if not refused(client, path)] == []
+
+
+def test_a_link_to_a_run_of_a_sweep_shows_no_other_condition(owner, client):
+    sweep = launch(owner, "Sweep", make_study(TINY | {"memory_size": [5, 10]}))
+    work()
+    shared = sweep.links.create(run=sweep.runs.get(condition=2, key="memory-1")).get_absolute_url()
+    assert "memory_size = 10" in client.get(shared, follow=True).text
+    assert len(body(client.get(f"{shared}results.csv")).splitlines()) == 2
+    assert all(refused(client, path) for path in scoped_paths(f"{shared[1:]}conditions/1"))
+    assert refused(client, f"{shared}archive.zip")
+    assert refused(client, f"{shared}compare/")
 
 
 def test_a_runs_link_shows_that_run_alone(finished, signed_in, client):

@@ -20,7 +20,7 @@ def test_an_untouched_form_shows_every_setting_and_launches_its_preset(signed_in
         assert field.description
     launched = signed_in.post(url, as_posted(study) | {"name": "Untouched"}, follow=True)
     assert Experiment.objects.get().study == study
-    assert "Waiting for a worker" in launched.text
+    assert "No worker is running" in launched.text
 
 
 @pytest.mark.parametrize(
@@ -40,3 +40,22 @@ def test_a_refused_form_names_the_cause_and_keeps_the_rest(signed_in, typed, mes
     assert message in answer.text
     assert 'value="4242"' in answer.text
     assert not Experiment.objects.exists()
+
+
+def test_the_forms_link_opens_it_filled_in_for_another_member(signed_in, member, client):
+    changes = {"memory_size": "5, 10", "agents": ["memory"], "rim_starts": "false, true"}
+    posted = as_posted(make_study({"study": "tartarus"})) | changes | {"name": "Week 3"}
+    estimate = signed_in.post("/experiments/new/estimate/", posted)
+    assert "40 runs</strong> in 4 conditions" in estimate.text
+    sign_in = client.get(estimate.context["link"], follow=True).context["next"]
+    form = client.post(
+        "/sign-in/", {"username": "zoë", "password": "right-horse", "next": sign_in}, follow=True
+    )
+    assert form.context["draft"].study == make_study({"study": "tartarus", **changes})
+    assert 'value="Week 3"' in form.text
+
+
+def test_a_shared_experiment_can_be_cloned_by_a_member(finished, member, client):
+    client.force_login(member)
+    form = client.get(f"/experiments/new/?clone=shared/{finished.links.create().token}")
+    assert form.context["draft"].study == finished.study

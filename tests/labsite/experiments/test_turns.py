@@ -5,20 +5,12 @@ from django.utils import timezone
 
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
-from engine.studies.output import all_files
 from engine.studies.slices import do_slice
 from engine.studies.tartarus import EvolutionWork
 from labsite.experiments import lifecycle, tasks, turns
 from labsite.experiments.models import Checkpoint, Experiment, Run
-from labsite.experiments.rows import StoredRows
 from labsite.tartarus.models import Generation
-from tests.labsite.conftest import TINY, work
-
-
-def files(experiment):
-    return {
-        name: "".join(text) for name, text in all_files(experiment.study, StoredRows(experiment.runs.all()))
-    }
+from tests.labsite.conftest import TINY, files, work
 
 
 def one_step(run):
@@ -30,7 +22,7 @@ def end_leases():
 
 
 def test_slicing_changes_no_byte(finished, owner, monkeypatch):
-    monkeypatch.setattr(tasks, "LONGEST_SECONDS", 0)
+    monkeypatch.setattr(turns, "LONGEST_SECONDS", 0)
     sliced = lifecycle.launch(owner, "Sliced", make_study(TINY))
     work()
     assert set(sliced.runs.values_list("slices", flat=True)) == {4}
@@ -97,3 +89,14 @@ def test_another_engine_version_does_not_go_on(queued):
     work()
     assert not Generation.objects.exists()
     assert "another version" in queued.runs.first().error
+
+
+def test_people_take_turns_however_much_each_has_queued(owner, member, client):
+    for _ in range(4):
+        lifecycle.launch(owner, "Many", make_study(TINY | {"replicates": 125}))
+    tasks.take_turn()
+    single = lifecycle.launch(member, "One", make_study(TINY | {"agents": "memory", "replicates": 2}))
+    client.force_login(member)
+    assert "Place 1 of 5 in the queue" in client.get(single.get_absolute_url()).text
+    assert "Many" not in client.get("/status/").text
+    assert [turns.claim_next().experiment.owner for _ in range(4)] == [member, owner, member, owner]

@@ -133,7 +133,7 @@ def post_form(client, *files, query="preset=portegys", **fields):
 def test_uploaded_mazes_replace_discovery_and_a_clone_keeps_or_drops_them(signed_in):
     windows = ORIGINAL.replace("\n", "\r\n").encode("utf-8-sig")
     post_form(signed_in, ("a.out", windows), ("b.json", write_mazes([FIGURE_ONE]).encode()))
-    clone = f"clone={Experiment.objects.get().pk}"
+    clone = f"clone=experiments/{Experiment.objects.get().pk}"
     post_form(signed_in, query=clone)
     post_form(signed_in, query=clone, discover="true")
     both = (*read_mazes(ORIGINAL), FIGURE_ONE)

@@ -1,20 +1,23 @@
 import csv
 
-import numpy as np
 import plotly.io
 import pytest
 
 from engine.studies.configs import make_study
-from engine.studies.tartarus import TartarusConfig
+from engine.studies.tartarus import GenerationRecord, TartarusConfig
 from engine.tartarus.agents import read_program
 from engine.tartarus.scoring import true_score
 from labsite.experiments.lifecycle import launch
 from labsite.tartarus import figures
+from labsite.tartarus.models import Totals
 from tests.labsite.conftest import TINY, body, work
 
 
 def test_curves_are_means_with_students_interval_beside_the_papers_value():
-    rows = np.array([[0, best, 0, 1, 1, 0] for best in (4.0, 5.0, 6.0)])
+    totals = Totals()
+    for best in (4.0, 5.0, 6.0):
+        totals.add([GenerationRecord(0, best, 0, 1, 1, 0)], last=80)
+    rows = totals.curve("best_fitness", range(81))
     chart = figures.mean_curves(TartarusConfig(agents=("memory",)), {"memory": rows}, "best_fitness")
     band, line, star, _ = chart.traces
     assert line["y"] == [5]

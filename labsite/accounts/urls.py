@@ -1,0 +1,23 @@
+from django.contrib.auth.views import LogoutView, PasswordResetConfirmView
+from django.urls import path, reverse_lazy
+
+from labsite.accounts import classroom, views
+
+choose_password = PasswordResetConfirmView.as_view(
+    template_name="accounts/choose_password.html", post_reset_login=True, success_url=reverse_lazy("home")
+)
+
+urlpatterns = [
+    path("sign-in/", views.SignIn.as_view(), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("join/<slug:token>/", views.join, name="join"),
+    path("password/<slug:uidb64>/<slug:token>/", choose_password, name="choose-password"),
+    path("account/", views.account, name="account"),
+    path("account/tokens/", views.make_token, name="make-token"),
+    path("account/tokens/<int:number>/revoke/", views.revoke_token, name="revoke-token"),
+    path("class/", classroom.class_page, name="class"),
+    path("class/invitations/", classroom.invite, name="invite"),
+    path("class/invitations/<int:number>/withdraw/", classroom.withdraw, name="withdraw"),
+    path("class/members/<int:number>/reset/", classroom.reset_password, name="reset-password"),
+    path("class/members/<int:number>/access/", classroom.set_access, name="set-access"),
+]

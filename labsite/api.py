@@ -1,0 +1,142 @@
+"""The JSON API. docs/api.md has examples, and /api/docs describes every route."""
+
+from datetime import datetime
+from typing import Any, cast
+
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from ninja import Body, NinjaAPI, Schema, Status
+from ninja.pagination import paginate
+from ninja.security import HttpBearer
+
+from engine.errors import InputError
+from engine.studies.configs import ConfigError, make_study, with_changes, with_preset
+from engine.studies.presets import PRESETS
+from engine.studies.registry import STUDIES
+from labsite.accounts.models import ApiToken
+from labsite.addresses import public_url
+from labsite.archives.views import archive_response
+from labsite.experiments import lifecycle
+from labsite.experiments.forms import NameForm
+from labsite.experiments.models import Experiment
+from labsite.experiments.scope import Scope
+from labsite.experiments.views.downloads import table_response
+
+
+class Bearer(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        if user := ApiToken.user_for(token):
+            request.user = user
+        return user
+
+
+class Listed(Schema):
+    id: int
+    name: str
+    status: str
+    progress: float
+    run_count: int
+    created: datetime
+
+
+class Detail(Listed):
+    url: str
+    config: dict[str, Any]
+    tables: list[str]
+    errors: list[str]
+
+
+class Refusal(Schema):
+    detail: str
+    problems: dict[str, str]
+
+
+api = NinjaAPI(title="Mnemolab", auth=Bearer(), urls_namespace="api")
+
+
+@api.exception_handler(InputError)
+def refuse(request: HttpRequest, error: InputError) -> HttpResponse:
+    problems = dict(error.problems) if isinstance(error, ConfigError) else {}
+    return api.create_response(request, {"detail": str(error), "problems": problems}, status=422)
+
+
+@api.get("presets")
+def list_presets(request: HttpRequest) -> dict[str, Any]:
+    """Each preset, with every one of its settings."""
+    return {
+        name: {"about": each.about, "config": make_study(each.config).as_dict()}
+        for name, each in PRESETS.items()
+    }
+
+
+@api.post("experiments", response={201: Detail, 422: Refusal})
+def launch(request: HttpRequest, body: Body[dict[str, Any]]) -> Any:
+    """Start an experiment: `{"preset": "teller", "set": {"replicates": 2}}`, or a whole config.
+
+    Either may have a `name`.
+    """
+    name, changes = body.pop("name", None), body.pop("set", {})
+    if not isinstance(changes, dict):
+        raise ConfigError({"set": "should be an object of settings"})
+    study = make_study(with_changes(with_preset(body), changes))
+    usual = PRESETS[body["preset"].lower()].title if "preset" in body else STUDIES[study.config.study].title
+    naming = NameForm({"name": usual if name is None else name})
+    if not naming.is_valid():
+        raise ConfigError({"name": naming.problem})
+    experiment = lifecycle.launch(cast(User, request.user), naming.cleaned_data["name"], study)
+    return Status(201, _detail(request, experiment))
+
+
+@api.get("experiments", response=list[Listed])
+@paginate
+def list_experiments(request: HttpRequest) -> Any:
+    """Newest first."""
+    return Experiment.objects.visible_to(request.user).listed()
+
+
+@api.get("experiments/{int:id}", response=Detail)
+def follow(request: HttpRequest, id: int) -> Any:
+    """`status` is queued, running, done, failed or cancelled."""
+    return _detail(request, _scope(request, id).experiment)
+
+
+@api.post("experiments/{int:id}/cancel", response=Detail)
+def cancel(request: HttpRequest, id: int) -> Any:
+    """Stop the work and keep the results so far."""
+    lifecycle.cancel(_scope(request, id).experiment)
+    return follow(request, id)
+
+
+@api.get("experiments/{int:id}/{slug:table}.csv")
+def download_table(request: HttpRequest, id: int, table: str) -> HttpResponseBase:
+    """One of the experiment's `tables`, with the rows that it has so far."""
+    return table_response(_scope(request, id), table)
+
+
+@api.get("experiments/{int:id}/archive.zip")
+def download_archive(request: HttpRequest, id: int) -> HttpResponseBase:
+    """Everything, once the experiment has stopped."""
+    return archive_response(_scope(request, id))
+
+
+def _scope(request: HttpRequest, number: int) -> Scope:
+    experiment = get_object_or_404(Experiment.objects.visible_to(request.user), pk=number)
+    return Scope(f"experiments/{number}", experiment, "guest")
+
+
+def _detail(request: HttpRequest, experiment: Experiment) -> dict[str, Any]:
+    errors = experiment.runs.exclude(error="").values_list("key", "error")[:20]
+    return {name: getattr(experiment, name) for name in Listed.model_fields} | {
+        "url": public_url(request, experiment.get_absolute_url()),
+        "config": experiment.config,
+        "tables": list(experiment.study.tables()),
+        "errors": [f"{key}: {error}" for key, error in errors],
+    }
+
+
+urls = api.urls
+for route in urls[0]:  # Tokens take the place of signing in, except for the description of the API.
+    if route.callback and str(route.pattern).startswith(("presets", "experiments")):
+        login_not_required(route.callback)

@@ -1,0 +1,1 @@
+"""An experiment as one zip file, for readers and for other labs."""

@@ -1,0 +1,69 @@
+"""The archive's report: one HTML file with the pages' own findings, figures, styles and scripts."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from django.contrib.staticfiles import finders
+from django.template.loader import render_to_string
+
+from engine.studies.study import Summary
+from labsite.comparison.groups import conditions
+from labsite.experiments.charts import Chart
+from labsite.experiments.form_layout import sections
+from labsite.experiments.scope import Scope
+from labsite.experiments.study_pages import pages_for
+from labsite.experiments.views.results import results_context, status_counts
+
+MOST_DRAWN_CONDITIONS = 12  # A browser slows down with more than some dozens of figures.
+
+
+class ReportPart(NamedTuple):
+    title: str
+    summary: Summary
+    charts: list[Chart]
+
+
+def report_parts(scope: Scope) -> list[ReportPart]:
+    parts = []
+    for part in [scope, *conditions(scope)] if scope.is_sweep else [scope]:
+        context = results_context(part) if part.condition <= MOST_DRAWN_CONDITIONS else {}
+        charts: dict[str, Chart] = {}
+        for chart in _charts_in(context):
+            charts.setdefault(chart.key, _unlinked(chart))
+        parts.append(ReportPart(part.condition_name, part.study.summary(part.rows), list(charts.values())))
+    return parts
+
+
+def report_html(scope: Scope) -> str:
+    context = {
+        "experiment": scope.experiment,
+        "counts": status_counts(scope),
+        "parts": report_parts(scope),
+        "sections": sections(scope.study, pages_for(scope.experiment.study_name).choice_labels),
+        "styles": "".join(_static(f"css/{name}.css") for name in ("base", "controls", "results")),
+        "plotly": _static("plotly/plotly.min.js"),
+        "drawing": _static("charts.js"),
+    }
+    return render_to_string("experiments/report.html", context)
+
+
+def _charts_in(value: object) -> Iterator[Chart]:
+    if isinstance(value, Chart):
+        yield value
+    elif isinstance(value, partial):  # A part of the page that is made only when shown.
+        yield from _charts_in(value())
+    elif isinstance(value, Mapping | list | tuple):
+        for inner in value.values() if isinstance(value, Mapping) else value:
+            yield from _charts_in(inner)
+
+
+def _unlinked(chart: Chart) -> Chart:
+    """Links lead nowhere offline, and may hold a share token."""
+    traces = [{name: value for name, value in trace.items() if name != "meta"} for trace in chart.traces]
+    return chart._replace(traces=traces, caption=chart.caption.partition(" Click ")[0])
+
+
+def _static(name: str) -> str:
+    return Path(str(finders.find(name))).read_text(encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Results side by side: the page of a sweep, and comparisons of any groups."""
