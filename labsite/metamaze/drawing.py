@@ -41,8 +41,7 @@ class Arc(NamedTuple):
 
 
 class Drawing(NamedTuple):
-    width: int
-    height: int
+    box: tuple[int, int, int, int]  # Left, top, width and height.
     nodes: list[Node]
     arcs: list[Arc]
     left_out: int  # Rooms that no known door joins to the entry.
@@ -126,7 +125,11 @@ def _picture(
         for room, place in places.items()
     ]
     arcs.sort(key=lambda arc: "walked" in arc.style)
-    return Drawing(width, height, nodes, arcs, maze.rooms - sum(room >= 0 for room in places))
+    # Many doors between two rooms can bow out past the margin.
+    xs = [0, width, *(round(arc.x) + reach for arc in arcs for reach in (-30, 30))]
+    ys = [0, height, *(round(arc.y) + reach for arc in arcs for reach in (-20, 20))]
+    box = min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
+    return Drawing(box, nodes, arcs, maze.rooms - sum(room >= 0 for room in places))
 
 
 def _claim_gap(taken: list[complex]) -> complex:
@@ -151,7 +154,8 @@ def _layout(pairs: tuple[tuple[int, int], ...], goal: int) -> tuple[Mapping[int,
     if networkx.diameter(joined) > LONGEST_ROW:  # Tie its ends together, so that it curls and has room.
         end = networkx.periphery(joined)[0]
         joined.add_edge(end, list(networkx.bfs_tree(joined, end))[-1], weight=2)
-    places = {room: complex(*at) for room, at in networkx.kamada_kawai_layout(joined).items()}
+    untangled = networkx.spring_layout(joined, weight=None, seed=0)
+    places = {room: complex(*at) for room, at in networkx.kamada_kawai_layout(joined, pos=untangled).items()}
     turn = _unit(places[goal] - places[ENTRY]).conjugate()
     turned = [places[room] * turn for room in rooms]
     side = max(1.0, (len(rooms) / 8) ** 0.5)
