@@ -19,7 +19,7 @@ function themed(figure) {
 }
 
 function template() {
-  const axis = { gridcolor: "var(--line)", zerolinecolor: "var(--edge)", automargin: true, title: { standoff: 8 } };
+  const axis = { gridcolor: "var(--line)", zerolinecolor: "var(--edge)", automargin: true, ticklabelstandoff: 4, title: { standoff: 8 } };
   return {
     layout: {
       font: { family: getComputedStyle(document.body).fontFamily, size: 13, color: "var(--ink)" },

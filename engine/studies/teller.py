@@ -59,7 +59,7 @@ def summarise(champions: Mapping[AgentType, Sequence[ChampionRecord]], like_tell
     if not agents:
         return Summary("No run has finished yet.", [], columns, rows)
     remarks = [*_differences(fitness)] if like_tellers else [_OTHER_SETTINGS]
-    return Summary(_finding(true), [*remarks, *_adf_effect(true)], columns, rows)
+    return Summary(_finding(true), [*remarks, *_luck_effect(true), *_adf_effect(true)], columns, rows)
 
 
 _OTHER_SETTINGS = (
@@ -90,6 +90,15 @@ def _differences(fitness: Mapping[AgentType, Estimate]) -> Iterator[str]:
             if ours.margin is None or abs(ours.mean - published) <= ours.margin:
                 verdict += " (though not clearly)"
         yield f"{label} agents reached a best fitness of {ours.mean:.2f}, {verdict} Teller's {published:g}."
+
+
+def _luck_effect(true: Mapping[AgentType, Estimate]) -> Iterator[str]:
+    if "memory" in true and "random" in true and true["random"].mean > 0:
+        ratio = true["memory"].mean / true["random"].mean
+        yield (
+            "In the paper, memory beats dice about threefold. "
+            f"Here memory agents' true score is {ratio:.1f} times the random agents'."
+        )
 
 
 def _adf_effect(true: Mapping[AgentType, Estimate]) -> Iterator[str]:
