@@ -30,7 +30,8 @@ static uint16_t hash(uint16_t number) {
 static int draw(Agent *agent, int node) {
     if (agent->stirred < 0) agent->stirred = hash(hash(agent->key ^ mix(agent->step)) + (agent->key >> 16));
     uint64_t use = node + 1 + 65536 * agent->call;
-    return hash(agent->stirred ^ mix((use << 32) + agent->step)) * (agent->top + 1) >> 16;
+    uint32_t salt = mix((use << 32) + agent->step);
+    return (uint16_t)((agent->stirred ^ salt) * (salt >> 16 | 1)) * (agent->top + 1) >> 16;
 }
 
 static int apply(Agent *agent, int node);

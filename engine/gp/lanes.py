@@ -220,17 +220,18 @@ def stir(_: Any, key: Any, salt: Any) -> Any:
 
 @intrinsic
 def scramble(_: Any, even: Any, odd: Any, salt: Any, limit: Any) -> Any:
-    """Hash the results of `stir` with another salt, to a value below `limit` in each lane."""
+    """Hash the results of `stir` with a random 32-bit salt, to a value below `limit` in each lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         results = []
         for pair in zip(*(_pieces(builder, even, even, half) for half in arguments[:2]), strict=True):
             count = pair[0].type.count // 2
             shorts, longs = ir.VectorType(SHORT, count), ir.VectorType(ir.IntType(32), count)
-            salt, limit = (_splat(builder, number, shorts) for number in arguments[2:])
+            odd_factor = builder.or_(builder.lshr(arguments[2], arguments[2].type(16)), arguments[2].type(1))
+            salt, limit, factor = (_splat(builder, number, shorts) for number in (*arguments[2:], odd_factor))
             values = []
             for piece in pair:
-                mixed = _hash(builder, builder.xor(builder.bitcast(piece, shorts), salt))
+                mixed = builder.mul(builder.xor(builder.bitcast(piece, shorts), salt), factor)
                 scaled = builder.mul(builder.zext(mixed, longs), builder.zext(limit, longs))
                 values.append(builder.trunc(builder.lshr(scaled, longs(16)), shorts))
             results.append(

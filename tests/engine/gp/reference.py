@@ -19,7 +19,8 @@ def hash16(number):
 
 def noise(key, step, use, limit):
     stirred = hash16(hash16(key ^ mix(step)) + (key >> 16))
-    return hash16(stirred ^ mix((use << 32) + step)) * limit >> 16
+    salt = mix((use << 32) + step)
+    return ((stirred ^ salt) * (salt >> 16 | 1) & 0xFFFF) * limit >> 16
 
 
 def nest(numbered):
