@@ -19,7 +19,7 @@ from engine.seeds import derive_seed
 from engine.state import pack
 from engine.tartarus.evolution import Evolution
 from engine.tartarus.playing import Boards, make_translator
-from engine.tartarus.scoring import true_score
+from engine.tartarus.scoring import score_population, true_score
 from engine.tartarus.settings import AgentType, WorldSettings
 from engine.tartarus.starts import Starts, sample_starts
 
@@ -76,9 +76,7 @@ def whole_run(agent: AgentType) -> Iterator[tuple[str, Population]]:
 
 
 def lanes(population: Population, starts: Starts, share: bool = True) -> NDArray[np.uint8]:
-    boards = Boards(WORLD, starts)
-    parts = TRANSLATOR.translate(population, share)
-    return np.concatenate([boards.play(part, population.memory_size).points for part in parts])
+    return score_population(population, Boards(WORLD, starts), TRANSLATOR, share).points
 
 
 def compare(

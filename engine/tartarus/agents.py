@@ -21,6 +21,12 @@ def actions_by_output(memory_size: int) -> NDArray[np.int64]:
     return len(ACTIONS) * np.arange(memory_size) // memory_size
 
 
+def first_outputs(memory_size: int) -> tuple[int, int]:
+    """The least output that turns left, and the least that turns right."""
+    actions = actions_by_output(memory_size).tolist()
+    return actions.index(LEFT), actions.index(RIGHT)
+
+
 def read_program(text: str) -> Program:
     """Raises InputError, with the line and column, if the text is not a program."""
     return parse(text, INTERFACE)

@@ -13,6 +13,7 @@ from engine.seeds import derive_seed
 from engine.state import State
 from engine.tartarus.agents import INTERFACE
 from engine.tartarus.playing import Boards, make_translator
+from engine.tartarus.scoring import score_population
 from engine.tartarus.settings import AgentType, WorldSettings
 from engine.tartarus.starts import sample_starts
 
@@ -70,11 +71,8 @@ class Evolution:
         population, count = self.population, self._settings.boards
         starts = sample_starts(self._world, count, self._seed_for("boards"))
         boards = Boards(self._world, starts, self._seed_for("noise"))
-        totals, remembering = [], 0
-        for part in self._translator.translate(population):
-            totals.append(boards.play(part, population.memory_size).points.sum(axis=1, dtype=np.int64))
-            remembering += int(np.count_nonzero(part.listings["remembered"]))
-        points = np.concatenate(totals)
+        scores = score_population(population, boards, self._translator)
+        points = scores.points.sum(axis=1, dtype=np.int64)
         best = population.program(int(points.argmax()))
         report = GenerationReport(
             generation=self.generation,
@@ -82,7 +80,7 @@ class Evolution:
             mean_fitness=int(points.sum()) / (count * len(points)),
             best_size=best.size,
             mean_size=len(population.nodes) / len(points),
-            memory_share=remembering / len(points),
+            memory_share=int(scores.uses_memory.sum()) / len(points),
             best=best,
         )
         self.population = self._breeder.next(population, points, self._seed_for("breeding"))

@@ -13,7 +13,7 @@ from engine.gp.lanes import Rows, bare_kernel, inlined, load, make_rows, store
 from engine.gp.language import Integers
 from engine.gp.sets import up_to
 from engine.gp.translation import Translation, Translator
-from engine.tartarus.agents import INTERFACE, LEFT, RIGHT, SENSORS, WALL, actions_by_output
+from engine.tartarus.agents import INTERFACE, SENSORS, WALL, actions_by_output, first_outputs
 from engine.tartarus.settings import MAX_BOXES, WorldSettings
 from engine.tartarus.starts import BOXES, HEADING, HEADINGS, Starts
 from engine.tartarus.world import BOX_ROWS, VIEW_ROWS, act, board_rows, lay_out, points
@@ -87,7 +87,7 @@ class Boards:
         code, listings = translation
         logged = np.zeros(0, np.int64) if logged is None else logged
         steps = self.world.step_count
-        first_left, first_right = np.searchsorted(actions_by_output(memory_size), (LEFT, RIGHT)).tolist()
+        first_left, first_right = first_outputs(memory_size)
         damaged = _damaged_row(damage, memory_size)
         game = Game(
             self.world.board_size, self.box_count, steps, memory_size, first_left, first_right, *damaged

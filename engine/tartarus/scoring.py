@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.gp.language import RANDOM, Population, Program
+from engine.gp.translation import Translator
 from engine.seeds import derive_seed
 from engine.tartarus.playing import NOISE_SEED, Boards, Damage, make_translator
+from engine.tartarus.policies import share_policies
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import HEADINGS, Starts, all_starts, most_starts, sample_starts
 
@@ -26,6 +28,26 @@ class TrueScore(NamedTuple):
     histogram: list[int]  # How many starts ended with each number of points.
     exact: bool  # Whether these are all the starts, and not a sample.
     margin: float  # Half the width of the mean's 95% interval.
+
+
+class Scores(NamedTuple):
+    points: NDArray[np.uint8]  # (programs, starts)
+    uses_memory: NDArray[
+        np.bool_
+    ]  # Whether each one's action can depend on what it wrote in an earlier step.
+
+
+def score_population(
+    population: Population, boards: Boards, translator: Translator, share: bool = True
+) -> Scores:
+    """With `share`, programs that are sure to act alike are played only once."""
+    points, uses_memory = [], []
+    for part in translator.translate(population, share):
+        if share:
+            share_policies(part, population.memory_size)
+        points.append(boards.play(part, population.memory_size).points)
+        uses_memory.append(part.listings["remembered"] != 0)
+    return Scores(np.concatenate(points), np.concatenate(uses_memory))
 
 
 def score_boards(program: Program, boards: Boards, damage: Damage | None = None) -> NDArray[np.uint8]:

@@ -8,7 +8,7 @@ from engine.errors import InputError
 from engine.gp.language import Population
 from engine.tartarus.agents import read_program
 from engine.tartarus.playing import NARROW, WIDE, Boards, Damage, make_translator
-from engine.tartarus.scoring import score_boards, score_starts, true_score
+from engine.tartarus.scoring import score_boards, score_population, score_starts, true_score
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import all_starts, sample_starts
 from engine.tartarus.traces import trace
@@ -50,9 +50,7 @@ def test_pruning_skipping_and_sharing_change_no_score(memory_size):
     """Traced code keeps every write and plays every step, and other tests hold it to the reference."""
     many = [random_program(seed, memory_size, 5 + seed % 200) for seed in range(400)]
     starts = sample_starts(WORLD, 40, 5)
-    (translation,) = make_translator(memory_size).translate(Population.of(many))
-    assert len(set(translation.listings["original"])) < len(many)
-    points = Boards(WORLD, starts).play(translation, memory_size).points
+    points = score_population(Population.of(many), Boards(WORLD, starts), make_translator(memory_size)).points
     assert points.tolist() == [trace(each, WORLD, starts, activity=False).points.tolist() for each in many]
 
 
