@@ -2,33 +2,54 @@
 
 import hashlib
 import os
+import re
+import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import TypeVar, cast
 
 import numba
 import platformdirs
+from llvmlite.binding import get_host_cpu_features
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-
-def _source_hash() -> str:
-    engine = Path(__file__).parent
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for path in sorted(engine.rglob("*.py")):
-        if path.parent.name != "studies":  # Studies call kernels but define none.
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+ENGINE = Path(__file__).parent
+CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("mnemolab"))
+IMPORT = re.compile(r"^from engine([\w.]*) import (\w*)", re.MULTILINE)
 
 
-# Numba notices an edit to a kernel's own file only, so the folder is named after all the source.
-CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("mnemolab")) / _source_hash()
-numba.config.CACHE_DIR = str(CACHE)
+@cache
+def _with_imports(source: Path) -> frozenset[Path]:
+    """A module, and every module of the engine that it imports, directly or not."""
+    found = {source}
+    for dotted, name in IMPORT.findall(source.read_text("utf-8")):
+        stem = ENGINE.joinpath(*dotted.split("."))
+        for path in (stem.with_suffix(".py"), stem / f"{name}.py"):
+            if path.is_file():
+                found |= _with_imports(path)
+    return frozenset(found)
 
 
-def kernel(function: Function) -> Function:
+@cache
+def cache_folder(module: str) -> Path:
+    """Numba notices an edit to a kernel's own file only, so the folder is named after its imports too.
+
+    The name also holds whatever else makes Numba compile anew, so that a marker in the folder can be trusted.
+    """
+    processor = get_host_cpu_features().flatten()
+    setting = ENGINE, sys.version, numba.__version__, numba.config.BOUNDSCHECK, processor
+    digest = hashlib.sha256(repr(setting).encode())
+    for path in sorted(_with_imports(Path(str(sys.modules[module].__file__)))):
+        digest.update(path.read_bytes())
+    return CACHE / digest.hexdigest()[:16]
+
+
+def kernel(function: Function, **options: bool) -> Function:
     """Compile a function that Python calls. Serial and without fastmath, so that results repeat exactly."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    numba.config.CACHE_DIR = str(cache_folder(function.__module__))
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
 
 
 def helper(function: Function) -> Function:

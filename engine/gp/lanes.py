@@ -18,7 +18,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
 from numpy.typing import NDArray
 
-from engine.compiled import Function
+from engine.compiled import Function, kernel
 
 Lanes = Any
 Rows = NDArray[np.void]
@@ -30,7 +30,7 @@ intrinsic: Callable[[Any], Any] = numba.extending.intrinsic
 
 def bare_kernel(function: Function) -> Function:
     """Like `kernel`, for code that allocates nothing. It is spared the counting of references to arrays."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    return kernel(function, _nrt=False)
 
 
 def bare_helper(function: Function) -> Function:

@@ -3,13 +3,14 @@
 import multiprocessing
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
-from engine.compiled import CACHE
+from engine.compiled import cache_folder
 from engine.studies.registry import STUDIES
 
 
 def uncompiled(studies: Iterable[str]) -> list[str]:
-    return [name for name in studies if not (CACHE / f"{name}.compiled").exists()]
+    return [name for name in studies if not _marker(name).exists()]
 
 
 def compile_kernels(studies: list[str]) -> None:
@@ -19,5 +20,9 @@ def compile_kernels(studies: list[str]) -> None:
 
 def _compile(study: str) -> None:
     STUDIES[study].warm_up()
-    CACHE.mkdir(parents=True, exist_ok=True)
-    (CACHE / f"{study}.compiled").touch()
+    _marker(study).parent.mkdir(parents=True, exist_ok=True)
+    _marker(study).touch()
+
+
+def _marker(study: str) -> Path:
+    return cache_folder(STUDIES[study].__module__) / f"{study}.compiled"
