@@ -134,8 +134,10 @@ def _start_worker() -> BaseProcess:
 
 
 def _supervised_worker() -> None:
-    os.setsid()  # Ctrl-C goes to the supervisor alone, which then stops the workers in order.
-    os.nice(5)  # Pages stay quick while every core is busy.
+    # Ctrl-C goes to the supervisor alone, which then stops the workers in order. A session of their own would
+    # do that too, but Linux shares the cores equally between sessions, however nice they are.
+    os.setpgrp()
+    os.nice(10)  # Pages stay quick while every core is busy.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     serve_worker()
 
