@@ -28,6 +28,7 @@ Scorer = Callable[[Population, Starts], NDArray[np.uint8]]
 WORLD, SETTINGS = WorldSettings(), EvolutionSettings()
 GENERATIONS = (5, 40, 80)
 REPEATS = 3
+LONG_SECONDS = 1  # A timing this long is steady enough without repeats.
 TRANSLATOR = make_translator(SETTINGS.memory_size)
 
 
@@ -42,15 +43,15 @@ def main() -> None:
 
     if COMPILER:
         scalar = ScalarInterpreter(WORLD).score
-        compare("C at -O3", scalar, populations, programs=800, boards=40)
-        compare("C at -O3", scalar, populations, programs=200, boards=256)
+        compare("C at -O3", scalar, populations, boards=40)
+        compare("C at -O3", scalar, populations, boards=256)
     else:
         print("\nSkipped the comparison with C: there is no compiler named cc.")
     if importlib.util.find_spec("deap"):
         from benchmarks.closures import Simulator
 
         without_chance = {name: each for name, each in populations.items() if not name.startswith("random")}
-        compare("DEAP", Simulator(WORLD, SETTINGS.memory_size).score, without_chance, programs=25, boards=40)
+        compare("DEAP", Simulator(WORLD, SETTINGS.memory_size).score, without_chance, boards=40)
     else:
         print("\nSkipped the comparison with DEAP: install benchmarks/requirements.txt.")
 
@@ -79,21 +80,16 @@ def lanes(population: Population, starts: Starts, share: bool = True) -> NDArray
     return score_population(population, Boards(WORLD, starts), TRANSLATOR, share).points
 
 
-def compare(
-    name: str, baseline: Scorer, populations: Mapping[str, Population], programs: int, boards: int
-) -> None:
-    print(
-        f"\nAgainst {name}: {programs} programs of each population on {boards} boards, translation included"
-    )
+def compare(name: str, baseline: Scorer, populations: Mapping[str, Population], boards: int) -> None:
+    print(f"\nAgainst {name}: whole populations on {boards} boards, translation included")
     print("generation       nodes  baseline ms  ours ms  M steps/s   ratio  unshared")
     starts, ratios = sample_starts(WORLD, boards, 1), []
     for label, population in populations.items():
-        population = Population.of(map(population.program, range(programs)))
         theirs, ours, unshared = least_times(
             [baseline, lanes, partial(lanes, share=False)], population, starts
         )
         ratios.append((theirs / ours, theirs / unshared))
-        speed = programs * boards * WORLD.step_count / ours / 1e6
+        speed = SETTINGS.population * boards * WORLD.step_count / ours / 1e6
         times = f"{population.sizes.mean():>6.0f}{1e3 * theirs:>13.0f}{1e3 * ours:>9.1f}{speed:>11.0f}"
         print(f"{label:<16}{times}{theirs / ours:>8.0f}{theirs / unshared:>10.0f}", flush=True)
     shared, unshared = map(geometric_mean, zip(*ratios, strict=True))
@@ -103,8 +99,10 @@ def compare(
 def least_times(scorers: list[Scorer], population: Population, starts: Starts) -> list[float]:
     """The least CPU time of each scorer, taking turns. All must give the same points."""
     expected = lanes(population, starts)
-    times = np.zeros((REPEATS, len(scorers)))
+    times = np.full((REPEATS, len(scorers)), np.inf)
     for repeat, index in np.ndindex(times.shape):
+        if repeat and times[0, index] > LONG_SECONDS:
+            continue
         began = time.process_time()
         points = scorers[index](population, starts)
         times[repeat, index] = time.process_time() - began

@@ -13,6 +13,7 @@ from typing import Any, cast
 import numba
 import numpy as np
 from llvmlite import ir
+from llvmlite.binding import get_host_cpu_features
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
@@ -22,7 +23,7 @@ from engine.compiled import Function, kernel
 
 Lanes = Any
 Rows = NDArray[np.void]
-PIECE = 32  # A vector is held in pieces of this many lanes, the widest that most processors have.
+PIECE = 64 if get_host_cpu_features().get("avx512bw") else 32  # A vector is held in pieces of this width.
 CACHE_LINE = 64
 BYTE, SHORT = ir.IntType(8), ir.IntType(16)
 intrinsic: Callable[[Any], Any] = numba.extending.intrinsic

@@ -9,16 +9,17 @@ from engine.errors import InputError
 from engine.gp.drafting import NO_CELL
 from engine.gp.evaluator import forget, noise, prepare, renew_noise, run
 from engine.gp.instructions import CELL_ROWS, READ_NOTES, Records
-from engine.gp.lanes import Rows, bare_kernel, inlined, load, make_rows, store
+from engine.gp.lanes import PIECE, Rows, any_lane, bare_kernel, inlined, load, make_rows, store
 from engine.gp.language import Integers
-from engine.gp.sets import up_to
+from engine.gp.sets import is_single, up_to
 from engine.gp.translation import Translation, Translator
 from engine.tartarus.agents import INTERFACE, SENSORS, WALL, actions_by_output, first_outputs
+from engine.tartarus.loops import CHECK_EVERY, is_as_before
 from engine.tartarus.settings import MAX_BOXES, WorldSettings
 from engine.tartarus.starts import BOXES, HEADING, HEADINGS, Starts
 from engine.tartarus.world import BOX_ROWS, VIEW_ROWS, act, board_rows, lay_out, points
 
-NARROW, WIDE = 48, 128  # Lanes. Results are the same with either.
+NARROW, WIDE = max(48, PIECE), 4 * PIECE  # Lanes. Results are the same with any number.
 NOISE_SEED = 0  # For true scores, and for replays that should agree with them.
 DAMAGE_USE = 2**30  # The number of the noise that damage draws; no use of Random has it.
 SPARE_ROW = BOX_ROWS + MAX_BOXES  # Keeps the true reading of a damaged sensor.
@@ -66,7 +67,7 @@ class Boards:
         starts = np.require(starts, np.uint8, ["C", "W"])
         _check(starts, world)
         self.world, self.count, self.box_count = world, len(starts), starts.shape[1] - BOXES
-        self.width = width or (NARROW if self.count <= 2 * NARROW else WIDE)
+        self.width = width or (NARROW if self.count <= NARROW else WIDE)
         self._rows = board_rows(self.box_count)
         self._batches = -(-self.count // self.width)
         # Spare lanes repeat earlier boards, so that they take no branch of their own.
@@ -93,9 +94,10 @@ class Boards:
             self.world.board_size, self.box_count, steps, memory_size, first_left, first_right, *damaged
         )
         rows = make_rows((int(listings["rows"].max()),), self.width)
+        earlier = make_rows((SPARE_ROW,), self.width)
         scores = make_rows((len(listings) * self._batches,), self.width)
         log = make_rows((self._batches * (steps + 1) * len(logged),), self.width)
-        _play(code, listings, game, self._lanes, self._rows, rows, scores, logged, log)
+        _play(code, listings, game, self._lanes, self._rows, rows, earlier, scores, logged, log)
         lanes = self._batches * self.width
         by_start = (
             log["lanes"].reshape(self._batches, steps + 1, len(logged), self.width).transpose(0, 3, 1, 2)
@@ -129,6 +131,7 @@ def _play(
     boards: Rows,
     board_rows: Integers,
     rows: Rows,
+    earlier: Rows,
     scores: Rows,
     logged: Integers,
     log: Rows,
@@ -145,9 +148,17 @@ def _play(
             forget(rows, listing.remembered)
             first_entry = batch * (game.steps + 1)
             can_move = listing.outputs & up_to(game.first_left - 1)
+            looping = load(rows, 0)
             for step in range(game.steps if can_move or len(logged) else 0):
                 if listing.draws or game.damaged_row:
                     renew_noise(rows, step)
+                elif step and not step % CHECK_EVERY and not len(logged):
+                    # Brent's method: compare with the state at the last power of two.
+                    same = is_as_before(rows, earlier, game.box_count, listing.remembered, is_single(step))
+                    if step > CHECK_EVERY:
+                        looping = looping | same
+                        if not any_lane(~looping):
+                            break
                 if game.damaged_row:
                     store(rows, SPARE_ROW, load(rows, game.damaged_row))
                     store(rows, game.damaged_row, noise(rows, step, DAMAGE_USE, game.damage_limit))
