@@ -7,6 +7,7 @@ import llvmlite.binding as llvm
 BENCHMARKS = {
     "gp": "benchmarks.gp",
     "networks": "benchmarks.networks",
+    "pages": "benchmarks.pages",
 }
 
 
