@@ -4,6 +4,7 @@ import os
 import tempfile
 import time
 import tracemalloc
+from importlib import import_module
 from statistics import median
 from typing import Any
 
@@ -61,6 +62,7 @@ def measure(large: int, usual: int, sweep: int) -> None:
 
     from labsite.accounts.owner import lab_owner
 
+    import_module("labsite.wsgi")
     client = Client(headers={"host": "localhost"})
     client.force_login(lab_owner())
     pages = {

@@ -26,16 +26,16 @@ def serve_lab(host: str, port: int, workers: int) -> None:
     link = sign_in_link(f"http://{socket.gethostname() if everywhere else name}:{listener.getsockname()[1]}")
 
     from django.conf import settings
-    from django.core.wsgi import get_wsgi_application
     from waitress.server import create_server
 
     from engine.studies.registry import STUDIES
+    from labsite.wsgi import application
 
     compile_if_needed(STUDIES)
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, lambda *_: sys.exit())
     with _supervised(workers):
-        server = create_server(get_wsgi_application(), sockets=[listener], threads=8, ident="Mnemolab")
+        server = create_server(application, sockets=[listener], threads=8, ident="Mnemolab")
         print(f"Mnemolab is running, with its data in {settings.DATA_FOLDER}. Ctrl-C stops it.")
         print(f"Open this link to sign in:\n\n    {link}\n", flush=True)
         server.run()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Subquery
 
 from engine.studies.study import Record, RecordT, RunSpec
 from labsite.experiments.models import Run, StoredRecord
@@ -35,7 +35,12 @@ class StoredRows:
     def of(self, kind: type[RecordT], **filters: Any) -> Iterator[tuple[RunSpec, RecordT]]:
         """As `Rows.of`. Pages can narrow it further with Django's field lookups."""
         record_type: Any = kind
-        stored = model_for(kind)._default_manager.filter(run__in=self.runs, **filters)
+        # Naming the runs by position lets the database follow them in order, rather than sort every record.
+        stored = model_for(kind)._default_manager.filter(
+            run__experiment=Subquery(self.runs.values("experiment")[:1]),
+            run__position__in=self.runs.values("position"),
+            **filters,
+        )
         lines = stored.order_by("run__position", "pk").values_list("run", *record_type._fields)
         for run, *fields in lines.iterator():
             if run in self._runs:  # Else it was added while we read.
