@@ -3,20 +3,11 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.actions import button, downloaded
 from tests.processes import lab_command, wait_until
 
 CURVES = """() => (document.querySelector('[data-chart=best_fitness] .plot').data ?? [])
     .filter(trace => trace.mode === 'lines')"""
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def downloaded(page, link):
-    with page.expect_download() as download:
-        link.click()
-    return download.value.path()
 
 
 def wait_for_curves(page, points):
