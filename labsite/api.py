@@ -15,6 +15,7 @@ from engine.errors import InputError
 from engine.studies.configs import ConfigError, make_study, with_changes, with_preset
 from engine.studies.presets import PRESETS
 from engine.studies.registry import STUDIES
+from engine.studies.versions import LAB_VERSION
 from labsite.accounts.models import ApiToken
 from labsite.addresses import public_url
 from labsite.archives.views import archive_response
@@ -53,7 +54,7 @@ class Refusal(Schema):
     problems: dict[str, str]
 
 
-api = NinjaAPI(title="Mnemolab", auth=Bearer(), urls_namespace="api")
+api = NinjaAPI(title="Mnemolab", version=LAB_VERSION, auth=Bearer(), urls_namespace="api")
 
 
 @api.exception_handler(InputError)

@@ -40,23 +40,13 @@ def wait_until(condition, seconds=90):
     return result
 
 
-class Lab:
-    """`lab serve` on a free port, with a signed-in HTTP client."""
+class Visitor:
+    """An HTTP client with cookies, which it first gets from `entrance`."""
 
-    def __init__(self, home, workers=2, **env):
-        self.home = Path(home)
-        self.process = subprocess.Popen(
-            [*COMMAND, "serve", "--port", "0", "--workers", str(workers)],
-            cwd=CHECKOUT,
-            env=os.environ | {"MNEMOLAB_HOME": str(home)} | env,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
-        self.sign_in_link = next(line.strip() for line in self.process.stdout if "token=" in line)
-        self.url = re.match(r"http://[^/]+", self.sign_in_link)[0]
-        self._cookies = CookieJar()
+    def __init__(self, url, entrance):
+        self.url, self._cookies = url, CookieJar()
         self._http = build_opener(ProxyHandler({}), HTTPCookieProcessor(self._cookies))
-        self._http.open(self.sign_in_link, timeout=60).close()
+        self.get(entrance)
 
     def get(self, path):
         with self._http.open(self.url + path, timeout=60) as response:
@@ -75,6 +65,23 @@ class Lab:
     def wait_for(self, experiment):
         wait_until(lambda: time.sleep(0.2) or self.status(experiment) not in ("queued", "running"))
         assert self.status(experiment) == "done"
+
+
+class Lab(Visitor):
+    """`lab serve` on a free port, with its owner signed in."""
+
+    def __init__(self, home, workers=2, **env):
+        self.home = Path(home)
+        self.process = subprocess.Popen(
+            [*COMMAND, "serve", "--port", "0", "--workers", str(workers)],
+            cwd=CHECKOUT,
+            env=os.environ | {"MNEMOLAB_HOME": str(home)} | env,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        self.sign_in_link = next(line.strip() for line in self.process.stdout if "token=" in line)
+        url = re.match(r"http://[^/]+", self.sign_in_link)[0]
+        super().__init__(url, self.sign_in_link.removeprefix(url))
 
     def stop(self):
         self.process.send_signal(signal.SIGINT)

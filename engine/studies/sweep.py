@@ -90,6 +90,8 @@ class Sweep(Study[Config]):
         finding = f"{label} did best with {self.describe(number)}: {measure.lower()} {best.mean:.2f}"
         if worst[1] != number:
             finding += f", against {worst[2].mean:.2f} with {self.describe(worst[1])}"
+            if best.mean - worst[2].mean < (best.margin or 0) + (worst[2].margin or 0):
+                finding += "; the intervals overlap, so that may be chance"
         groups = list(dict.fromkeys(cell[0] for cell in cells))
         shown = {(number, label): f"{mean} (n = {count})" for label, number, mean, count in cells}
         lines = [

@@ -99,12 +99,16 @@ def score(
 
 
 @app.command()
-def presets() -> None:
-    """List the ready-made experiments."""
+def presets(name: Annotated[str | None, Argument(help="A preset to print in full.")] = None) -> None:
+    """List the ready-made experiments, or print one as a config file that explains every setting."""
+    if name:
+        from labsite.cli.explaining import explained_config
+
+        return print(explained_config(name))
     from engine.studies.presets import PRESETS
 
     for name, preset in PRESETS.items():
-        print(f"{name:<16}{preset.about}")
+        print(f"{name:<17}{preset.about}")
 
 
 @app.command()

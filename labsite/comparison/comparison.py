@@ -71,6 +71,11 @@ class Comparison:
         line, gap = max(clear or tested, key=lambda pair: abs(pair[1].difference))
         size = f"{gap.difference:+.2f} (95% interval {gap.low:+.2f} to {gap.high:+.2f})"
         reference = self.lines[0].name
+        if not clear and abs(gap.effect) == 1:
+            return (
+                f"{line.name} is {'above' if gap.effect > 0 else 'below'} {reference} in every result, by "
+                f"{size}, but the results are too few for a rank test to confirm it."
+            )
         if len(tested) == 1:
             return (
                 f"{line.name} {'differs' if clear else 'does not clearly differ'} from {reference}: {size}."
@@ -83,12 +88,11 @@ class Comparison:
         pages = pages_for(first.experiment.study_name)
         scopes = {entry.scope.path: entry.scope for entry in self.chosen}
         curves = {path: pages.curves(scope) for path, scope in scopes.items()}
+        series = figures.series_for([(line.name, line.entry.sample.group) for line in self.lines])
         drawn = [
-            (line.name, group, curves[line.entry.scope.path][group.key])
-            for line in self.lines
-            if (group := line.entry.sample.group).key in curves[line.entry.scope.path]
+            (each, curves[entry.scope.path][entry.sample.group.key])
+            for each, entry in zip(series, self.chosen, strict=True)
+            if entry.sample.group.key in curves[entry.scope.path]
         ]
-        spread = figures.distributions(
-            first.study.measure, [(line.name, line.entry.sample) for line in self.lines]
-        )
+        spread = figures.distributions(first.study.measure, series, [entry.sample for entry in self.chosen])
         return [spread, *([figures.overlaid(drawn, pages.curve_axes)] if drawn else [])]

@@ -45,10 +45,17 @@ def against_setting(sweep: Sweep, name: str, title: str, samples: Mapping[int, S
     return Chart(name.replace(".", "-"), f"{measure} against {title}", caption, "results", traces, layout)
 
 
-def distributions(measure: str, named: Sequence[tuple[str, Sample]]) -> Chart:
+def series_for(named: Sequence[tuple[str, Group]]) -> list[Series]:
+    """An agent keeps its colour unless it is here twice: then colours must tell the groups apart."""
+    repeated = len({group.number for _, group in named}) < len(named)
+    return [
+        Series(_plain(name), order if repeated else group.number) for order, (name, group) in enumerate(named)
+    ]
+
+
+def distributions(measure: str, groups: Sequence[Series], samples: Sequence[Sample]) -> Chart:
     traces = []
-    for row, (name, sample) in enumerate(named):
-        series = Series(_plain(name), sample.group.number)
+    for row, (series, sample) in enumerate(zip(groups, samples, strict=True)):
         trace = series.trace(type="box", uid=str(row), x=numbers(sample.values), y0=row, orientation="h")
         trace |= {
             "boxpoints": "all",
@@ -60,23 +67,20 @@ def distributions(measure: str, named: Sequence[tuple[str, Sample]]) -> Chart:
         trace["line"] = {"color": series.colour, "width": 1.3}
         trace["marker"] |= {"size": 7 if len(sample.values) < 100 else 4, "opacity": 0.65}
         traces.append(trace | {"hoveron": "points", "hovertemplate": "%{x}<extra></extra>"})
-    ticks = {"tickvals": list(range(len(named))), "ticktext": [_plain(name, 24) for name, _ in named]}
-    rows = ticks | {"range": [len(named) - 0.5, -0.5], "zeroline": False, "showgrid": False}
-    counts = _span({len(sample.values) for _, sample in named})
+    ticks = {"tickvals": list(range(len(groups))), "ticktext": [series.label for series in groups]}
+    rows = ticks | {"range": [len(groups) - 0.5, -0.5], "zeroline": False, "showgrid": False}
+    counts = _span({len(sample.values) for sample in samples})
     caption = f"Every result is a point ({counts} a group). Boxes span the quartiles; dashes mark the mean."
     layout = axes(measure, "Group", y=rows) | {"showlegend": False}
     return Chart("distributions", "Every result", caption, "", traces, layout)
 
 
-def overlaid(named: Sequence[tuple[str, Group, Curve]], layout: dict[str, Any]) -> Chart:
+def overlaid(named: Sequence[tuple[Series, Curve]], layout: dict[str, Any]) -> Chart:
     bands, lines = [], []
-    for order, (name, group, each) in enumerate(named):
-        # An agent keeps its colour unless it is here twice: then colours must tell the curves apart.
-        repeated = len({other.number for _, other, _ in named}) < len(named)
-        series = Series(_plain(name), order if repeated else group.number)
+    for order, (series, each) in enumerate(named):
         bands.append(band(series, each.x, each.low, each.high))
         lines.append(_told_apart(curve(series, each.x, each.mean), order // 6))
-    counts = _span({int(count) for _, _, each in named for count in (each.results.min(), each.results.max())})
+    counts = _span({int(count) for _, each in named for count in (each.results.min(), each.results.max())})
     caption = f"Means of {counts} results each; bands are 95% confidence intervals."
     return Chart("curves", "While learning", caption, "", bands + lines, layout | {"showlegend": True})
 
@@ -89,9 +93,9 @@ def _told_apart(trace: Trace, repeat: int) -> Trace:
     return trace
 
 
-def _plain(text: str, width: int = 60) -> str:
+def _plain(text: str) -> str:
     """Plotly reads tags in labels, so users' words are escaped; and it wraps no lines by itself."""
-    return "<br>".join(html.escape(line, quote=False) for line in textwrap.wrap(text, width, max_lines=4))
+    return "<br>".join(html.escape(line, quote=False) for line in textwrap.wrap(text, 28, max_lines=4))
 
 
 def _span(counts: set[int]) -> str:

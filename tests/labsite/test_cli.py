@@ -75,3 +75,8 @@ def test_a_bad_file_is_named_with_the_place_and_cause(tmp_path, command, content
 
 def test_presets_are_listed():
     assert [line.split()[0] for line in lab("presets").stdout.splitlines()] == list(PRESETS)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_an_explained_preset_reads_back_as_that_preset(preset):
+    assert make_study(read_config(explained_config(preset))) == make_study(preset_config(preset))
