@@ -4,8 +4,10 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from engine.studies.configs import make_study, preset_config, read_config
 from engine.studies.presets import PRESETS
 from labsite.cli import app
+from labsite.cli.explaining import explained_config
 
 SMALL = ["--preset", "teller", "--set", "replicates=2", "--set", "generations=4", "--set", "population=30"]
 
