@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.gp.lanes import bare_helper
+from engine.gp.lanes import bare_helper, wrapping_add
 
 Stream = NDArray[np.int64]
 GOLDEN = 0x9E3779B97F4A7C15 - 2**64
@@ -25,7 +25,7 @@ def mix(number: int) -> int:
 @bare_helper
 def below(stream: Stream, limit: int) -> int:
     """A number from 0 to limit - 1, for a limit under 2**31."""
-    stream[0] += GOLDEN
+    stream[0] = wrapping_add(stream[0], GOLDEN)
     return (mix(stream[0]) >> 31) * limit >> 32
 
 

@@ -102,7 +102,7 @@ def append(state: Record, draft: Records, operation: int, a: int, b: int, c: int
 @bare_helper
 def shared(state: Record, draft: Records, operation: int, a: int, b: int, c: int, d: int, detail: int) -> int:
     """Append an entry without effects, unless an equal one can be used."""
-    slot = (operation + 13 * a + 101 * b + 367 * c + 619 * d + detail) & (SLOTS - 1)
+    slot = (operation + 13 * a + 101 * b + 367 * c + 619 * d + (detail & (SLOTS - 1))) & (SLOTS - 1)
     number: int = state.slots[slot]
     if FIRST_RESULT <= number < state.count:
         it = draft[number]
@@ -182,7 +182,7 @@ def implied(draft: Records, condition: int, holds: bool) -> Value:
     """What a condition's being true, or false, says about the value that it compares with a constant."""
     operation, a, b, inverted = test_of(draft, condition)
     if b < FIRST_INPUT:
-        number, passing = a, 1 << b if operation == do.IF_EQUAL else (1 << b) - 1
+        number, passing = a, 1 << b if operation == do.IF_EQUAL else up_to(b) ^ 1 << b
     elif a < FIRST_INPUT:
         number, passing = b, ~up_to(a)
     else:

@@ -45,6 +45,12 @@ def inlined(function: Function) -> Function:
     return cast(Function, compile_it(function))
 
 
+@inlined
+def wrapping_add(a: int, b: int) -> int:
+    """For hashes and sets of bits. Numba lets the compiler assume that a signed sum never overflows."""
+    return np.int64(np.uint64(a) + np.uint64(b))  # type: ignore[return-value]
+
+
 def make_rows(shape: tuple[int, ...], width: int) -> Rows:
     """Zeroed, aligned vectors of `width` lanes. `rows["lanes"]` shows them as bytes.
 

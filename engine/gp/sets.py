@@ -3,7 +3,7 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from engine.gp.lanes import bare_helper
+from engine.gp.lanes import bare_helper, wrapping_add
 from engine.gp.language import ADD, EQ, LESS, OR
 
 ANYTHING = -1
@@ -22,17 +22,17 @@ def highest(values: int) -> int:
 
 @bare_helper
 def without_lowest(values: int) -> int:
-    return values & (values - 1)
+    return values & wrapping_add(values, -1)
 
 
 @bare_helper
 def is_single(values: int) -> bool:
-    return values & (values - 1) == 0
+    return without_lowest(values) == 0
 
 
 @bare_helper
 def up_to(value: int) -> int:
-    return (2 << value) - 1
+    return wrapping_add(2 << value, -1)
 
 
 @bare_helper

@@ -20,6 +20,7 @@ from engine.gp.walking import FRAME, draft_program
 # No node makes more entries than a traced Write with a damaged cell, or an IF-T-E with its two arguments.
 MAX_ENTRIES = FIRST_RESULT + 5 * MAX_EXPANDED_NODES + 1
 CODE_SPACE = 2 * MAX_ENTRIES
+HASH_BITS = 2**40 - 1  # Few enough that no product overflows.
 
 
 class Translation(NamedTuple):
@@ -128,7 +129,8 @@ def _original(code: Records, listings: Records, index: int, by_hash: Integers) -
     digest = listing.output
     for position in range(listing.start, listing.end):
         it = code[position]
-        digest = 1_000_003 * digest + it.detail + it.operation + 16 * it.a + 4099 * it.b + 65_537 * it.c
+        operands = it.operation + 16 * it.a + 4099 * it.b + 65_537 * it.c
+        digest = (1_000_003 * digest + operands + (it.detail & HASH_BITS)) & HASH_BITS
     slot = mix(digest) % len(by_hash)
     while by_hash[slot] >= 0:
         if _same_code(code, listing, listings[by_hash[slot]]):

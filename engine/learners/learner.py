@@ -66,6 +66,7 @@ class Learner(ABC, Generic[SettingsT]):
     about: ClassVar[str]  # One sentence for a visitor.
     settings_type: ClassVar[type[Settings]]
     regimes: ClassVar[tuple[Regime, ...]] = tuple(REGIMES)
+    by_default: ClassVar[bool] = True  # Whether an experiment that names no learners has it.
     unit: ClassVar[str] = "epochs"  # What training is counted in.
     entry_in_door_trials: ClassVar[bool] = False  # Whether the original study showed it the entry there.
     measures: ClassVar[Mapping[str, str]] = {}  # Column name to title, for figures beyond success.

@@ -45,7 +45,10 @@ class Size(NamedTuple):
 class _Design(Config):
     study: Literal["metamaze"] = "metamaze"
     learners: tuple[LearnerName, ...] = setting(
-        tuple(LEARNERS), "Learners", "Each is trained afresh on every maze.", min_length=1
+        tuple(name for name, learner in LEARNERS.items() if learner.by_default),
+        "Learners",
+        "Each is trained afresh on every maze.",
+        min_length=1,
     )
     regimes: tuple[Regime, ...] = setting(
         tuple(REGIMES),

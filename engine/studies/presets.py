@@ -26,6 +26,27 @@ PRESETS = {
         "Memory agents with M from 3 to 64 cells. M is also the range of every value, so both change.",
         {"study": "tartarus", "agents": ["memory"], "memory_size": [3, 5, 10, 20, 40, 64]},
     ),
+    "best-program": Preset(
+        "The best program",
+        "Annealed local search in Teller's own language. One run, of about five minutes.",
+        {
+            "study": "tartarus",
+            "agents": ["memory"],
+            "replicates": 1,
+            "search": "annealing",
+            "annealing": {"evaluations": 5_000_000, "contenders": 32, "node_cost": 0.0003},
+        },
+    ),
+    "best-controller": Preset(
+        "The best controller",
+        "A finite-state machine of 128 states, against the published record. One run, of about nine minutes.",
+        {
+            "study": "tartarus",
+            "agents": ["controller"],
+            "replicates": 1,
+            "controller": {"evaluations": 3_500_000_000, "contenders": 32, "states": 128},
+        },
+    ),
     "portegys": Preset(
         "Reproduce Portegys",
         "Every learner on 50 mazes of each of six sizes: plain, with a door to recall, and taught in parts.",

@@ -114,8 +114,6 @@ class Study(ABC, Generic[ConfigT]):
     # For sweeps and comparisons: what `outcomes` measures, and what to say when a setting is swept.
     measure: ClassVar[str] = ""
     sweep_caveats: ClassVar[Mapping[str, str]] = {}
-    # Settings that may be raised afterwards. They add runs, or let runs go on from their last state.
-    extendable: ClassVar[Sequence[str]] = ()
     closing_records: ClassVar[Sequence[type[Record]]] = ()  # Made anew when a run goes on.
     config: ConfigT
 
@@ -125,6 +123,10 @@ class Study(ABC, Generic[ConfigT]):
 
     def conditions(self) -> Mapping[int, "Study[Any]"]:
         return {0: self}
+
+    def extendable(self) -> Sequence[str]:
+        """Settings that may be raised afterwards. They add runs, or let runs go on from their last state."""
+        return ()
 
     def describe(self, condition: int) -> str:
         """What sets a condition apart from the others."""

@@ -25,6 +25,10 @@ class Sweep(Study[Config]):
     def conditions(self) -> Mapping[int, Study[Any]]:
         return dict(enumerate(self.studies, 1))
 
+    def extendable(self) -> Sequence[str]:
+        names = (name for name in self.studies[0].extendable() if name not in self.swept)
+        return [name for name in names if all(name in study.extendable() for study in self.studies)]
+
     def values(self, name: str) -> list[Any]:
         return list(dict.fromkeys(study.config.value_of(name) for study in self.studies))
 

@@ -1,47 +1,22 @@
 """Teller's study: evolve each kind of agent several times, and score each run's champion."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import ceil
-from typing import Literal, NamedTuple, cast, get_args
+from typing import NamedTuple, cast
 
-from pydantic import field_validator
-
-from engine.gp.settings import EvolutionSettings
+from engine.gp.language import Program
 from engine.seeds import derive_seed
-from engine.settings import setting
 from engine.state import State
-from engine.studies.study import Cell, Config, Group, Record, Rows, RunSpec, Study, Summary, Table
+from engine.studies.study import Cell, Group, Record, Rows, RunSpec, Study, Summary, Table
+from engine.studies.tartarus_config import TartarusConfig
 from engine.studies.teller import AGENTS, ChampionRecord, summarise
-from engine.tartarus.agents import read_program, write_program
+from engine.tartarus.controller_search import ControllerSearch
 from engine.tartarus.evolution import Evolution
-from engine.tartarus.scoring import true_score
-from engine.tartarus.settings import AgentType, WorldSettings
+from engine.tartarus.files import load_agent, store_agent, suffix, write_agent
+from engine.tartarus.program_search import ProgramSearch
+from engine.tartarus.scoring import score_starts, true_score
+from engine.tartarus.settings import AgentType, AnnealingSettings, ControllerSettings
 
-SECONDS_PER_LANE_STEP = 4.5e-7
 GROUPS = {agent: Group(agent, about.label, number) for number, (agent, about) in enumerate(AGENTS.items())}
-
-
-class TartarusConfig(WorldSettings, EvolutionSettings, Config):
-    """Experiment"""
-
-    study: Literal["tartarus"] = "tartarus"
-    agents: tuple[AgentType, ...] = setting(
-        get_args(AgentType), "Agents", "The kinds of agent to evolve and compare.", "paper", min_length=1
-    )
-    replicates: int = setting(
-        10, "Replicates", "Independent runs for each kind of agent.", "paper", ge=1, le=2500
-    )
-
-    @field_validator("agents")
-    @classmethod
-    def _in_usual_order(cls, agents: tuple[AgentType, ...]) -> tuple[AgentType, ...]:
-        return tuple(agent for agent in AGENTS if agent in agents)
-
-    def is_like_tellers(self) -> bool:
-        """Whether everything that the paper states about a run is as it was there."""
-        paper = TartarusConfig()
-        stated = ("board_size", "box_count", "step_count", "memory_size", "generations")
-        return all(getattr(self, name) == getattr(paper, name) for name in stated)
 
 
 class GenerationRecord(NamedTuple):
@@ -54,7 +29,7 @@ class GenerationRecord(NamedTuple):
 
 
 class IndividualRecord(NamedTuple):
-    """The best program of a generation."""
+    """The best agent of a generation, as `store_agent` writes it."""
 
     generation: int
     fitness: float
@@ -62,36 +37,45 @@ class IndividualRecord(NamedTuple):
     program: str
 
 
-class EvolutionWork:
-    """One generation a step. The last one's best program is the champion."""
+class SearchWork:
+    """The best agent of the last generation is the champion."""
 
     def __init__(self, config: TartarusConfig, run: RunSpec, state: State | None) -> None:
-        self.config = config
-        self.evolution = Evolution(config, config, agent_of(run), run.seed, state)
+        self.config, agent = config, agent_of(run)
+        founder = config.founder_of(agent)
+        self.search: Evolution | ProgramSearch | ControllerSearch
+        if agent == "controller":
+            self.search = ControllerSearch(config.controller, config.generations, run.seed, state)
+        elif config.is_bred(agent):
+            self.search = Evolution(config, config, agent, run.seed, state, founder)
+        else:
+            founder = founder or Program(bytes([0]), b"", config.memory_size)
+            self.search = ProgramSearch(
+                config, config.annealing, agent, founder, config.generations, run.seed, state
+            )
 
     @property
     def progress(self) -> float:
-        return self.evolution.generation / (self.config.generations + 1)
+        return self.search.progress
 
     def advance(self) -> Sequence[Record]:
-        report = self.evolution.advance()
-        text = " ".join(write_program(report.best).split())
-        best = IndividualRecord(report.generation, report.best_fitness, report.best_size, text)
-        records: list[Record] = [
-            GenerationRecord(*(getattr(report, f) for f in GenerationRecord._fields)),
-            best,
-        ]
-        if self.progress == 1:
-            score = true_score(report.best, self.config)
-            records.append(
-                ChampionRecord(
-                    best.generation, best.fitness, score.mean, score.margin, score.starts, best.size, text
-                )
+        records: list[Record] = []
+        reports = [self.search.advance()] if isinstance(self.search, Evolution) else self.search.advance()
+        for report in reports:
+            best = IndividualRecord(
+                report.generation, report.best_fitness, report.best_size, store_agent(report.best)
             )
+            records += [GenerationRecord(*(getattr(report, f) for f in GenerationRecord._fields)), best]
+        if self.progress == 1:
+            score, held_out = true_score(report.best, self.config), None
+            if isinstance(self.search, ControllerSearch) and len(starts := self.search.held_out):
+                held_out = int(score_starts(report.best, self.config, starts).sum()) / len(starts)
+            scores = best.fitness, score.mean, score.margin, score.starts
+            records.append(ChampionRecord(best.generation, *scores, best.size, best.program, held_out))
         return records
 
     def save(self) -> State:
-        return self.evolution.save()
+        return self.search.save()
 
 
 class TartarusStudy(Study[TartarusConfig]):
@@ -103,28 +87,31 @@ class TartarusStudy(Study[TartarusConfig]):
         "so a sweep of M changes the language as well as the amount of memory.",
         "board_size": "Larger boards hold more boxes, so their scores are not on one scale.",
     }
-    extendable = ("replicates", "generations")
     closing_records = (ChampionRecord,)
+
+    def extendable(self) -> Sequence[str]:
+        return (
+            ("replicates", "generations")
+            if all(map(self.config.is_bred, self.config.agents))
+            else ("replicates",)
+        )
 
     def runs(self) -> list[RunSpec]:
         config = self.config
-        lane_steps = (
-            config.population * (config.generations + 1) * ceil(config.boards / 64) * config.step_count
-        )
         return [
             RunSpec(
                 key=f"{agent}-{replicate}",
                 title=f"{AGENTS[agent].label}, replicate {replicate}",
                 labels={"agent": agent, "replicate": replicate},
                 seed=derive_seed(config.seed, agent, replicate),
-                cost=lane_steps * SECONDS_PER_LANE_STEP,
+                cost=config.cost(agent),
             )
             for replicate in range(1, config.replicates + 1)
             for agent in config.agents
         ]
 
-    def start(self, run: RunSpec, needed: Rows, state: State | None) -> EvolutionWork:
-        return EvolutionWork(self.config, run, state)
+    def start(self, run: RunSpec, needed: Rows, state: State | None) -> SearchWork:
+        return SearchWork(self.config, run, state)
 
     def group_of(self, run: RunSpec) -> Group:
         return GROUPS[agent_of(run)]
@@ -134,7 +121,15 @@ class TartarusStudy(Study[TartarusConfig]):
 
     def tables(self) -> Mapping[str, Table]:
         identity = ("agent", "replicate", "seed")
-        scores = ("best_fitness", "true_score", "true_score_margin", "starts", "size", "champion")
+        scores = (
+            "best_fitness",
+            "true_score",
+            "true_score_margin",
+            "starts",
+            "size",
+            "champion",
+            "held_out_score",
+        )
         return {
             "results": Table("One row for each finished run", (*identity, *scores), _result_rows),
             "generations": Table(
@@ -146,7 +141,7 @@ class TartarusStudy(Study[TartarusConfig]):
 
     def files(self, rows: Rows) -> Iterator[tuple[str, str]]:
         for run, champion in rows.of(ChampionRecord):
-            yield f"{run.key}.lisp", indented(champion.program)
+            yield f"{run.key}.{suffix(champion.program)}", write_agent(load_agent(champion.program))
 
     def summary(self, rows: Rows) -> Summary:
         champions: dict[AgentType, list[ChampionRecord]] = {}
@@ -156,18 +151,20 @@ class TartarusStudy(Study[TartarusConfig]):
 
     @classmethod
     def warm_up(cls) -> None:
-        study = cls(TartarusConfig(agents=("memory-adf",), replicates=1, generations=1, population=20))
-        work = EvolutionWork(study.config, study.runs()[0], None)
-        while work.progress < 1:
-            work.advance()
+        bred = TartarusConfig(agents=("memory-adf",), generations=0, population=20)
+        annealed = TartarusConfig(
+            agents=("memory", "controller"),
+            search="annealing",
+            annealing=AnnealingSettings(evaluations=1000, contenders=1),
+            controller=ControllerSettings(evaluations=100_000, contenders=1, states=1),
+        )
+        for config in (bred, annealed):
+            for run in cls(config).runs()[: len(config.agents)]:
+                SearchWork(config, run, None).advance()
 
 
 def agent_of(run: RunSpec) -> AgentType:
     return cast(AgentType, run.labels["agent"])
-
-
-def indented(stored_program: str) -> str:
-    return write_program(read_program(stored_program)).rstrip() + "\n"
 
 
 def _identity(run: RunSpec) -> tuple[Cell, ...]:
@@ -177,7 +174,7 @@ def _identity(run: RunSpec) -> tuple[Cell, ...]:
 def _result_rows(rows: Rows) -> Iterator[Sequence[Cell]]:
     for run, best in rows.of(ChampionRecord):
         scores = best.best_fitness, best.true_score, best.margin, best.starts, best.size
-        yield *_identity(run), *scores, f"{run.name}.lisp"
+        yield *_identity(run), *scores, f"{run.name}.{suffix(best.program)}", best.held_out_score
 
 
 def _generation_rows(rows: Rows) -> Iterator[Sequence[Cell]]:

@@ -14,7 +14,7 @@ from engine.tartarus.settings import AgentType
 class Agent(NamedTuple):
     label: str
     about: str
-    published: float
+    published: float | None
 
 
 # The paper's figure is lost from our copy. Its prose gives "about half a point" for the reactive agent,
@@ -24,6 +24,9 @@ AGENTS: dict[AgentType, Agent] = {
     "random": Agent("Random", "Remembers nothing either, but can throw dice to get unstuck.", 0.95),
     "memory": Agent("Memory", "Can read and write a row of memory cells.", 3.0),
     "memory-adf": Agent("Memory + ADF", "Has memory, and evolves a subroutine of its own as well.", 4.25),
+    "controller": Agent(
+        "Controller", "A table from its state and view to an action and the next state.", None
+    ),
 }
 CLOSE_TO_PUBLISHED = 0.2  # Values read from prose are no more exact than this share.
 
@@ -38,20 +41,28 @@ class ChampionRecord(NamedTuple):
     starts: int
     size: int
     program: str
+    held_out_score: float | None = None  # On the starts that a controller's search never saw.
 
 
 def summarise(champions: Mapping[AgentType, Sequence[ChampionRecord]], like_tellers: bool) -> Summary:
     agents = [agent for agent in AGENTS if agent in champions]
     true = {agent: estimate([best.true_score for best in champions[agent]]) for agent in agents}
     fitness = {agent: estimate([best.best_fitness for best in champions[agent]]) for agent in agents}
-    columns = ("Agent", "Runs", "True score", "Best fitness", "Teller's best fitness", "Nodes")
+    columns = (
+        "Agent",
+        "Runs",
+        "True score",
+        "Best fitness",
+        "Teller's best fitness",
+        "Nodes or states" if "controller" in agents else "Nodes",
+    )
     rows = [
         (
             AGENTS[agent].label,
             str(len(champions[agent])),
             str(true[agent]),
             str(fitness[agent]),
-            f"about {AGENTS[agent].published:g}",
+            f"about {published:g}" if (published := AGENTS[agent].published) else "–",
             f"{fmean(best.size for best in champions[agent]):.0f}",
         )
         for agent in agents
@@ -63,7 +74,7 @@ def summarise(champions: Mapping[AgentType, Sequence[ChampionRecord]], like_tell
 
 
 _OTHER_SETTINGS = (
-    "Teller's values are for 80 generations, a 6×6 board, 6 boxes, 80 steps and 20 memory cells. "
+    "Teller's values are for 80 generations of GP, a 6×6 board, 6 boxes, 80 steps and 20 memory cells. "
     "These settings differ, so the two cannot be compared directly."
 )
 
@@ -83,6 +94,8 @@ def _finding(true: Mapping[AgentType, Estimate]) -> str:
 def _differences(fitness: Mapping[AgentType, Estimate]) -> Iterator[str]:
     for agent, ours in fitness.items():
         label, _, published = AGENTS[agent]
+        if published is None:
+            continue
         if abs(ours.mean - published) <= CLOSE_TO_PUBLISHED * published:
             verdict = "close to"
         else:

@@ -12,6 +12,7 @@ from engine.gp.variation import vocabularies
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.tartarus.agents import INTERFACE
+from engine.tartarus.files import Agent
 from engine.tartarus.playing import Boards, make_translator
 from engine.tartarus.scoring import score_population
 from engine.tartarus.settings import AgentType, WorldSettings
@@ -26,7 +27,7 @@ EXTRA_SYMBOLS: dict[AgentType, set[int]] = {
 
 
 class GenerationReport(NamedTuple):
-    """Fitness is the mean of the points on the generation's boards, and size counts nodes.
+    """Fitness is the mean of the points on the generation's boards, and size counts nodes or states.
 
     `memory_share` is the share of programs whose action can depend on what they wrote in an earlier step.
     """
@@ -37,7 +38,7 @@ class GenerationReport(NamedTuple):
     best_size: int
     mean_size: float
     memory_share: float
-    best: Program
+    best: Agent
 
 
 class Evolution:
@@ -65,6 +66,10 @@ class Evolution:
             self.population = self._breeder.descendants(founder, self._seed_for("founding"))
         else:
             self.population = self._breeder.first(self._seed_for("founding"))
+
+    @property
+    def progress(self) -> float:
+        return self.generation / (self._settings.generations + 1)
 
     def advance(self) -> GenerationReport:
         """Score a generation on fresh boards, and breed the next."""
@@ -95,7 +100,9 @@ class Evolution:
         return derive_seed(self._seed, purpose, self.generation)
 
 
-def fit_founder(founder: Program, settings: EvolutionSettings, agent: AgentType) -> Program:
+def fit_founder(
+    founder: Program, settings: EvolutionSettings, agent: AgentType, bred: bool = True
+) -> Program:
     """The founder as an agent of this type, with an ADF only if the type has one; or an InputError."""
     if founder.memory_size != settings.memory_size:
         raise InputError(
@@ -109,6 +116,8 @@ def fit_founder(founder: Program, settings: EvolutionSettings, agent: AgentType)
     for symbol in (ADF, READ, WRITE, RANDOM):
         if founder.uses(symbol) and symbol not in extra:
             raise InputError(f"The founder uses {NAMES[symbol]}, which a {agent} agent does not have.")
+    if not bred:
+        return founder
     if (nodes := max(len(founder.main), len(founder.adf))) > settings.max_nodes:
         raise InputError(f"The founder has a tree of {nodes} nodes, but max_nodes is {settings.max_nodes}.")
     if founder.depth > settings.max_depth:

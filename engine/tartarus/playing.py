@@ -1,4 +1,4 @@
-"""Programs at play on many boards at once. Scores and traces all come from the one kernel here."""
+"""Agents at play on many boards at once. Scores and traces all come from the one kernel here."""
 
 from typing import Literal, NamedTuple
 
@@ -8,22 +8,23 @@ from numpy.typing import NDArray
 from engine.errors import InputError
 from engine.gp.drafting import NO_CELL
 from engine.gp.evaluator import forget, noise, prepare, renew_noise, run
-from engine.gp.instructions import CELL_ROWS, READ_NOTES, Records
+from engine.gp.instructions import CELL_ROWS, FIRST_RESULT, INSTRUCTION, LISTING, READ_NOTES, Records
 from engine.gp.lanes import PIECE, Rows, any_lane, bare_kernel, inlined, load, make_rows, store
 from engine.gp.language import Integers
 from engine.gp.sets import is_single, up_to
 from engine.gp.translation import Translation, Translator
-from engine.tartarus.agents import INTERFACE, SENSORS, WALL, actions_by_output, first_outputs
+from engine.tartarus.agents import ACTIONS, INTERFACE, SENSORS, WALL, actions_by_output, first_outputs
+from engine.tartarus.controllers import NO_RULE, STATE_ROW, VIEWS, Controller, Machine, consult
 from engine.tartarus.loops import CHECK_EVERY, is_as_before
 from engine.tartarus.settings import MAX_BOXES, WorldSettings
 from engine.tartarus.starts import BOXES, HEADING, HEADINGS, Starts
-from engine.tartarus.world import BOX_ROWS, VIEW_ROWS, act, board_rows, lay_out, points
+from engine.tartarus.world import OUTPUT_ROW, SPARE_ROW, VIEW_ROWS, act, board_rows, lay_out, points
 
 NARROW, WIDE = max(48, PIECE), 4 * PIECE  # Lanes. Results are the same with any number.
 NOISE_SEED = 0  # For true scores, and for replays that should agree with them.
 DAMAGE_USE = 2**30  # The number of the noise that damage draws; no use of Random has it.
-SPARE_ROW = BOX_ROWS + MAX_BOXES  # Keeps the true reading of a damaged sensor.
-OUTPUT_ROW = SPARE_ROW + 1  # Where a log finds the output.
+NO_MACHINE = Controller(np.zeros((0, len(VIEWS)), np.uint16))
+FAULTLESS = -1
 
 
 class Damage(NamedTuple):
@@ -43,6 +44,7 @@ class Game(NamedTuple):
     memory_size: int
     first_left: int  # The least output that turns left.
     first_right: int
+    first_state: int
     damaged_row: int  # Zero for none.
     damage_limit: int  # The damaged row takes values below this.
 
@@ -53,9 +55,7 @@ class Played(NamedTuple):
 
 
 def make_translator(memory_size: int, damage: Damage | None = None, traced: bool = False) -> Translator:
-    counts = {"cell": memory_size, "sensor": len(SENSORS)}
-    if damage and not 0 <= damage.number < counts[damage.part]:
-        raise InputError(f"The {damage.part}s are numbered from 0 to {counts[damage.part] - 1}.")
+    _check_damage(damage, memory_size)
     cell = damage.number if damage and damage.part == "cell" else NO_CELL
     return Translator(INTERFACE, memory_size, actions_by_output(memory_size).tolist(), traced, cell)
 
@@ -83,21 +83,26 @@ class Boards:
         memory_size: int,
         damage: Damage | None = None,
         logged: Integers | None = None,
+        controller: Controller = NO_MACHINE,
     ) -> Played:
         """Play each program on each board. For one program, the rows in `logged` can be kept at each step."""
         code, listings = translation
         logged = np.zeros(0, np.int64) if logged is None else logged
         steps = self.world.step_count
         first_left, first_right = first_outputs(memory_size)
-        damaged = _damaged_row(damage, memory_size)
-        game = Game(
-            self.world.board_size, self.box_count, steps, memory_size, first_left, first_right, *damaged
-        )
+        agent = memory_size, first_left, first_right, controller.start
+        damaged = _damaged_row(damage, controller.size or memory_size)
+        game = Game(self.world.board_size, self.box_count, steps, *agent, *damaged)
         rows = make_rows((int(listings["rows"].max()),), self.width)
         earlier = make_rows((SPARE_ROW,), self.width)
         scores = make_rows((len(listings) * self._batches,), self.width)
         log = make_rows((self._batches * (steps + 1) * len(logged),), self.width)
-        _play(code, listings, game, self._lanes, self._rows, rows, earlier, scores, logged, log)
+        blinded = damage.number if controller.size and damage and damage.part == "sensor" else None
+        machine, used = Machine.of(controller.rules, rows, blinded), np.zeros(rows.itemsize, np.uint32)
+        space = self._lanes, self._rows, rows, earlier, scores, logged, log
+        if (fault := _play(code, listings, machine, used, game, *space)) != FAULTLESS:
+            state, view = divmod(fault, len(VIEWS))
+            raise InputError(f"State {state} has no rule for the view {''.join(map(str, VIEWS[view]))}.")
         lanes = self._batches * self.width
         by_start = (
             log["lanes"].reshape(self._batches, steps + 1, len(logged), self.width).transpose(0, 3, 1, 2)
@@ -106,6 +111,23 @@ class Boards:
             scores["lanes"].reshape(len(listings), lanes)[listings["original"], : self.count],
             by_start.reshape(lanes, steps + 1, len(logged))[: self.count],
         )
+
+    def play_controller(
+        self, controller: Controller, damage: Damage | None = None, logged: Integers | None = None
+    ) -> Played:
+        """To the kernel it is a program with no code and one cell, whose outputs are the actions."""
+        _check_damage(damage, 1)
+        listings = np.zeros(1, LISTING)
+        listings[["output", "outputs", "remembered", "rows"]] = OUTPUT_ROW, 0b111, 0b1, FIRST_RESULT
+        return self.play(
+            Translation(np.zeros(0, INSTRUCTION), listings), len(ACTIONS), damage, logged, controller
+        )
+
+
+def _check_damage(damage: Damage | None, cells: int) -> None:
+    counts = {"cell": cells, "sensor": len(SENSORS)}
+    if damage and not 0 <= damage.number < counts[damage.part]:
+        raise InputError(f"The {damage.part}s are numbered from 0 to {counts[damage.part] - 1}.")
 
 
 def _check(starts: Starts, world: WorldSettings) -> None:
@@ -127,6 +149,8 @@ def _damaged_row(damage: Damage | None, memory_size: int) -> tuple[int, int]:
 def _play(
     code: Records,
     listings: Records,
+    machine: Machine,
+    used: NDArray[np.uint32],
     game: Game,
     boards: Rows,
     board_rows: Integers,
@@ -135,7 +159,8 @@ def _play(
     scores: Rows,
     logged: Integers,
     log: Rows,
-) -> None:
+) -> int:
+    """Returns the number of a rule that a controller lacked, or FAULTLESS."""
     prepare(rows, game.memory_size)
     batches = len(boards) // len(board_rows)
     for index in range(len(listings)):
@@ -146,6 +171,7 @@ def _play(
             for each in range(len(board_rows)):
                 store(rows, board_rows[each], load(boards, batch * len(board_rows) + each))
             forget(rows, listing.remembered)
+            store(rows, STATE_ROW, game.first_state)
             first_entry = batch * (game.steps + 1)
             can_move = listing.outputs & up_to(game.first_left - 1)
             looping = load(rows, 0)
@@ -162,7 +188,12 @@ def _play(
                 if game.damaged_row:
                     store(rows, SPARE_ROW, load(rows, game.damaged_row))
                     store(rows, game.damaged_row, noise(rows, step, DAMAGE_USE, game.damage_limit))
-                run(code, listing.start, listing.end, rows, game.memory_size, step)
+                if len(machine.rules):
+                    consult(rows, machine, used)
+                    if any_lane(load(rows, OUTPUT_ROW) == NO_RULE):
+                        return _missing_rule(machine, used)
+                else:
+                    run(code, listing.start, listing.end, rows, game.memory_size, step)
                 output = load(rows, listing.output)
                 if len(logged):
                     store(rows, OUTPUT_ROW, output)
@@ -172,6 +203,15 @@ def _play(
                 act(rows, output < game.first_left, output < game.first_right, game.size, game.box_count)
             _log(rows, logged, log, first_entry + game.steps)
             store(scores, index * batches + batch, points(rows, game.size, game.box_count))
+    return FAULTLESS
+
+
+@inlined
+def _missing_rule(machine: Machine, used: NDArray[np.uint32]) -> int:
+    lane = 0
+    while machine.lanes[OUTPUT_ROW, lane] != NO_RULE:
+        lane += 1
+    return int(used[lane])
 
 
 @inlined

@@ -4,7 +4,6 @@ A program without memory or chance is a table from views to actions. There are o
 in the table costs a tenth of a game, and most of an evolved population turns out to share a few tables.
 """
 
-import itertools
 from functools import cache
 
 import numpy as np
@@ -13,19 +12,11 @@ from engine.gp.evaluator import prepare, run
 from engine.gp.instructions import Records
 from engine.gp.lanes import Rows, bare_kernel, load, make_rows, store
 from engine.gp.translation import Translation
-from engine.tartarus.agents import BOX, CLEAR, SENSORS, WALL, first_outputs
-from engine.tartarus.world import SIGHT, VIEW_ROWS
+from engine.tartarus.agents import SENSORS, first_outputs
+from engine.tartarus.views import all_views
+from engine.tartarus.world import VIEW_ROWS
 
 WIDTH = 64
-
-
-def all_views() -> list[tuple[int, ...]]:
-    """What the sensors can show in the open, beside one wall, and in a corner."""
-    views: list[tuple[int, ...]] = []
-    for wall_ahead, wall_right in itertools.product((-1, None, 1), repeat=2):
-        walls = [ahead == wall_ahead or right == wall_right for ahead, right in SIGHT]
-        views += itertools.product(*([WALL] if wall else [CLEAR, BOX] for wall in walls))
-    return views
 
 
 def share_policies(translation: Translation, memory_size: int) -> None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from engine.gp.language import RANDOM, Population, Program
 from engine.gp.translation import Translator
 from engine.seeds import derive_seed
+from engine.tartarus.files import Agent
 from engine.tartarus.playing import NOISE_SEED, Boards, Damage, make_translator
 from engine.tartarus.policies import share_policies
 from engine.tartarus.settings import WorldSettings
@@ -32,9 +33,7 @@ class TrueScore(NamedTuple):
 
 class Scores(NamedTuple):
     points: NDArray[np.uint8]  # (programs, starts)
-    uses_memory: NDArray[
-        np.bool_
-    ]  # Whether each one's action can depend on what it wrote in an earlier step.
+    uses_memory: NDArray[np.bool_]  # Whether each one's action can depend on what it wrote before.
 
 
 def score_population(
@@ -50,22 +49,26 @@ def score_population(
     return Scores(np.concatenate(points), np.concatenate(uses_memory))
 
 
-def score_boards(program: Program, boards: Boards, damage: Damage | None = None) -> NDArray[np.uint8]:
+def score_boards(agent: Agent, boards: Boards, damage: Damage | None = None) -> NDArray[np.uint8]:
     """The points on each board. Laying boards out once saves time when there are many calls."""
-    (translation,) = make_translator(program.memory_size, damage).translate(Population.of([program]))
-    points: NDArray[np.uint8] = boards.play(translation, program.memory_size, damage).points[0]
+    if isinstance(agent, Program):
+        (translation,) = make_translator(agent.memory_size, damage).translate(Population.of([agent]))
+        played = boards.play(translation, agent.memory_size, damage)
+    else:
+        played = boards.play_controller(agent, damage)
+    points: NDArray[np.uint8] = played.points[0]
     return points
 
 
 def score_starts(
-    program: Program,
+    agent: Agent,
     world: WorldSettings,
     starts: Starts,
     damage: Damage | None = None,
     seed: int = NOISE_SEED,
 ) -> NDArray[np.uint8]:
     """The points on each start. The seed is that of Random and of damage."""
-    return score_boards(program, Boards(world, starts, seed), damage)
+    return score_boards(agent, Boards(world, starts, seed), damage)
 
 
 def is_exact(world: WorldSettings) -> bool:
@@ -83,12 +86,12 @@ def most_points(world: WorldSettings) -> int:
     return min(world.box_count, 4) + min(world.box_count, 4 * world.board_size - 4)
 
 
-def true_score(program: Program, world: WorldSettings) -> TrueScore:
+def true_score(agent: Agent, world: WorldSettings) -> TrueScore:
     """The score over every start, or over a fixed sample where there are too many."""
     # A study's config is a world too; its other settings must not keep it from sharing the boards.
     world = WorldSettings(**{name: getattr(world, name) for name in WorldSettings.model_fields})
-    boards, weight = _true_boards(world, program.uses(RANDOM))
-    scores = score_boards(program, boards)
+    boards, weight = _true_boards(world, isinstance(agent, Program) and agent.uses(RANDOM))
+    scores = score_boards(agent, boards)
     histogram = weight * np.bincount(scores, minlength=most_points(world) + 1)
     starts, points = weight * len(scores), weight * int(scores.sum())
     exact = is_exact(world)

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from engine.gp.chance import mix
 from engine.gp.instructions import KEY_ROWS, WORLD_ROWS
-from engine.gp.lanes import Lanes, Rows, bare_kernel, inlined, load, minimum, select, store
+from engine.gp.lanes import Lanes, Rows, bare_kernel, inlined, load, minimum, select, store, wrapping_add
 from engine.gp.language import FIRST_INPUT
 from engine.tartarus.agents import BOX, CLEAR, SENSORS, WALL
+from engine.tartarus.settings import MAX_BOXES
 from engine.tartarus.starts import BOXES, HEADING, SQUARE, Starts
 
 STRIDE = 16
@@ -22,6 +23,8 @@ SIGHT = np.array([(1, -1), (1, 0), (1, 1), (0, -1), (0, 1), (-1, -1), (-1, 0), (
 
 VIEW_ROWS = FIRST_INPUT
 SQUARE_ROW, AHEAD_ROW, RIGHT_ROW, BOX_ROWS = range(WORLD_ROWS, WORLD_ROWS + 4)
+SPARE_ROW = BOX_ROWS + MAX_BOXES  # Keeps the true reading of a damaged sensor.
+OUTPUT_ROW = SPARE_ROW + 1  # Where a log finds the output.
 KEY_BYTES = WORLD_ROWS - KEY_ROWS
 
 
@@ -60,11 +63,11 @@ def _lay_out(
         start, board = starts[index], boards[index]
         square, ahead, right = squares[start[SQUARE]], STEPS[start[HEADING]], STEPS[(start[HEADING] + 1) % 4]
         board[agent], board[agent + 1], board[agent + 2] = square, ahead, right
-        key = mix(seed) + 4 * start[SQUARE] + start[HEADING]
+        key = wrapping_add(mix(seed), 4 * start[SQUARE] + start[HEADING])
         for box in range(BOXES, len(start)):
             board[agent + 3 + box - BOXES] = squares[start[box]]
             grid[squares[start[box]]] = BOX
-            key += mix(start[box] + 1)
+            key = wrapping_add(key, mix(start[box] + 1))
         for sensor in range(len(SENSORS)):
             board[sensor] = grid[square + SIGHT[sensor, 0] * ahead + SIGHT[sensor, 1] * right]
         for box in range(BOXES, len(start)):

@@ -46,9 +46,8 @@ def create(owner: User, name: str, study: Study[Any], **fields: Any) -> Experime
 
 
 def extendable(experiment: Experiment) -> dict[str, int]:
-    """The settings that can be raised, with their values. One that is swept cannot."""
-    names = STUDIES[experiment.study_name].extendable
-    return {name: experiment.config[name] for name in names if isinstance(experiment.config[name], int)}
+    """The settings that can be raised, with their values."""
+    return {name: experiment.config[name] for name in experiment.study.extendable()}
 
 
 @transaction.atomic

@@ -1,0 +1,142 @@
+"""Teller's programs with indexed memory, annealed on Portegys' mazes."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.errors import InputError
+from engine.gp.annealing import BATCH, Annealer
+from engine.gp.edits import make_palette
+from engine.gp.language import Population, Program
+from engine.gp.settings import DEFAULT_MEMORY, MAX_MEMORY, MIN_MEMORY
+from engine.gp.text import unparse
+from engine.gp.translation import Translator
+from engine.learners.learner import Choice, Learner, Score, Trained, ladder
+from engine.metamaze.playing import Trials, Walked, interface
+from engine.metamaze.regimes import INNER_MARKS, Task, Workload
+from engine.seeds import derive_seed
+from engine.settings import Settings, setting
+from engine.state import State
+
+BATCHES_A_ROUND = 40
+
+
+class ProgramSettings(Settings):
+    """Evolved program"""
+
+    rounds: int = setting(
+        1000,
+        "Rounds",
+        f"Of {BATCHES_A_ROUND * BATCH} edits each. The search ends once training is mastered.",
+        "ours",
+        ge=1,
+        le=10_000,
+    )
+    memory_size: int | None = setting(
+        None,
+        "Memory size M",
+        f"Blank is {DEFAULT_MEMORY}, or as many as it takes to hold every mark.",
+        "ours",
+        ge=MIN_MEMORY,
+        le=MAX_MEMORY,
+    )
+    temperature: float = setting(
+        0.03, "Temperature", "The mean loss, in right doors, that an edit is forgiven.", "ours", ge=0, le=100
+    )
+    node_cost: float = setting(
+        0.008, "Cost of a node", "The right doors that an edit must gain for each.", "ours", ge=0.001, le=100
+    )
+    cells: int = setting(2, "Cells", "Edits name this many cells outright.", "ours", ge=0, le=MAX_MEMORY)
+
+
+class ProgramLearner(Learner[ProgramSettings]):
+    name = "program"
+    label = "Program"
+    about = (
+        "Teller's genetic programming with indexed memory, let into the mazes. It sees what the networks see."
+    )
+    settings_type = ProgramSettings
+    unit = "rounds"
+    by_default = False
+    measures = {"nodes": "Nodes in the program"}
+
+    @property
+    def checkpoints(self) -> Sequence[int]:
+        return ladder(self.settings.rounds)
+
+    def cost(self, workload: Workload) -> float:
+        self._memory_size(workload.rooms, workload.doors)
+        return self.settings.rounds * (0.002 + 2e-5 * workload.steps)
+
+    def _memory_size(self, rooms: int, doors: int) -> int:
+        needed = max(rooms + INNER_MARKS, doors)
+        size = self.settings.memory_size or min(max(needed, DEFAULT_MEMORY), MAX_MEMORY)
+        if size < needed:
+            raise InputError(
+                f"a program needs M of at least {needed} for {rooms} rooms and {doors} doors, and has {size}"
+            )
+        return size
+
+    def train(self, task: Task, seed: int) -> Trained:
+        given, size = self.settings, self._memory_size(task.rooms, task.doors)
+        doors = np.arange(size) % task.doors
+        training, testing = (Trials(trials, task.doors, size) for trials in (task.training, task.testing))
+        translator = Translator(interface(task), size, doors.tolist())
+        palette = make_palette(interface(task), size, doors, given.cells, task.doors)
+        annealer = Annealer(palette, translator, Program(b"\0", b"", size))
+        best, most, curve = annealer.program, -1, []
+        for first, last in pairwise([0, *self.checkpoints]):
+            for number in range(first, last):
+                if most == training.asked.sum():
+                    break
+                points = annealer.search(
+                    [lambda programs: training.walk(programs).points],
+                    BATCHES_A_ROUND,
+                    given.temperature,
+                    given.node_cost,
+                    derive_seed(seed, number),
+                )
+                if points >= most:
+                    best, most = annealer.program, points
+            (code,) = translator.translate(Population.of([best]))
+            curve.append(float((testing.walk(code).points[0] == testing.asked).mean()))
+        return Trained({"main": np.frombuffer(best.main, np.uint8), "memory_size": np.array(size)}, curve)
+
+    def test(self, state: State, task: Task, seed: int) -> Score:
+        program, trials, walked = _walk_tests(state, task)
+        passed = (walked.points[0] == trials.asked).astype(int).tolist()
+        return Score(passed, [1] * len(passed), {"nodes": program.size})
+
+    def replay(self, state: State, task: Task, trial: int, seed: int) -> list[Choice]:
+        program, _, (_, log) = _walk_tests(state, task)
+        walk = task.testing[trial]
+        alike = [number for number, other in enumerate(task.testing) if other.path == walk.path]
+        before_exit = log[alike, len(walk.steps) - 3, 1:] if walk.context_door is not None else log[:1, 0, 1:]
+        used = np.flatnonzero(log[trial, : len(walk.steps) - 1, 1:].any(axis=0)).tolist()
+        holders, choices = _door_holders(before_exit), []
+        for step, (door, *memory) in zip(walk.steps[:-1], log[trial].tolist(), strict=False):
+            detail = {
+                "cells": [(cell, memory[cell], cell in holders) for cell in sorted({*used, *holders})],
+                "holders": {cell: before_exit[:, cell].tolist() for cell in holders},
+                "text": "" if choices else unparse(program, interface(task)),
+            }
+            choices.append(Choice(door, [float(each == door) for each in range(task.doors)], {}, detail))
+            if door != step.door:
+                break
+        return choices
+
+
+def _walk_tests(state: State, task: Task) -> tuple[Program, Trials, Walked]:
+    program = Program(state["main"].tobytes(), b"", int(state["memory_size"]))
+    trials = Trials(task.testing, task.doors, program.memory_size)
+    (code,) = Translator(interface(task), program.memory_size, traced=True).translate(
+        Population.of([program])
+    )
+    return program, trials, trials.walk(code, logged=True)
+
+
+def _door_holders(memories: NDArray[np.uint8]) -> list[int]:
+    """The cells that differ between trials which differ only in their first door."""
+    return list(np.flatnonzero((memories != memories[0]).any(axis=0)).tolist())

@@ -1,0 +1,123 @@
+"""A search in stages. How far local search gets depends on its first discoveries, so several begin, and the
+worse half stop at each stage.
+"""
+
+from abc import ABC, abstractmethod
+from math import ceil
+from typing import Generic, NamedTuple, TypeVar, cast
+
+import numpy as np
+
+from engine.gp.language import Program
+from engine.seeds import derive_seed
+from engine.state import State
+from engine.tartarus.controllers import Controller
+from engine.tartarus.evolution import GenerationReport
+from engine.tartarus.files import load_agent, store_agent
+from engine.tartarus.playing import Boards
+from engine.tartarus.scoring import score_boards
+
+AgentT = TypeVar("AgentT", Program, Controller)
+GROWTH = 1.3  # Each stage has this many times the budget of the one before.
+FEWEST_TURNS = 20  # For each contender in each stage, so that cooling is gradual.
+JUDGED_ON = 8192  # Starts.
+
+
+class Turn(NamedTuple):
+    """One contender's next piece of work."""
+
+    stage: int
+    within: float  # How far through its stage, from 0 to 1.
+    evaluations: int
+    seed: int
+
+
+class Contest(ABC, Generic[AgentT]):
+    """Reports `generations` + 1 times at even intervals, which has no effect on the search."""
+
+    largest_turn: int  # In evaluations.
+
+    def __init__(
+        self,
+        budget: int,
+        contenders: int,
+        stages: int,
+        generations: int,
+        judge: Boards,
+        seed: int,
+        state: State | None,
+    ) -> None:
+        self._generations, self._judge, self._seed = generations, judge, seed
+        self._fields = [min(contenders, 2 ** (stages - 1 - stage)) for stage in range(stages)]
+        weights = [GROWTH**stage for stage in range(stages)]
+        self._budgets = [int(budget * weight / sum(weights)) for weight in weights]
+        self._turns = [
+            field * max(FEWEST_TURNS, ceil(share / field / self.largest_turn))
+            for field, share in zip(self._fields, self._budgets, strict=True)
+        ]
+        self._stage, self._turn, self.generation = (0, 0, 0) if state is None else state["place"].tolist()
+        self._agents: list[AgentT]
+        if state is None:
+            self._agents = [self.begin(derive_seed(seed, "begin", each)) for each in range(self._fields[0])]
+        else:
+            self._agents = [
+                cast(AgentT, load_agent(line)) for line in state["agents"].tobytes().decode().split("\n")
+            ]
+
+    @abstractmethod
+    def begin(self, seed: int) -> AgentT: ...
+
+    @abstractmethod
+    def improve(self, agent: AgentT, turn: Turn) -> AgentT: ...
+
+    @abstractmethod
+    def uses_memory(self, agent: AgentT) -> bool: ...
+
+    @property
+    def progress(self) -> float:
+        if self._stage == len(self._turns):
+            return 1.0
+        in_stage = self._budgets[self._stage] * self._turn / self._turns[self._stage]
+        return (sum(self._budgets[: self._stage]) + in_stage) / sum(self._budgets)
+
+    def advance(self) -> list[GenerationReport]:
+        stage, turns, place = self._stage, self._turns[self._stage], self._turn % len(self._agents)
+        seed = derive_seed(self._seed, stage, self._turn)
+        turn = Turn(stage, (self._turn - place) / turns, self._budgets[stage] // turns, seed)
+        self._agents[place] = self.improve(self._agents[place], turn)
+        self._turn += 1
+        if self._turn == turns:
+            self._stage, self._turn = stage + 1, 0
+            ranked = [agent for _, agent in self._ranked()]
+            self._agents = ranked[: self._fields[min(stage + 1, len(self._fields) - 1)]]
+        # The last report waits for the end, even when it is the only one.
+        reached = int(self.progress * self._generations) if self._generations or self.progress == 1 else -1
+        due = range(self.generation, reached + 1)
+        if not due:
+            return []
+        self.generation, report = due.stop, self._report()
+        return [report._replace(generation=generation) for generation in due]
+
+    def _ranked(self) -> list[tuple[int, AgentT]]:
+        points = [(int(score_boards(agent, self._judge).sum()), agent) for agent in self._agents]
+        return sorted(points, key=lambda pair: -pair[0])
+
+    def _report(self) -> GenerationReport:
+        ranked, count = self._ranked(), len(self._agents)
+        most, best = ranked[0]
+        return GenerationReport(
+            generation=0,
+            best_fitness=most / self._judge.count,
+            mean_fitness=sum(points for points, _ in ranked) / (count * self._judge.count),
+            best_size=best.size,
+            mean_size=sum(agent.size for agent in self._agents) / count,
+            memory_share=sum(map(self.uses_memory, self._agents)) / count,
+            best=best,
+        )
+
+    def save(self) -> State:
+        agents = "\n".join(map(store_agent, self._agents)).encode()
+        return {
+            "place": np.array([self._stage, self._turn, self.generation]),
+            "agents": np.frombuffer(agents, np.uint8),
+        }

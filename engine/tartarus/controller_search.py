@@ -1,0 +1,84 @@
+"""The search for controllers: anneal a few states on a few starts, split every state, and go on with more."""
+
+from functools import cache
+from math import ceil
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.gp.chance import make_stream
+from engine.seeds import derive_seed
+from engine.state import State
+from engine.tartarus.agents import ACTIONS
+from engine.tartarus.contest import JUDGED_ON, Contest, Turn
+from engine.tartarus.controllers import NO_RULE, VIEWS, Controller
+from engine.tartarus.playing import NOISE_SEED, Boards
+from engine.tartarus.rule_search import anneal
+from engine.tartarus.settings import ControllerSettings, WorldSettings
+from engine.tartarus.starts import BOXES, Starts, all_starts
+from engine.tartarus.views import is_standard
+from engine.tartarus.world import lay_out
+
+WORLD = WorldSettings()
+FIRST_STATES = 4
+STARTS_A_STATE = 200  # At the start of a stage. Fresh samples shake the search, and keep it general.
+HOTTEST, COLDEST = 0.4, 0.1
+
+
+class ControllerSearch(Contest[Controller]):
+    largest_turn = 4_000_000
+
+    def __init__(
+        self, settings: ControllerSettings, generations: int, seed: int, state: State | None = None
+    ) -> None:
+        self._sizes = [settings.states]
+        while self._sizes[0] > FIRST_STATES:
+            self._sizes.insert(0, ceil(self._sizes[0] / 2))
+        starts, boards, layouts = _standard_starts()
+        random = np.random.default_rng(derive_seed(seed, "starts"))
+        trains = random.permutation(layouts.max() + 1)[layouts] % 2 == 0
+        trains |= settings.training == "all"
+        self._boards, self.held_out = boards[trains], starts[~trains]
+        judge = Boards(WORLD, random.choice(starts[trains], JUDGED_ON, replace=False))
+        stages = len(self._sizes)
+        super().__init__(settings.evaluations, settings.contenders, stages, generations, judge, seed, state)
+
+    def begin(self, seed: int) -> Controller:
+        random, shape = np.random.default_rng(seed), (self._sizes[0], len(VIEWS))
+        rules = random.integers(shape[0], size=shape) << 8 | random.integers(len(ACTIONS), size=shape)
+        return Controller(np.where(list(map(is_standard, VIEWS)), rules, NO_RULE).astype(np.uint16))
+
+    def improve(self, agent: Controller, turn: Turn) -> Controller:
+        random, states = np.random.default_rng(turn.seed), self._sizes[turn.stage]
+        agent = split(agent, states, random)
+        # In the last stage the sample grows until it holds every start.
+        widest = len(self._boards) / (STARTS_A_STATE * states) if states == self._sizes[-1] else 2
+        count = STARTS_A_STATE * states * widest ** min(1.4 * turn.within, 1)
+        sample = random.choice(self._boards, min(round(count), turn.evaluations // 8 + 1), replace=False)
+        temperature = HOTTEST * (COLDEST / HOTTEST) ** turn.within
+        anneal(agent.rules, sample, turn.evaluations, temperature, make_stream(turn.seed))
+        return agent
+
+    def uses_memory(self, agent: Controller) -> bool:
+        return agent.size > 1
+
+
+def split(controller: Controller, states: int, random: np.random.Generator) -> Controller:
+    """A copy with more states that acts the same: the first ones get twins, and rules lead to either."""
+    old = controller.size
+    rules = np.vstack([controller.rules, controller.rules[: states - old]])
+    to_twin = (rules != NO_RULE) & (rules >> 8 < states - old) & (random.random(rules.shape) < 0.5)
+    return controller._replace(rules=rules + (to_twin * (old << 8)).astype(np.uint16))
+
+
+@cache
+def _standard_starts() -> tuple[Starts, NDArray[np.uint8], NDArray[np.intp]]:
+    """Those that face north, their boards, and a number for each layout that its rotations share."""
+    starts, size = all_starts(WORLD, north_only=True), WORLD.board_size
+    bits = (1 << np.arange(size * size)).reshape(size, size)
+    turned = [np.rot90(bits, turns).ravel()[starts[:, BOXES:]].sum(axis=1) for turns in range(4)]
+    return (
+        starts,
+        lay_out(starts, size, NOISE_SEED),
+        np.unique(np.min(turned, axis=0), return_inverse=True)[1],
+    )
