@@ -39,6 +39,7 @@ INSTALLED_APPS = [
     "labsite.accounts",
     "labsite.experiments",
     "labsite.tartarus",
+    "labsite.analysis",
     "labsite.metamaze",
 ]
 MIDDLEWARE = [
@@ -71,6 +72,7 @@ TEMPLATES = [
         },
     }
 ]
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 10**6  # A form without its files. An agent may be pasted in whole.
 TIME_ZONE = "UTC"
 USE_I18N = False
 

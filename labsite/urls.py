@@ -5,9 +5,10 @@ from labsite import api, views
 urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.health, name="health"),
+    path("guide/<slug:paper>/", views.guide, name="guide"),
     path("api/", api.urls),
     path("", include("labsite.accounts.urls")),
     path("", include("labsite.experiments.urls")),
-    path("", include("labsite.tartarus.urls")),
+    path("", include("labsite.agents.urls")),
     path("", include("labsite.metamaze.urls")),
 ]

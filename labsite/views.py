@@ -2,9 +2,14 @@
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import connection
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from engine.examples import example_table
+from engine.learners.registry import LEARNERS
+from engine.metamaze.regimes import REGIMES
+from engine.studies.statistics import estimate
+from engine.studies.teller import AGENTS
 from labsite.experiments.models import Experiment
 
 
@@ -21,3 +26,32 @@ def health(request: HttpRequest) -> HttpResponse:
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
     return HttpResponse("ok\n", content_type="text/plain")
+
+
+@login_not_required
+def guide(request: HttpRequest, paper: str) -> HttpResponse:
+    """A paper's question, told with the tables of real runs that come with the lab."""
+    if paper == "tartarus":
+        runs = example_table("teller")
+        bars = [
+            (
+                about.label,
+                estimate([float(run["true_score"]) for run in runs if run["agent"] == agent]),
+                about.published,
+            )
+            for agent, about in AGENTS.items()
+            if about.published
+        ]
+        return render(request, "guide/tartarus.html", {"bars": bars})
+    if paper != "metamazes":
+        raise Http404
+    lines = example_table("portegys")
+    regimes = {
+        str(regime): [
+            (LEARNERS[line["learner"]].label, line["pooled"], line["portegys"])
+            for line in lines
+            if line["regime"] == regime
+        ]
+        for regime in REGIMES
+    }
+    return render(request, "guide/metamazes.html", regimes)

@@ -1,4 +1,4 @@
-"""Annealed local search with racing: one incumbent, and edits of it that are dropped once they fall behind."""
+"""Annealed local search with racing: edits of one incumbent are dropped once they fall behind it."""
 
 from collections.abc import Callable, Sequence
 

@@ -115,7 +115,7 @@ class ProgramLearner(Learner[ProgramSettings]):
         alike = [number for number, other in enumerate(task.testing) if other.path == walk.path]
         before_exit = log[alike, len(walk.steps) - 3, 1:] if walk.context_door is not None else log[:1, 0, 1:]
         used = np.flatnonzero(log[trial, : len(walk.steps) - 1, 1:].any(axis=0)).tolist()
-        holders, choices = _door_holders(before_exit), []
+        holders, choices = _door_holders(before_exit), list[Choice]()
         for step, (door, *memory) in zip(walk.steps[:-1], log[trial].tolist(), strict=False):
             detail = {
                 "cells": [(cell, memory[cell], cell in holders) for cell in sorted({*used, *holders})],

@@ -28,18 +28,18 @@ PRESETS = {
     ),
     "best-program": Preset(
         "The best program",
-        "Annealed local search in Teller's own language. One run, of about five minutes.",
+        "Annealed local search in Teller's own language. One run, of under five minutes.",
         {
             "study": "tartarus",
             "agents": ["memory"],
             "replicates": 1,
             "search": "annealing",
-            "annealing": {"evaluations": 5_000_000, "contenders": 32, "node_cost": 0.0003},
+            "annealing": {"evaluations": 4_000_000, "contenders": 32, "node_cost": 0.0003},
         },
     ),
     "best-controller": Preset(
         "The best controller",
-        "A finite-state machine of 128 states, against the published record. One run, of about nine minutes.",
+        "A finite-state machine of 128 states, against the published record. One run, of about seven minutes.",
         {
             "study": "tartarus",
             "agents": ["controller"],

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from engine.studies.analysis import AnalysisStudy
 from engine.studies.metamaze import MetamazeStudy
 from engine.studies.study import Study
 from engine.studies.tartarus import TartarusStudy
@@ -9,4 +10,5 @@ from engine.studies.tartarus import TartarusStudy
 STUDIES: dict[str, type[Study[Any]]] = {
     "tartarus": TartarusStudy,
     "metamaze": MetamazeStudy,
+    "analysis": AnalysisStudy,
 }

@@ -114,6 +114,7 @@ class Study(ABC, Generic[ConfigT]):
     # For sweeps and comparisons: what `outcomes` measures, and what to say when a setting is swept.
     measure: ClassVar[str] = ""
     sweep_caveats: ClassVar[Mapping[str, str]] = {}
+    kernels_from: ClassVar[str] = ""  # The study whose kernels it uses, if it has none of its own.
     closing_records: ClassVar[Sequence[type[Record]]] = ()  # Made anew when a run goes on.
     config: ConfigT
 

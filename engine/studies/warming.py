@@ -10,7 +10,8 @@ from engine.studies.registry import STUDIES
 
 
 def uncompiled(studies: Iterable[str]) -> list[str]:
-    return [name for name in studies if not _marker(name).exists()]
+    names = dict.fromkeys(STUDIES[name].kernels_from or name for name in studies)
+    return [name for name in names if not _marker(name).exists()]
 
 
 def compile_kernels(studies: list[str]) -> None:

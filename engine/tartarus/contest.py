@@ -55,7 +55,8 @@ class Contest(ABC, Generic[AgentT]):
             field * max(FEWEST_TURNS, ceil(share / field / self.largest_turn))
             for field, share in zip(self._fields, self._budgets, strict=True)
         ]
-        self._stage, self._turn, self.generation = (0, 0, 0) if state is None else state["place"].tolist()
+        place: list[int] = [0, 0, 0] if state is None else state["place"].tolist()
+        self._stage, self._turn, self.generation = place
         self._agents: list[AgentT]
         if state is None:
             self._agents = [self.begin(derive_seed(seed, "begin", each)) for each in range(self._fields[0])]

@@ -36,9 +36,9 @@ class Controller(NamedTuple):
 
 
 class Machine(NamedTuple):
-    """A controller as kernels take it. Each lane may play with one rule changed, so that many are tried at once.
+    """A controller as kernels take it. Rules are numbered through the states in turn.
 
-    Rules are numbered through the states in turn.
+    Each lane may play with one rule changed, so that a search can try many changes at once.
     """
 
     lanes: NDArray[np.uint8]  # The rows that it plays in, seen as bytes.

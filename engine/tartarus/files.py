@@ -8,10 +8,11 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field, StrictInt, ValidationError
 
 from engine.errors import InputError
-from engine.gp.language import Program
+from engine.gp.language import ADF, RANDOM, READ, WRITE, Program
 from engine.gp.text import MAX_CHARACTERS
 from engine.tartarus.agents import ACTIONS, read_program, write_program
 from engine.tartarus.controllers import MAX_STATES, NO_RULE, VIEWS, Controller
+from engine.tartarus.settings import AgentType
 
 Agent = Program | Controller
 FORMAT = "tartarus-controller"
@@ -99,3 +100,14 @@ def load_agent(stored: str) -> Agent:
     ):
         raise InputError("A stored controller is damaged.")
     return Controller(rules, int(start))
+
+
+def kind_of(agent: Agent) -> AgentType:
+    """The least kind of agent that has all that this one uses. Random with memory counts as memory."""
+    if not isinstance(agent, Program):
+        return "controller"
+    if ADF in agent.main:
+        return "memory-adf"
+    return (
+        "memory" if agent.uses(READ) or agent.uses(WRITE) else "random" if agent.uses(RANDOM) else "reactive"
+    )

@@ -67,6 +67,7 @@ class Boards:
         starts = np.require(starts, np.uint8, ["C", "W"])
         _check(starts, world)
         self.world, self.count, self.box_count = world, len(starts), starts.shape[1] - BOXES
+        self.starts = starts
         self.width = width or (NARROW if self.count <= NARROW else WIDE)
         self._rows = board_rows(self.box_count)
         self._batches = -(-self.count // self.width)

@@ -53,11 +53,11 @@ class Arena(NamedTuple):
 
 
 class Users(NamedTuple):
-    """The starts that use rule r are among starts[first[r]:][:count[r]]. Former users stay, and do no harm."""
+    """The starts that use rule r are among starts[first[r]:][:total[r]]. Former users do no harm there."""
 
     starts: NDArray[np.int32]
     first: Integers  # It has one entry more: where the free space begins.
-    count: Integers
+    total: Integers
     room: Integers
     marks: Integers  # For each rule, the last visit that met it. It has one entry more: the present visit.
 
@@ -145,7 +145,7 @@ def _keep_game(arena: Arena, place: int, lane: int) -> None:
 def _index(arena: Arena, users: Users) -> None:
     rules = len(arena.machine.rules)
     for number in range(rules):
-        users.count[number], users.room[number] = 0, 8
+        users.total[number], users.room[number] = 0, 8
     for start in range(len(arena.traces)):
         for step in range(STEPS):
             users.room[arena.traces[start, step]] += 1
@@ -163,7 +163,7 @@ def _add_user(users: Users, number: int, start: int) -> bool:
     """Unless this visit has met the rule already. False if there is no space left."""
     if users.marks[number] == users.marks[-1]:
         return True
-    users.marks[number], count = users.marks[-1], users.count[number]
+    users.marks[number], count = users.marks[-1], users.total[number]
     if count == users.room[number]:
         free = users.first[-1]
         if free + 2 * count > len(users.starts):
@@ -171,7 +171,7 @@ def _add_user(users: Users, number: int, start: int) -> bool:
         for each in range(count):
             users.starts[free + each] = users.starts[users.first[number] + each]
         users.first[number], users.room[number], users.first[-1] = free, 2 * count, free + 2 * count
-    users.starts[users.first[number] + count], users.count[number] = start, count + 1
+    users.starts[users.first[number] + count], users.total[number] = start, count + 1
     return True
 
 
@@ -181,7 +181,7 @@ def _propose(arena: Arena, users: Users, change: Record, start: int, stream: Str
     states = len(rules) // VIEW_COUNT
     number = int(arena.traces[start, below(stream, STEPS)])
     other = int(arena.traces[start, below(stream, STEPS)])
-    number = other if users.count[other] < users.count[number] else number  # A rare rule breaks less.
+    number = other if users.total[other] < users.total[number] else number  # A rare rule breaks less.
     state, action = rules[number] >> 8, rules[number] & 255
     way = below(stream, 10)
     if way < 3:
@@ -193,7 +193,7 @@ def _propose(arena: Arena, users: Users, change: Record, start: int, stream: Str
     else:  # What another state does with this view.
         rule = rules[below(stream, states) * VIEW_COUNT + number % VIEW_COUNT]
     change.number, change.rule, change.start = number, rule, start
-    change.offset = below(stream, users.count[number])
+    change.offset = below(stream, users.total[number])
     change.tried = change.gain = change.squares = 0
 
 
@@ -215,7 +215,7 @@ def _race(arena: Arena, users: Users, changes: Records) -> None:
         heat, count = min(2 * heat, MOST_GAMES // racing), 0
         for place in range(racing):
             change = changes[place]
-            first, total = users.first[change.number], users.count[change.number]
+            first, total = users.first[change.number], users.total[change.number]
             for each in range(change.tried, min(change.tried + heat, total)):
                 at = change.offset + each
                 start = users.starts[first + (at if at < total else at - total)]
@@ -224,7 +224,7 @@ def _race(arena: Arena, users: Users, changes: Records) -> None:
         _play(arena, 0, count)
         count = left = 0
         for place in range(racing):
-            change, total = changes[place], users.count[changes[place].number]
+            change, total = changes[place], users.total[changes[place].number]
             for _ in range(min(heat, total - change.tried)):
                 gain = games[count].points - int(arena.points[games[count].start])
                 change.tried, change.gain = change.tried + 1, change.gain + gain
@@ -247,7 +247,7 @@ def _race(arena: Arena, users: Users, changes: Records) -> None:
 def _adopt(arena: Arena, users: Users, change: Record) -> None:
     """Make the change, and bring the games of all its rule's users up to date."""
     games, first, count = arena.games, users.first[change.number], 0
-    for each in range(users.count[change.number]):
+    for each in range(users.total[change.number]):
         start = users.starts[first + each]
         if arena.points[start] <= PERFECT:
             arena.points[start] += 128  # Marks it, because a start can be listed twice.

@@ -88,13 +88,13 @@ def most_points(world: WorldSettings) -> int:
 
 def true_score(agent: Agent, world: WorldSettings) -> TrueScore:
     """The score over every start, or over a fixed sample where there are too many."""
-    # A study's config is a world too; its other settings must not keep it from sharing the boards.
-    world = WorldSettings(**{name: getattr(world, name) for name in WorldSettings.model_fields})
-    boards, weight = _true_boards(world, isinstance(agent, Program) and agent.uses(RANDOM))
-    scores = score_boards(agent, boards)
+    boards, weight = true_boards(world, isinstance(agent, Program) and agent.uses(RANDOM))
+    return summed_up(score_boards(agent, boards), world, weight, is_exact(world))
+
+
+def summed_up(scores: NDArray[np.uint8], world: WorldSettings, weight: int, exact: bool) -> TrueScore:
     histogram = weight * np.bincount(scores, minlength=most_points(world) + 1)
     starts, points = weight * len(scores), weight * int(scores.sum())
-    exact = is_exact(world)
     margin = 0.0 if exact else NORMAL_95 * _deviation(histogram.tolist()) / math.sqrt(starts)
     return TrueScore(starts, points, points / starts, histogram.tolist(), exact, margin)
 
@@ -105,6 +105,10 @@ def _deviation(histogram: list[int]) -> float:
         sum(n * points**power for points, n in enumerate(histogram)) for power in range(3)
     )
     return math.sqrt((count * squares - total**2) / (count * (count - 1)))
+
+
+def true_boards(world: WorldSettings, uses_random: bool) -> tuple[Boards, int]:
+    return _true_boards(world.world, uses_random)
 
 
 @lru_cache(maxsize=2)

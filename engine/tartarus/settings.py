@@ -38,6 +38,11 @@ class WorldSettings(Settings):
     )
 
     @property
+    def world(self) -> "WorldSettings":
+        """These settings alone, out of a study's config."""
+        return WorldSettings(**{name: getattr(self, name) for name in WorldSettings.model_fields})
+
+    @property
     def box_count(self) -> int:
         return self.boxes or math.ceil((self.board_size - 2) ** 2 / 3)
 

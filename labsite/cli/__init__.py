@@ -99,6 +99,22 @@ def score(
 
 
 @app.command()
+def analyse(
+    agents: Annotated[list[Path], Argument(metavar="AGENT...", help="Agent files.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for damage.csv, models.csv and the rest.")],
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, such as board_size.")
+    ] = None,
+    jobs: Annotated[int, Option(min=1, max=256, help="Processes. Results do not depend on it.")] = CORES,
+    replace: Annotated[bool, Option("--replace", help="Write over another experiment's files.")] = False,
+) -> None:
+    """Damage each cell and sensor of Tartarus agents, and test their memory for mental models."""
+    from labsite.cli.running import analysis_config, run_experiment
+
+    run_experiment(analysis_config(agents, changes or []), out, jobs, replace)
+
+
+@app.command()
 def presets(name: Annotated[str | None, Argument(help="A preset to print in full.")] = None) -> None:
     """List the ready-made experiments, or print one as a config file that explains every setting."""
     if name:

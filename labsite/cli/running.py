@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from django.utils.text import slugify
 from rich import box, progress
 from rich.console import Console
 from rich.table import Table
@@ -23,6 +24,7 @@ from engine.studies.configs import (
 from engine.studies.local import MemoryRows, run_locally
 from engine.studies.output import CONFIG_FILE, all_files
 from engine.studies.study import RunSpec, Study, Summary
+from engine.tartarus.files import kind_of, read_agent, store_agent
 from labsite.cli.terminal import compile_if_needed, naming, read_file
 
 
@@ -35,15 +37,29 @@ def chosen_config(
     if file:
         with naming(file):
             make_study(config)
+    config = _with_set(config, changes)
+    if mazes:
+        if str(config.get("study")).lower() != "metamaze":
+            raise InputError("--mazes goes with a metamaze study, such as --preset portegys")
+        config["maze_files"] = [maze for path in mazes for maze in read_file(path, read_mazes)]
+    return config
+
+
+def analysis_config(files: list[Path], changes: list[str]) -> dict[str, Any]:
+    subjects: dict[str, dict[str, str]] = {}
+    for number, file in enumerate(files, 1):
+        agent, name = read_file(file, read_agent), slugify(file.stem)[:70] or "agent"
+        name = f"{name}-{number}" if name in subjects else name
+        subjects[name] = {"name": name, "agent": kind_of(agent), "text": store_agent(agent)}
+    return _with_set({"study": "analysis", "subjects": list(subjects.values())}, changes)
+
+
+def _with_set(config: dict[str, Any], changes: list[str]) -> dict[str, Any]:
     for change in changes:
         name, equals, value = change.partition("=")
         if not equals:
             raise InputError(f"--set {change}: write it as KEY=VALUE")
         config = with_changes(config, {name.strip().lower(): value})
-    if mazes:
-        if str(config.get("study")).lower() != "metamaze":
-            raise InputError("--mazes goes with a metamaze study, such as --preset portegys")
-        config["maze_files"] = [maze for path in mazes for maze in read_file(path, read_mazes)]
     return config
 
 

@@ -56,6 +56,7 @@ class Experiment(Progressing):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     # Work on another experiment's results, such as an analysis. It is shown there, and in no list.
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
+    fingerprint = models.CharField(max_length=64, blank=True, help_text="Of what a child works on")
     name = models.CharField(max_length=200)
     notes = models.TextField(blank=True)
     study_name = models.CharField(max_length=40)

@@ -16,7 +16,7 @@ class StudyPages:
     """Declared as `PAGES` in labsite/STUDY/pages.py, for templates/STUDY/experiment.html and run.html."""
 
     experiment: Callable[[Scope], dict[str, Any]]
-    run: Callable[[Scope], dict[str, Any]]
+    run: Callable[[Scope], dict[str, Any]]  # Or {"redirect": the page that stands for the run}.
     # Names for the values of settings with choices: {"memory-adf": "Memory + ADF"}.
     choice_labels: Mapping[str, str] = field(default_factory=dict)
     # For comparisons: how each group learned, by the group's key, and the axes to draw that on.

@@ -7,8 +7,10 @@ import numpy as np
 
 from engine.studies.statistics import Curve
 from engine.studies.study import RunSpec
-from engine.studies.tartarus import GenerationRecord, TartarusConfig, agent_of
+from engine.studies.tartarus import GenerationRecord, agent_of
+from engine.studies.tartarus_config import TartarusConfig
 from engine.studies.teller import AGENTS, ChampionRecord
+from engine.tartarus.contest import JUDGED_ON
 from engine.tartarus.settings import AgentType
 from labsite.experiments.charts import Chart, Series, Trace, axes, band, curve, published, published_key
 
@@ -37,14 +39,27 @@ MEASURES = {
         "Mean fitness", POINTS, "The whole population's average.", {"hoverformat": ".2f"}
     ),
     "memory_share": Measure(
-        "Programs that really use memory",
+        "Agents that really use memory",
         "Share of the population",
         "A program counts if its action can depend on a cell that it writes.",
         {"range": [0, 1.03], "tickformat": ".0%"},
         ceiling=1,
     ),
-    "mean_size": Measure("Program size", "Nodes", "The population's mean size.", {"hoverformat": ".0f"}),
+    "mean_size": Measure("Size", "Nodes or states", "The population's mean size.", {"hoverformat": ".0f"}),
 }
+
+
+# What the same measures mean in a local search.
+SEARCHED = {
+    "best_fitness": f"The leading contender, on a fixed sample of {JUDGED_ON:,} starts.",
+    "mean_fitness": "The average of the contenders still in the search.",
+    "memory_share": "Of the contenders still in the search.",
+    "mean_size": "The contenders' mean size: nodes of a program, or states of a controller.",
+}
+
+
+def _is_bred(config: TartarusConfig) -> bool:
+    return any(map(config.is_bred, config.agents))
 
 
 def drawn_generations(config: TartarusConfig) -> list[int]:
@@ -60,7 +75,7 @@ def mean_curves(config: TartarusConfig, curves: Mapping[AgentType, Curve], field
         hover = "%{y} (%{customdata} runs)"
         lines.append(curve(SERIES[agent], x, mean, customdata=runs.tolist(), hovertemplate=hover))
         counts |= set(runs.tolist())
-    caption = measure.about.format(boards=config.boards)
+    caption = measure.about.format(boards=config.boards) if _is_bred(config) else SEARCHED[field]
     if counts:
         held = f"{min(counts)} to {max(counts)}" if len(counts) > 1 else str(max(counts))
         caption += f" Lines are means over {held} run{'' if held == '1' else 's'} for each agent"
@@ -85,7 +100,7 @@ def run_curves(
             return trace | {"mode": "lines+markers", "customdata": x, "meta": {"href": href}}
         return trace | {"line": {"color": "var(--muted)", "dash": "dash", "width": 2}}
 
-    click = "One run. Click a point to open that generation's best program."
+    click = "One run. Click a point to open that generation's best agent."
     fitness = [line("best_fitness", "Best"), line("mean_fitness", "Mean"), *_tellers_values(config, [agent])]
     size = [line("best_size", "Best"), line("mean_size", "Mean")]
     memory = [line("memory_share", "Share")]
@@ -127,7 +142,9 @@ def _tellers_values(config: TartarusConfig, agents: Iterable[AgentType]) -> list
     if not config.is_like_tellers():
         return []
     stars = [
-        published(SERIES[agent], [config.generations], [AGENTS[agent].published], TELLER) for agent in agents
+        published(SERIES[agent], [config.generations], [value], TELLER)
+        for agent in agents
+        if (value := AGENTS[agent].published)
     ]
     return [*stars, published_key(TELLER)]
 
@@ -136,5 +153,8 @@ def _over_generations(config: TartarusConfig, field: str, caption: str, traces: 
     measure = MEASURES[field]
     if config.generations >= MOST_POINTS:
         caption += f" {MOST_POINTS} evenly spaced generations are drawn; the CSV has all."
-    layout = axes("Generation", measure.axis, {"range": [0, config.generations * 1.02]}, measure.y)
+    x_title = (
+        "Generation" if _is_bred(config) else f"Generation: the budget, in {config.generations} equal parts"
+    )
+    layout = axes(x_title, measure.axis, {"range": [0, config.generations * 1.02]}, measure.y)
     return Chart(field, measure.title, caption, "generations", traces, layout | {"hovermode": "x unified"})

@@ -75,3 +75,4 @@ class Champion(StoredRecord):
     starts = models.PositiveIntegerField()
     size = models.PositiveIntegerField()
     program = models.TextField()
+    held_out_score = models.FloatField(null=True)

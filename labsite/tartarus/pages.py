@@ -22,7 +22,8 @@ def experiment_context(scope: Scope) -> dict[str, Any]:
     return {
         "lead_chart": lead,
         "charts": [*others, figures.champion_scores(champions, href)],
-        "takeover": list(memory_takeover(curves["memory_share"])),
+        "bred": (bred := any(map(config.is_bred, config.agents))),
+        "takeover": list(memory_takeover(curves["memory_share"])) if bred else [],
         "agents": [(figures.SERIES[agent], AGENTS[agent].about) for agent in config.agents],
         "run_notes": {run.key: f"true score {best.true_score:.2f}" for run, best in champions},
     }
@@ -55,7 +56,8 @@ def _curves(scope: Scope) -> dict[str, dict[AgentType, Curve]]:
 PAGES = StudyPages(
     experiment_context,
     run_context,
-    choice_labels={agent: about.label for agent, about in AGENTS.items()},
+    choice_labels={agent: about.label for agent, about in AGENTS.items()}
+    | {"generational": "Generational GP", "annealing": "Annealing", "all": "All", "half": "Half"},
     curves=lambda scope: _curves(scope)["best_fitness"],
     curve_axes=axes("Generation", "Best fitness"),
 )

@@ -109,7 +109,7 @@ def enable(net: Net) -> None:
 
 @bare_helper
 def drive(net: Net) -> None:
-    """Motive spreads from the goals: up into mediators that lead to a neuron, and down into what they expect."""
+    """Motive spreads from the goals: up to the mediators that lead to a neuron, down to what they expect."""
     waiting = 0
     for neuron in range(len(net.motive)):
         net.motive[neuron] = net.unspent[neuron] = net.largest[neuron] = 0
@@ -137,7 +137,10 @@ def drive(net: Net) -> None:
         elif neuron < net.first_motor:
             it = net.mediators[neuron]
             of_parents, down = it.of_parents, down_motive(motive, it.enabled, it.of_parents)
-            waiting = _give(net, neuron, net.events[neuron, it.position], down, waiting)
+            expected, sent = net.events[neuron, it.position], down
+            if it.level and net.rules.refined:  # A bridge is no better than the cause that it waits for.
+                sent *= net.mediators[expected].enabled
+            waiting = _give(net, neuron, expected, sent, waiting)
         else:
             continue
         parent = net.first_parent[neuron]

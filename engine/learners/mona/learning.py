@@ -94,6 +94,7 @@ def _bear(net: Net, slot: int, level: int, length: int, began: int, step: int) -
     it.fired, it.fired_from, it.broke, it.earned, it.successes = step, began, NEVER, 0, 0
     for position in range(length):
         net.failures[slot, position] = 0
+    it.fragment = False
     net.births[0] += 1
     net.motive[slot], net.strengths[slot] = 0, enablement_from(net, slot, 0)
     if level:
@@ -111,9 +112,16 @@ def _bear(net: Net, slot: int, level: int, length: int, began: int, step: int) -
 
 @bare_helper
 def _rate_strengths(net: Net) -> None:
-    """A child counts as strong as its best parent. An empty slot is weaker than any."""
+    """A child counts as strong as its best parent. An empty slot is weaker than any.
+
+    Refined, a fragment that has never earned credit is weaker than any whole. Otherwise fragments crowd out
+    new paths before they can prove themselves.
+    """
     for slot in range(len(net.mediators)):
-        net.strengths[slot] = enablement_from(net, slot, 0) if net.mediators[slot].length else -np.inf
+        it = net.mediators[slot]
+        net.strengths[slot] = enablement_from(net, slot, 0) if it.length else -np.inf
+        if it.fragment and not it.successes and net.rules.refined:
+            net.strengths[slot] -= 1
     for level in range(net.rules.highest_level, 0, -1):
         for slot in range(len(net.mediators)):
             if net.mediators[slot].length and net.mediators[slot].level == level:
@@ -158,3 +166,5 @@ def _credit(net: Net, step: int) -> None:
     for it in net.mediators:
         if it.fired == step and it.fired_from < covered_from:
             it.successes += it.earned
+        elif it.fired == step and not it.earned:
+            it.fragment = True

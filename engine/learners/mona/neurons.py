@@ -23,6 +23,7 @@ MEDIATOR = np.dtype(
             "length",  # Of its events. Zero marks an empty slot.
             "level",
             "birth",  # Counts the mediators made before it.
+            "fragment",  # Whether it was subsumed at birth.
             "position",  # The event that it expects. Zero while it waits for its cause.
             "began",  # The step at which its present run began,
             "opened",  # and the one at which its cause fired.

@@ -73,6 +73,8 @@ def _preset(name: str) -> tuple[str, Study[Any]]:
 def _draft(request: HttpRequest) -> Draft:
     if cloned := request.GET.get("clone"):
         original = find_scope(request, cloned)
+        if original.experiment.study_name == "analysis":  # Its agents are not settings.
+            raise Http404
         origin, name, base = {"clone": cloned}, f"Copy of {original.experiment.name}"[:200], original.study
     else:
         origin = {"preset": request.GET.get("preset", next(iter(PRESETS)))}

@@ -52,6 +52,8 @@ def experiment_page(request: HttpRequest, scope: Scope) -> HttpResponse:
 def run_page(request: HttpRequest, scope: Scope) -> HttpResponse:
     study_name = scope.experiment.study_name
     context = _common(scope) | {"subject": scope.run} | pages_for(study_name).run(scope)
+    if "redirect" in context:
+        return redirect(str(context["redirect"]))
     return render(request, f"{study_name}/run.html", context)
 
 

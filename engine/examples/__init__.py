@@ -1,0 +1,39 @@
+"""Agents that this lab found. NAME.toml, run with `lab run`, makes each again as the file `made_as`."""
+
+import csv
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.tartarus.files import Agent, read_agent
+
+FOLDER = Path(__file__).parent
+
+
+class Example(NamedTuple):
+    title: str
+    file: str
+    made_as: str
+
+
+EXAMPLES = {
+    "best-controller": Example("Our best controller", "best-controller.json", "controller-1.json"),
+    "best-program": Example("Our best program", "best-program.lisp", "memory-1.lisp"),
+    "teller-memory": Example("Teller's GP, with memory", "teller-memory.lisp", "memory-1.lisp"),
+    "teller-reactive": Example("Teller's GP, without memory", "teller-reactive.lisp", "reactive-1.lisp"),
+}
+TABLES = {"teller": "results.csv", "portegys": "overall.csv"}
+
+
+@cache
+def example_agent(name: str) -> Agent:
+    return read_agent((FOLDER / EXAMPLES[name].file).read_text("utf-8"))
+
+
+def example_config(name: str) -> str:
+    return (FOLDER / f"{name}.toml").read_text("utf-8")
+
+
+def example_table(preset: str) -> list[dict[str, str]]:
+    """The table that TABLES names, from a run of this preset."""
+    return list(csv.DictReader((FOLDER / f"{preset}-{TABLES[preset]}").read_text("utf-8").splitlines()))

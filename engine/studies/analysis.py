@@ -1,0 +1,148 @@
+"""The analysis of given Tartarus agents: true score, damage to each part, and the map of mental models."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from engine.gp.language import Program
+from engine.seeds import derive_seed
+from engine.settings import Settings, setting
+from engine.state import State
+from engine.studies.analysis_summary import ScoreRecord, summarise
+from engine.studies.study import Cell, Config, Record, Rows, RunSpec, Study, Summary, Table
+from engine.tartarus.damage import DamageRecord, all_damage, assess
+from engine.tartarus.facts import FACTS
+from engine.tartarus.files import load_agent, suffix, write_agent
+from engine.tartarus.mental_models import ModelRecord, map_fact
+from engine.tartarus.playing import Boards
+from engine.tartarus.scoring import score_boards, true_score
+from engine.tartarus.settings import AgentType, WorldSettings
+from engine.tartarus.starts import sample_starts
+
+MOST_AGENTS = 200
+
+
+class Subject(Settings):
+    """An agent to analyse, as `store_agent` writes it."""
+
+    name: str = Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,79}$")
+    agent: AgentType
+    text: str
+
+    @field_validator("text")
+    @classmethod
+    def _is_an_agent(cls, text: str) -> str:
+        _work_in(text)
+        return text
+
+
+@lru_cache(maxsize=2 * MOST_AGENTS)
+def _work_in(text: str) -> int:
+    """Nodes times damaged parts. Cached, because a config is read again for every slice."""
+    agent = load_agent(text)
+    return len(all_damage(agent)) * (100 + agent.expanded_size if isinstance(agent, Program) else 200)
+
+
+class AnalysisConfig(WorldSettings, Config):
+    """Analysis"""
+
+    study: Literal["analysis"] = "analysis"
+    boards: int = setting(
+        20_480, "Boards", "Each damaged agent plays the same fresh boards.", "ours", ge=100, le=100_000
+    )
+    subjects: tuple[Subject, ...] = Field(min_length=1, max_length=MOST_AGENTS)
+
+    @field_validator("subjects")
+    @classmethod
+    def _named_apart(cls, subjects: tuple[Subject, ...]) -> tuple[Subject, ...]:
+        if len({subject.name for subject in subjects}) < len(subjects):
+            raise ValueError("two agents have the same name")
+        return subjects
+
+    def subject(self, name: str) -> Subject:
+        return next(subject for subject in self.subjects if subject.name == name)
+
+
+class AnalysisWork:
+    """The true score first, then one kind of damage a step, then one fact a step."""
+
+    def __init__(self, config: AnalysisConfig, run: RunSpec, state: State | None) -> None:
+        self.config, self.agent = config, load_agent(config.subject(run.key).text)
+        self.damage, self.done = all_damage(self.agent), int(state["done"]) if state else 0
+        self.boards = Boards(config, sample_starts(config, config.boards, derive_seed(run.seed, "damage")))
+        self.intact, self.seed = score_boards(self.agent, self.boards), run.seed
+
+    @property
+    def progress(self) -> float:
+        return self.done / (1 + len(self.damage) + len(FACTS))
+
+    def advance(self) -> Sequence[Record]:
+        place, self.done = self.done - 1, self.done + 1
+        if place < 0:
+            score = true_score(self.agent, self.config)
+            return [
+                ScoreRecord(
+                    score.mean, score.margin, int(self.intact.sum()) / len(self.intact), self.agent.size
+                )
+            ]
+        if place < len(self.damage):
+            damage = self.damage[place]
+            return [assess(damage, self.intact, score_boards(self.agent, self.boards, damage))]
+        return list(map_fact(self.agent, self.config, list(FACTS)[place - len(self.damage)], self.seed))
+
+    def save(self) -> State:
+        return {"done": np.array(self.done)}
+
+
+class AnalysisStudy(Study[AnalysisConfig]):
+    config_type = AnalysisConfig
+    title = "Analysis"
+    kernels_from = "tartarus"
+
+    def runs(self) -> list[RunSpec]:
+        """All have one seed, so that they play the same boards."""
+        config = self.config
+        games = 3e-12 * config.boards * config.step_count
+        return [
+            RunSpec(
+                each.name,
+                each.name,
+                {"agent": each.agent},
+                derive_seed(config.seed),
+                1 + games * _work_in(each.text),
+            )
+            for each in config.subjects
+        ]
+
+    def start(self, run: RunSpec, needed: Rows, state: State | None) -> AnalysisWork:
+        return AnalysisWork(self.config, run, state)
+
+    def tables(self) -> Mapping[str, Table]:
+        def table(about: str, kind: type[NamedTuple], *derived: str) -> Table:
+            columns = (*kind._fields, *derived)
+            return Table(about, ("name", "agent", *columns), partial(_lines, kind, columns))
+
+        return {
+            "results": table("One row for each agent", ScoreRecord),
+            "damage": table("One row for each part and kind of damage", DamageRecord),
+            "models": table("One row for each hidden fact and cell", ModelRecord, "is_found"),
+        }
+
+    def files(self, rows: Rows) -> Iterator[tuple[str, str]]:
+        for each in self.config.subjects:
+            yield f"{each.name}.{suffix(each.text)}", write_agent(load_agent(each.text))
+
+    def summary(self, rows: Rows) -> Summary:
+        return summarise(rows)
+
+    @classmethod
+    def warm_up(cls) -> None:
+        """Its kernels are those of the Tartarus study."""
+
+
+def _lines(kind: type[Record], columns: Sequence[str], rows: Rows) -> Iterator[Sequence[Cell]]:
+    for run, record in rows.of(kind):
+        yield run.key, run.labels["agent"], *(getattr(record, column) for column in columns)

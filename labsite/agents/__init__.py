@@ -1,0 +1,1 @@
+"""Pages about one Tartarus agent: its replay and analysis, the workbench, the examples and the records."""

@@ -1,0 +1,98 @@
+"""The records: this lab's best agents on the standard game, beside the published ones."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from engine.examples import EXAMPLES, example_agent, example_config
+from engine.studies.configs import make_study, read_config
+from engine.tartarus.files import kind_of, store_agent
+from engine.tartarus.settings import WorldSettings
+from labsite.agents.page import surveyed
+from labsite.experiments.models import Experiment
+from labsite.experiments.scope import Scope
+from labsite.tartarus.models import Champion
+
+BOUND = 9.9942  # 288 of the starts cannot score above 4.
+STANDARD_STARTS = 297_040
+SHOWN = 10  # Of each kind.
+
+
+class Entry(NamedTuple):
+    score: float
+    title: str
+    source: str
+    size: int | None
+    effort: str
+    url: str = ""
+    held_out: float | None = None
+
+
+PUBLISHED = {
+    "controllers": [
+        Entry(
+            9.8395,
+            "Kaya Oguz, github.com/koguz/Tartarus",
+            "published",
+            128,
+            "4,096 × 3,000 generations, on a GPU",
+        ),
+        Entry(8.54, "Kaya Oguz, Information Sciences, 2020", "published", 12, "–"),
+    ],
+    "programs": [
+        Entry(4.25, "Astro Teller: best fitness, from his prose", "published", None, "80 generations")
+    ],
+}
+
+
+@login_not_required
+def records_page(request: HttpRequest) -> HttpResponse:
+    tables = {kind: list(entries) for kind, entries in PUBLISHED.items()}
+    for name, example in EXAMPLES.items():
+        agent, config = example_agent(name), make_study(read_config(example_config(name))).config
+        score = surveyed(store_agent(agent), WorldSettings()).score.mean
+        entry = Entry(
+            score,
+            example.title,
+            "example",
+            agent.size,
+            config.effort(kind_of(agent)),
+            reverse("example", args=[name]),
+        )
+        tables["controllers" if kind_of(agent) == "controller" else "programs"].append(entry)
+    for kind, entries in tables.items():
+        if request.user.is_authenticated:
+            entries += islice(_champions(request, kind == "controllers"), SHOWN)
+        entries.sort(key=lambda entry: -entry.score)
+    return render(request, "agents/records.html", {"tables": tables, "bound": BOUND})
+
+
+def _champions(request: HttpRequest, controllers: bool) -> Iterator[Entry]:
+    visible = Experiment.objects.visible_to(request.user)
+    found = Champion.objects.filter(run__experiment__in=visible, starts=STANDARD_STARTS).defer("program")
+    found = (found.filter if controllers else found.exclude)(run__key__startswith="controller")
+    experiments: dict[int, Experiment] = {}
+    for best in found.select_related("run").order_by("-true_score", "pk").iterator(100):
+        run = best.run
+        experiment = experiments.get(run.experiment_id) or experiments.setdefault(
+            run.experiment_id, run.experiment
+        )
+        scope = Scope(f"experiments/{experiment.pk}", experiment, "guest", None, run.condition, run)
+        if (config := scope.study.config).has_standard_world():
+            source = "imported" if experiment.imported else "from a founder" if config.founder else "this lab"
+            url = scope.own_url("individual", best.generation)
+            title = f"{experiment.name}: {run.title}"
+            yield Entry(
+                best.true_score,
+                title,
+                source,
+                best.size,
+                config.effort(run.labels["agent"]),
+                url,
+                best.held_out_score,
+            )

@@ -1,0 +1,18 @@
+from django.urls import path
+
+from labsite.agents import records, views, workbench
+from labsite.experiments.urls import EXPERIMENT, RUN
+
+INDIVIDUAL = f"{RUN}generations/<int:generation>/"
+
+urlpatterns = [
+    path(INDIVIDUAL, views.individual_page, name="individual"),
+    path(f"{INDIVIDUAL}analyse/", views.analyse_individual, name="analyse-individual"),
+    path(f"{EXPERIMENT}champions/", views.champions_page, name="champions"),
+    path(f"{EXPERIMENT}champions/analyse/", views.analyse_champions, name="analyse-champions"),
+    path(f"{RUN}agent/", views.analysed_agent, name="analysed-agent"),
+    path("examples/<slug:example>/", views.example_page, name="example"),
+    path("workbench/", workbench.workbench, name="workbench"),
+    path("play/", workbench.play, name="play"),
+    path("records/", records.records_page, name="records"),
+]

@@ -1,0 +1,131 @@
+"""Where agents come from: a generation of a run, an analysis, or the examples."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from django.contrib.auth.decorators import login_not_required
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from engine.errors import InputError
+from engine.examples import EXAMPLES, example_agent, example_config
+from engine.tartarus.files import Agent, load_agent, store_agent
+from engine.tartarus.settings import WorldSettings
+from labsite.agents.page import Shown, respond
+from labsite.analysis import requests
+from labsite.analysis.pages import averaged
+from labsite.experiments.models import Run
+from labsite.experiments.rows import StoredRows
+from labsite.experiments.scope import Scope, owner_action, readable
+from labsite.experiments.views.downloads import table_response
+from labsite.tartarus.models import Champion, Individual
+
+MOST_OFFERED = 100  # Champions in the list of those that can play beside an agent.
+
+
+@readable("tartarus")
+def individual_page(request: HttpRequest, scope: Scope, generation: int) -> HttpResponseBase:
+    individual = get_object_or_404(Individual, run=scope.run, generation=generation)
+    run, world = individual.run, scope.study.config.world
+    is_champion = Champion.objects.filter(run=run, generation=generation).exists()
+    analysis = requests.stored(scope, _as_subjects(individual))
+    if is_champion and not analysis:
+        analysis = requests.stored(scope, requests.champions(replace(scope, run=None)))
+    earlier = {
+        f"{run.key}.{each}": f"Generation {each} of this run"
+        for each in sorted({0, generation // 4, generation // 2} - {generation})
+    }
+    finished = Champion.objects.filter(run__in=_peers(scope)).order_by("run__position")
+    champions = finished.values_list("run__key", "generation", "run__title")[:MOST_OFFERED]
+    shown = Shown(
+        title=f"{run.title}, generation {generation}",
+        name=f"{run.key}-generation-{generation}",
+        text=individual.program,
+        world=world,
+        analysis=analysis.runs.filter(key=run.key).first() if analysis else None,
+        others=earlier | {f"{key}.{last}": f"Champion of {title}" for key, last, title in champions},
+        find_other=partial(_peer, scope),
+    )
+    has_next = Individual.objects.filter(run=run, generation=generation + 1).exists()
+    context = {"scope": scope, "individual": individual, "has_next": has_next}
+    return respond(request, shown, "agents/individual.html", context)
+
+
+def _peers(scope: Scope) -> QuerySet[Run]:
+    return scope.siblings if scope.sees_experiment else scope.runs
+
+
+def _peer(scope: Scope, name: str) -> tuple[str, Agent] | None:
+    """From a run's key and a generation, as in memory-2.80."""
+    if not (parts := re.fullmatch(r"([-\w]+)\.([0-9]{1,9})", name)):
+        return None
+    found = Individual.objects.filter(run__in=_peers(scope), run__key=parts[1], generation=parts[2]).first()
+    return (f"{found.run.title}, generation {found.generation}", load_agent(found.program)) if found else None
+
+
+def _as_subjects(individual: Individual) -> requests.Subjects:
+    return [{"name": individual.run.key, "agent": individual.run.labels["agent"], "text": individual.program}]
+
+
+@owner_action
+def analyse_individual(request: HttpRequest, scope: Scope, generation: int) -> HttpResponse:
+    requests.ask_for(scope, _as_subjects(get_object_or_404(Individual, run=scope.run, generation=generation)))
+    return redirect(scope.own_url("individual", generation) + "#analysis")
+
+
+@readable("tartarus")
+def champions_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
+    """Damage and mental models, averaged over an experiment's champions."""
+    if scope.run:
+        raise Http404
+    champions = requests.champions(scope)
+    analysis = requests.stored(scope, champions)
+    context = {"scope": scope, "count": len(champions), "subject": analysis}
+    if analysis and (table := request.GET.get("part")):
+        return table_response(Scope("", analysis, "guest"), table)
+    if analysis:
+        rows = StoredRows(analysis.runs.all())
+        context |= averaged(rows) | {"summary": analysis.study.summary(rows)}
+    return render(request, "agents/champions.html", context)
+
+
+@owner_action
+def analyse_champions(request: HttpRequest, scope: Scope) -> HttpResponse:
+    if scope.is_sweep or scope.experiment.study_name != "tartarus":
+        raise Http404
+    if not (champions := requests.champions(scope)):
+        raise InputError("no run has finished, so there is no champion to analyse")
+    requests.ask_for(scope, champions)
+    return redirect(scope.url("champions"))
+
+
+@readable("analysis")
+def analysed_agent(request: HttpRequest, scope: Scope) -> HttpResponseBase:
+    assert scope.run
+    config = scope.study.config
+    subject = config.subject(scope.run.key)
+    peers = {
+        each.name: each.text for each in config.subjects if scope.sees_experiment and each is not subject
+    }
+    shown = Shown(
+        title=scope.experiment.name if len(config.subjects) == 1 else subject.name,
+        name=subject.name,
+        text=subject.text,
+        world=config.world,
+        analysis=scope.run,
+        others={name: name for name in peers},
+        find_other=lambda name: (name, load_agent(peers[name])) if name in peers else None,
+    )
+    return respond(request, shown, "agents/analysed.html", {"scope": scope})
+
+
+@login_not_required
+@require_safe
+def example_page(request: HttpRequest, example: str) -> HttpResponseBase:
+    if example not in EXAMPLES:
+        raise Http404
+    shown = Shown(EXAMPLES[example].title, example, store_agent(example_agent(example)), WorldSettings())
+    return respond(request, shown, "agents/example.html", {"config": example_config(example)})

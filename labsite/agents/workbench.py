@@ -1,0 +1,132 @@
+"""The workbench, for a user's own agents; and the game that a user plays by hand."""
+
+import re
+import secrets
+from typing import Any, cast
+from urllib.parse import urlencode
+
+import numpy as np
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from engine.errors import InputError
+from engine.examples import EXAMPLES, example_agent
+from engine.gp.language import Program
+from engine.gp.settings import TreeSettings
+from engine.gp.text import LINE_END, MAX_CHARACTERS
+from engine.studies.configs import make_study
+from engine.tartarus.controllers import VIEWS, Controller
+from engine.tartarus.files import Agent, kind_of, read_agent, store_agent, write_agent
+from engine.tartarus.settings import WorldSettings
+from engine.tartarus.starts import sample_starts
+from labsite.agents import replay
+from labsite.agents.page import histogram_bars, surveyed
+from labsite.analysis.requests import analysis_of
+from labsite.experiments.forms import NameForm
+from labsite.experiments.lifecycle import launch
+
+WORLD = WorldSettings()
+FIRST_TEXT = """\
+; Outputs 0 to 6 go forward, 7 to 13 turn left, and 14 to 19 turn right.
+; Cell 0 remembers whether the last move pushed a box.
+(main
+  (IF-T-E (EQ UpperMiddle 2)
+    14
+    (IF-T-E (EQ UpperMiddle 1)
+      (IF-T-E (Write (NOT (Read 0)) 0) 7 0)
+      0)))
+"""
+
+
+def workbench(request: HttpRequest) -> HttpResponse:
+    """A refused agent comes back with what was typed."""
+    text, action = request.POST.get("text", FIRST_TEXT), request.POST.get("action")
+    naming = NameForm({"name": request.POST.get("name") or "My agent"})
+    if (example := request.POST.get("example")) in EXAMPLES:
+        text = write_agent(example_agent(example))
+    context: dict[str, Any] = {"name": naming.data["name"]}
+    try:
+        text = _uploaded(request) or text
+        agent = read_agent(text)
+        score = surveyed(store_agent(agent), WORLD).score
+        if action == "evolve":
+            return redirect(_founding_form(agent))
+        if action == "keep":
+            if not naming.is_valid():
+                raise InputError(naming.problem)
+            subject = {"name": "agent", "agent": kind_of(agent), "text": store_agent(agent)}
+            study = make_study(analysis_of(WORLD, [subject]))
+            kept = launch(cast(User, request.user), naming.cleaned_data["name"], study)
+            return redirect("analysed-agent", f"experiments/{kept.pk}", "agent")
+        context |= {"score": score, "bars": histogram_bars(score.histogram), "size": agent.size}
+        context["is_program"] = isinstance(agent, Program)
+    except InputError as error:
+        context |= {"error": error, **_excerpt(text, error)}
+    if request.headers.get("HX-Request"):
+        return render(request, "agents/verdict.html", context)
+    return render(
+        request, "agents/workbench.html", context | {"text": text}, status=422 if "error" in context else 200
+    )
+
+
+def _uploaded(request: HttpRequest) -> str:
+    if not (file := request.FILES.get("file")):
+        return ""
+    if (file.size or 0) > MAX_CHARACTERS:
+        raise InputError(
+            f"{file.name} is larger than the limit of {MAX_CHARACTERS // 10**6} MB for an agent."
+        )
+    try:
+        return str(file.read().decode("utf-8-sig")) or " "
+    except UnicodeDecodeError:
+        raise InputError(f"{file.name} is not UTF-8 text; save it as UTF-8.") from None
+
+
+def _excerpt(text: str, error: InputError) -> dict[str, str]:
+    """The faulty line, in three pieces: before the fault, the word at it, and after."""
+    if not (error.line and error.column):
+        return {}
+    line = LINE_END.split(text.removeprefix("\ufeff"), error.line)[error.line - 1]
+    before, rest = line[: error.column - 1][-50:], line[error.column - 1 :][:80]
+    word = re.match(r"[^\s()]+|.?", rest)
+    assert word
+    return {"before": before, "word": word[0] or " ", "after": rest[word.end() :]}
+
+
+def _founding_form(agent: Agent) -> str:
+    if not isinstance(agent, Program):
+        raise InputError("Only a program can found an evolution.")
+    usual, kind = TreeSettings(), kind_of(agent)
+    query = {
+        "preset": "teller-quick",
+        "name": "Evolved from my agent",
+        "agents": kind,
+        "memory_size": agent.memory_size,
+        "max_depth": max(usual.max_depth, agent.depth),
+        "max_nodes": max(usual.max_nodes, len(agent.main), len(agent.adf)),
+        "founder": store_agent(agent),
+    }
+    return f"{reverse('new')}?{urlencode(query)}"
+
+
+@login_not_required
+@require_safe
+def play(request: HttpRequest) -> HttpResponse:
+    """With `moves`, the game so far as JSON. They are played by a controller with a state for each step."""
+    name = request.GET.get("board")
+    start = replay.named_board(name, WORLD) if name else sample_starts(WORLD, 1, secrets.randbits(48))
+    if (moves := request.GET.get("moves")) is None:
+        return render(
+            request, "agents/play.html", {"board": replay.board_name(start), "steps": WORLD.step_count}
+        )
+    if len(moves) > WORLD.step_count or set(moves) - set("flr"):
+        raise InputError(f"Moves are up to {WORLD.step_count} of the letters f, l and r.")
+    # Turning on the spot fills up the game, and changes no score.
+    actions = ["flr".index(move) for move in moves.ljust(WORLD.step_count + 1, "l")]
+    rules = [min(step + 1, WORLD.step_count) << 8 | action for step, action in enumerate(actions)]
+    script = Controller(np.repeat(np.array(rules, np.uint16)[:, None], len(VIEWS), axis=1))
+    return JsonResponse(replay.game("You", script, WORLD, start))

@@ -1,0 +1,1 @@
+"""Storage, figures and pages for analyses of Tartarus agents."""

@@ -1,0 +1,181 @@
+"""Figures of an analysis: pure functions from records to charts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from engine.studies.statistics import estimate
+from engine.tartarus.agents import SENSORS
+from engine.tartarus.damage import KINDS, DamageRecord
+from engine.tartarus.facts import FACTS
+from engine.tartarus.mental_models import WHOLE, ModelRecord
+from engine.tartarus.settings import AgentType
+from labsite.experiments.charts import Chart, Series, Trace, axes, numbers
+from labsite.tartarus.figures import POINTS, SERIES
+
+HARMS = {"noise": Series("Reads as noise", 4), "zero": Series("Stuck at zero", 5)}
+TITLES = {"cell": "Brain damage", "sensor": "Sensor damage"}
+AXES = {"cell": "Damaged cell", "sensor": "Damaged sensor"}
+LOST = "Points lost a board"
+PATTERNS = ("", "/", "", ".", "x", "\\")
+
+
+def _bars(series: Series, x: Sequence[Any], y: Sequence[float], margins: Sequence[float]) -> Trace:
+    return {
+        "type": "bar",
+        "name": series.label,
+        "x": list(x),
+        "y": numbers(y),
+        "marker": {"color": series.colour, "pattern": {"shape": PATTERNS[series.number], "solidity": 0.2}},
+        "error_y": {"array": numbers(margins), "color": "var(--ink)", "thickness": 1, "width": 2},
+        "hovertemplate": f"%{{x}}: %{{y:.2f}}<extra>{series.label}</extra>",
+    }
+
+
+def _label(part: str, number: int) -> str:
+    return SENSORS[number] if part == "sensor" else str(number)
+
+
+def own_damage(records: Sequence[DamageRecord], intact: float, boards: int, href: str) -> list[Chart]:
+    """One agent's score under each damage. A bar opens `href`, with the damage in its braces."""
+    charts = []
+    for part, title in TITLES.items():
+        traces = []
+        for harm, series in HARMS.items():
+            own = [each for each in records if (each.part, each.harm) == (part, harm)]
+            labels = (
+                ["state"] if part == "cell" and len(own) == 1 else [_label(part, each.number) for each in own]
+            )
+            bars = _bars(series, labels, [each.score for each in own], [each.margin for each in own])
+            traces.append(
+                bars
+                | {"customdata": [f"{part}-{each.number}-{harm}" for each in own], "meta": {"href": href}}
+            )
+        layout = axes(AXES[part], POINTS, {"type": "category"})
+        line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": intact, "y1": intact}
+        layout["shapes"] = [line | {"line": {"color": "var(--ink)", "width": 1.5, "dash": "dash"}}]
+        caption = (
+            f"The dashed line is the intact agent's {intact:.2f} on the same {boards:,} boards; whiskers are "
+            "95% intervals of the difference. Click a bar to replay the two side by side."
+        )
+        charts.append(Chart(f"damage-{part}", title, caption, "damage", traces, layout))
+    return charts
+
+
+def mean_damage(agents: Mapping[AgentType, Sequence[Sequence[DamageRecord]]]) -> list[Chart]:
+    """The loss under each damage, averaged over the agents of each kind."""
+
+    def chart(
+        key: str, title: str, x_title: str, pick: Callable[[Sequence[DamageRecord]], dict[str, float]]
+    ) -> Chart:
+        traces, counts = [], set()
+        for agent, each_ones in agents.items():
+            losses = defaultdict(list)
+            for records in each_ones:
+                for label, loss in pick(records).items():
+                    losses[label].append(loss)
+            if any(map(any, losses.values())):
+                means = [estimate(values) for values in losses.values()]
+                margins = [(each.margin or 0) * (len(each_ones) > 2) for each in means]
+                traces.append(_bars(SERIES[agent], list(losses), [each.mean for each in means], margins))
+                counts.add(len(each_ones))
+        held = " or ".join(map(str, sorted(counts))) or "no"
+        caption = f"Means over {held} agents of each kind affected; whiskers are 95% confidence intervals."
+        return Chart(
+            key,
+            title,
+            caption,
+            "damage",
+            traces,
+            axes(x_title, LOST, {"type": "category"}) | {"showlegend": True},
+        )
+
+    def by_number(part: str, harm: str) -> Callable[[Sequence[DamageRecord]], dict[str, float]]:
+        return lambda own: {
+            _label(part, it.number): it.loss for it in own if (it.part, it.harm) == (part, harm)
+        }
+
+    def by_rank(records: Sequence[DamageRecord]) -> dict[str, float]:
+        losses = sorted(by_number("cell", "noise")(records).values(), reverse=True)
+        return {str(rank): loss for rank, loss in enumerate(losses[:10], 1)}
+
+    return [
+        chart(
+            "damage-ranked",
+            "Brain damage, each agent's worst cells first",
+            "Rank of the cell that reads as noise",
+            by_rank,
+        ),
+        *(
+            chart(
+                f"damage-{part}-{harm}",
+                f"{title}: {HARMS[harm].label.lower()}",
+                AXES[part],
+                by_number(part, harm),
+            )
+            for part, title in TITLES.items()
+            for harm in KINDS
+        ),
+    ]
+
+
+def model_map(records: Sequence[ModelRecord]) -> Chart:
+    holders = list(dict.fromkeys(each.holder for each in records))
+    found = {(each.fact, each.holder): each for each in records}
+    grid = [[found.get((fact, holder)) for holder in holders] for fact in FACTS]
+    columns = ["all" if holder == WHOLE else holder.partition(" ")[2] for holder in holders]
+    trace = _heat(
+        columns,
+        [[each and each.gain * each.is_found for each in row] for row in grid],
+        [[each and f"{each.gain:.1%} (shuffled: {each.control:.1%})" for each in row] for row in grid],
+    )
+    states = any(holder.startswith("state") for holder in holders)
+    caption = (
+        "The percentage of what the sensors leave uncertain that memory removes, on held-out boards. "
+        "A square is blank unless it clearly beats the same values shuffled, and removes 2%."
+    )
+    layout = _map_axes("State: all, or whether it is in one of the busiest" if states else "Memory cell")
+    return Chart("models", "What its memory knows", caption, "models", [trace], layout)
+
+
+def mean_map(agents: Mapping[AgentType, Sequence[Sequence[ModelRecord]]]) -> Chart:
+    shares, words = [], []
+    for fact in FACTS:
+        wholes = [
+            [it for own in kind for it in own if (it.fact, it.holder) == (fact, WHOLE)]
+            for kind in agents.values()
+        ]
+        shares.append(
+            [sum(it.gain * it.is_found for it in kind) / len(kind) if kind else None for kind in wholes]
+        )
+        words.append([f"found in {sum(it.is_found for it in kind)} of {len(kind)}" for kind in wholes])
+    caption = (
+        "The percentage of what the sensors leave uncertain that memory as a whole removes, on held-out "
+        "boards: the mean over agents, counting zero where it does not clearly beat a shuffled control."
+    )
+    trace = _heat([SERIES[agent].label for agent in agents], shares, words)
+    return Chart("models", "What their memories know", caption, "models", [trace], _map_axes("Kind of agent"))
+
+
+def _heat(columns: Sequence[str], shares: Sequence[Sequence[Any]], words: Sequence[Sequence[Any]]) -> Trace:
+    return {
+        "type": "heatmap",
+        "x": list(columns),
+        "y": [fact.label for fact in FACTS.values()],
+        "z": shares,
+        "text": [[f"{100 * share:.0f}" if share else "" for share in row] for row in shares],
+        "texttemplate": "%{text}",
+        "customdata": words,
+        "hovertemplate": "%{y}, from %{x}: %{customdata}<extra></extra>",
+        "colorscale": [[0, "var(--wash)"], [1, "var(--series-2)"]],
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": 2,
+        "ygap": 2,
+        "showscale": False,
+    }
+
+
+def _map_axes(x_title: str) -> dict[str, Any]:
+    plain = {"type": "category", "showgrid": False}
+    return axes(x_title, "Hidden fact", plain, plain | {"autorange": "reversed"})

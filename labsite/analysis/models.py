@@ -1,0 +1,33 @@
+from django.db import models
+
+from engine.studies.analysis_summary import ScoreRecord
+from engine.tartarus.damage import DamageRecord
+from engine.tartarus.mental_models import ModelRecord
+from labsite.experiments.models import StoredRecord
+
+
+class Score(StoredRecord):
+    kind = ScoreRecord
+    true_score = models.FloatField()
+    true_score_margin = models.FloatField()
+    intact = models.FloatField()
+    size = models.PositiveIntegerField()
+
+
+class DamagedScore(StoredRecord):
+    kind = DamageRecord
+    part = models.CharField(max_length=10)
+    number = models.PositiveIntegerField()
+    harm = models.CharField(max_length=10)
+    score = models.FloatField()
+    loss = models.FloatField()
+    margin = models.FloatField()
+
+
+class ModelTest(StoredRecord):
+    kind = ModelRecord
+    fact = models.CharField(max_length=20)
+    holder = models.CharField(max_length=20)
+    gain = models.FloatField()
+    control = models.FloatField()
+    margin = models.FloatField()
