@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any, cast
 
+from django import db
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -16,6 +17,7 @@ from engine.studies.configs import ConfigError, make_study, with_changes, with_p
 from engine.studies.presets import PRESETS
 from engine.studies.registry import STUDIES
 from engine.studies.versions import LAB_VERSION
+from labsite import storage
 from labsite.accounts.models import ApiToken
 from labsite.addresses import public_url
 from labsite.archives.views import archive_response
@@ -61,6 +63,12 @@ api = NinjaAPI(title="Mnemolab", version=LAB_VERSION, auth=Bearer(), urls_namesp
 def refuse(request: HttpRequest, error: InputError) -> HttpResponse:
     problems = dict(error.problems) if isinstance(error, ConfigError) else {}
     return api.create_response(request, {"detail": str(error), "problems": problems}, status=422)
+
+
+@api.exception_handler(db.OperationalError)
+def apologise(request: HttpRequest, error: db.OperationalError) -> HttpResponse:
+    cause, status = storage.explain(error)
+    return api.create_response(request, {"detail": cause}, status=status)
 
 
 @api.get("presets")

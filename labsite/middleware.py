@@ -1,13 +1,18 @@
-"""What every page has: headers, and a clear answer to bad input."""
+"""What every page has: headers, and a clear answer to bad input or to trouble with the database."""
 
+import logging
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse
+from django import db
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from engine.errors import InputError
+from labsite import storage
 
+log = logging.getLogger(__name__)
 View = Callable[[HttpRequest], HttpResponse]
 
 # Plotly needs inline styles, and data and blob images for its exports.
@@ -21,7 +26,13 @@ def private_pages(get_response: View) -> View:
     """Keep requests inside the lab, and its pages out of shared caches and search engines."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
+        # No name or value may hold a NUL, and PostgreSQL would refuse one with an error of its own.
+        is_sound = "\0" not in request.path and "%00" not in request.META.get("QUERY_STRING", "")
+        response = (
+            get_response(request)
+            if is_sound
+            else HttpResponseBadRequest("The address holds a NUL character.")
+        )
         response.headers.setdefault("Content-Security-Policy", POLICY)
         response.headers.setdefault("Cache-Control", "private, no-store")
         response.headers.setdefault("X-Robots-Tag", "noindex")
@@ -30,8 +41,21 @@ def private_pages(get_response: View) -> View:
     return middleware
 
 
-class RefuseBadInput(MiddlewareMixin):
+class ExplainRefusals(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        """The first use of the database is to find the user, which happens before any view."""
+        try:
+            bool(request.user)
+        except db.OperationalError as error:
+            return self.process_exception(request, error)
+        return None
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, InputError):
+        if isinstance(error, InputError):
+            return render(request, "refused.html", {"cause": str(error)}, status=422)
+        if not isinstance(error, db.OperationalError):
             return None
-        return render(request, "refused.html", {"cause": str(error)}, status=422)
+        log.warning("A page could not use the database (%s).", error)
+        cause, status = storage.explain(error)
+        # Without the request, which would look its user up in the database.
+        return HttpResponse(render_to_string("refused.html", {"cause": cause}), status=status)

@@ -1,4 +1,4 @@
-"""Django and Celery settings. docs/running.md lists the environment variables."""
+"""Django and Celery settings. docs/deployment.md lists the environment variables."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -27,6 +27,12 @@ if PUBLIC_URL:
     ALLOWED_HOSTS.append(split_domain_port(_public.netloc)[0])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 
+BEHIND_TLS = _public.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = BEHIND_TLS
+SECURE_HSTS_SECONDS = 30 * 86400 if BEHIND_TLS else 0
+SILENCED_SYSTEM_CHECKS = ["security.W021"]  # Joining the browsers' preload list is for a domain's owner.
+LEASE_SECONDS = max(1, env.int("MNEMOLAB_LEASE", default=20))
+
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -54,7 +60,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "labsite.middleware.RefuseBadInput",
+    "labsite.middleware.ExplainRefusals",
 ]
 ROOT_URLCONF = "labsite.urls"
 TEMPLATES = [
@@ -85,6 +91,7 @@ AUTH_PASSWORD_VALIDATORS = [
 SESSION_COOKIE_NAME = "mnemolab_session"  # Cookies ignore ports, and other sites live on localhost too.
 CSRF_COOKIE_NAME = "mnemolab_csrf"
 
+WHITENOISE_MAX_AGE = 300
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static", ("plotly", str(files("plotly") / "package_data"))]
 WHITENOISE_USE_FINDERS = True
@@ -99,12 +106,14 @@ if "sqlite" in _database["ENGINE"]:
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
     }
+else:
+    _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CELERY_BROKER_URL = env.str("REDIS_URL", default="") or "filesystem://"
+CELERY_BROKER_URL = env.str("REDIS_URL", default="") or "filesystem://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_timeout": 2, "socket_connect_timeout": 2}
-if CELERY_BROKER_URL == "filesystem://":
+if CELERY_BROKER_URL.startswith("filesystem:"):
     CELERY_BROKER_TRANSPORT = "labsite.folder_queue:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         **dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(DATA_FOLDER / "queue")),
@@ -122,10 +131,11 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "formatters": {"discreet": {"class": "labsite.logs.Discreet", "format": "%(asctime)s %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
-        "django": {"handlers": [], "level": "ERROR"},  # Its warnings print paths, which hold share tokens.
+        "django": {"handlers": [], "level": "ERROR"},  # Its warnings are about visitors' slips.
         "waitress.queue": {"level": "ERROR"},
     },
 }

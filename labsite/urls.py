@@ -2,6 +2,8 @@ from django.urls import include, path
 
 from labsite import api, views
 
+handler400 = views.bad_request
+
 urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.health, name="health"),

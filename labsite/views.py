@@ -1,9 +1,12 @@
 """The pages that belong to no experiment."""
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 
 from engine.examples import example_table
 from engine.learners.registry import LEARNERS
@@ -55,3 +58,14 @@ def guide(request: HttpRequest, paper: str) -> HttpResponse:
         for regime in REGIMES
     }
     return render(request, "guide/metamazes.html", regimes)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    cause = "The request is malformed, or has too many parts."
+    if isinstance(exception, DisallowedHost):
+        cause = "The lab does not know the host name in this address. Its owner can add it to MNEMOLAB_HOSTS."
+    elif isinstance(exception, RequestDataTooBig):
+        cause = (
+            f"What was sent is larger than the limit of {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 10**6} MB."
+        )
+    return HttpResponse(render_to_string("refused.html", {"cause": cause}), status=400)

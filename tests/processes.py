@@ -70,11 +70,11 @@ class Visitor:
 class Lab(Visitor):
     """`lab serve` on a free port, with its owner signed in."""
 
-    def __init__(self, home, workers=2, **env):
+    def __init__(self, home, workers=2, command=COMMAND, folder=CHECKOUT, **env):
         self.home = Path(home)
         self.process = subprocess.Popen(
-            [*COMMAND, "serve", "--port", "0", "--workers", str(workers)],
-            cwd=CHECKOUT,
+            [*command, "serve", "--port", "0", "--workers", str(workers)],
+            cwd=folder,
             env=os.environ | {"MNEMOLAB_HOME": str(home)} | env,
             stdout=subprocess.PIPE,
             text=True,
@@ -82,6 +82,12 @@ class Lab(Visitor):
         self.sign_in_link = next(line.strip() for line in self.process.stdout if "token=" in line)
         url = re.match(r"http://[^/]+", self.sign_in_link)[0]
         super().__init__(url, self.sign_in_link.removeprefix(url))
+
+    def workers(self):
+        listed = subprocess.run(
+            ["pgrep", "-P", str(self.process.pid), "-f", "spawn_main"], capture_output=True
+        )
+        return [int(pid) for pid in listed.stdout.split()]
 
     def stop(self):
         self.process.send_signal(signal.SIGINT)

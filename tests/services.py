@@ -9,38 +9,42 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.conftest import missing
-from tests.processes import free_port
+from tests.processes import free_port, wait_until
 
 
-@contextmanager
-def _serving(command, ready, **options):
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
-    ) as server:
-        try:
-            next(line for line in server.stdout if ready in line)
-            yield
-        finally:
-            server.send_signal(signal.SIGINT)
+class Server:
+    def __init__(self, url, command, ready, **options):
+        self.url, self._command, self._ready, self._options = url, command, ready, options
+
+    def start(self):
+        with tempfile.TemporaryFile("w+") as log:
+            self._process = subprocess.Popen(self._command, stdout=log, stderr=log, **self._options)
+            wait_until(lambda: self._ready.encode() in os.pread(log.fileno(), 100_000, 0))
+
+    def stop(self, how=signal.SIGINT):
+        self._process.send_signal(how)
+        self._process.wait()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
 
 
-@contextmanager
 def redis():
     if not shutil.which("redis-server"):
         missing("Redis (redis-server)")
     port = free_port()
-    with _serving(
-        ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""], "Ready to accept"
-    ):
-        yield f"redis://127.0.0.1:{port}/0"
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    return Server(f"redis://127.0.0.1:{port}/0", command, "Ready to accept")
 
 
 @contextmanager
 def postgresql():
-    if not (
-        initdb := shutil.which("initdb")
-        or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    ):
+    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    if not initdb:
         missing("PostgreSQL (initdb)")
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
     port = free_port()
@@ -51,7 +55,7 @@ def postgresql():
         subprocess.run(
             [initdb, "-D", folder, *options], user=user, cwd=folder, check=True, capture_output=True
         )
-        server = [
+        command = [
             Path(initdb).with_name("postgres"),
             "-D",
             folder,
@@ -62,5 +66,6 @@ def postgresql():
             "-k",
             "",
         ]
-        with _serving(server, "ready to accept", user=user, cwd=folder):
-            yield f"postgres://lab@127.0.0.1:{port}/postgres"
+        url = f"postgres://lab@127.0.0.1:{port}/postgres"
+        with Server(url, command, "ready to accept", user=user, cwd=folder) as server:
+            yield server

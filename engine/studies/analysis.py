@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from engine.gp.language import Program
 from engine.seeds import derive_seed
@@ -23,6 +23,7 @@ from engine.tartarus.settings import AgentType, WorldSettings
 from engine.tartarus.starts import sample_starts
 
 MOST_AGENTS = 200
+MOST_SECONDS = 600  # For one agent.
 
 
 class Subject(Settings):
@@ -61,6 +62,18 @@ class AnalysisConfig(WorldSettings, Config):
         if len({subject.name for subject in subjects}) < len(subjects):
             raise ValueError("two agents have the same name")
         return subjects
+
+    @model_validator(mode="after")
+    def _steps_are_short(self) -> Self:
+        for each in self.subjects:
+            if self.cost(each) > MOST_SECONDS:
+                raise ValueError(
+                    f"{each.name} would take over {MOST_SECONDS} s to analyse, which is the limit; use fewer boards or steps"
+                )
+        return self
+
+    def cost(self, subject: Subject) -> float:
+        return 1 + 3e-12 * self.boards * self.step_count * _work_in(subject.text)
 
     def subject(self, name: str) -> Subject:
         return next(subject for subject in self.subjects if subject.name == name)
@@ -105,14 +118,13 @@ class AnalysisStudy(Study[AnalysisConfig]):
     def runs(self) -> list[RunSpec]:
         """All have one seed, so that they play the same boards."""
         config = self.config
-        games = 3e-12 * config.boards * config.step_count
         return [
             RunSpec(
                 each.name,
                 each.name,
                 {"agent": each.agent},
                 derive_seed(config.seed),
-                1 + games * _work_in(each.text),
+                config.cost(each),
             )
             for each in config.subjects
         ]

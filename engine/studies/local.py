@@ -8,6 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from typing import Any
 
 from engine.errors import InputError
+from engine.processes import end_with_parent
 from engine.studies.slices import LONGEST_SECONDS, Slice, do_slice
 from engine.studies.study import Record, RecordT, RunSpec, Study
 
@@ -75,6 +76,7 @@ _study: Study[Any]
 def _join_pool(study: Study[Any]) -> None:
     global _study
     _study = study
+    end_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
 
 

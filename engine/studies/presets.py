@@ -39,7 +39,7 @@ PRESETS = {
     ),
     "best-controller": Preset(
         "The best controller",
-        "A finite-state machine of 128 states, against the published record. One run, of about seven minutes.",
+        "A machine of 128 states, against the published record. One run, of about seven minutes.",
         {
             "study": "tartarus",
             "agents": ["controller"],

@@ -14,6 +14,7 @@ from engine.tartarus.evolution import fit_founder
 from engine.tartarus.settings import AgentType, AnnealingSettings, ControllerSettings, WorldSettings
 
 SECONDS_PER_LANE_STEP, SECONDS_PER_EDIT_STEP, SECONDS_PER_GAME = 3.5e-7, 8e-7, 1.5e-7
+MOST_GENERATION_WORK = 5 * 10**10
 MOST_CONTROLLER_REPORTS = 500  # Each stores a whole controller.
 
 
@@ -64,6 +65,17 @@ class TartarusConfig(WorldSettings, EvolutionSettings, Config):
                 raise ValueError(f"generations must be at most {MOST_CONTROLLER_REPORTS} with controllers")
         for agent in self.agents:
             self.founder_of(agent)
+        return self
+
+    @model_validator(mode="after")
+    def _a_step_is_short(self) -> Self:
+        """A worker cannot stop in the middle of a generation."""
+        nodes = max(self.max_nodes, read_program(self.founder).expanded_size if self.founder else 0)
+        work = self.population * ceil(self.boards / 64) * self.step_count * nodes
+        if work > MOST_GENERATION_WORK and any(map(self.is_bred, self.agents)):
+            raise ValueError(
+                f"population × boards/64 × steps × max_nodes is {work:,}; the limit is {MOST_GENERATION_WORK:,}"
+            )
         return self
 
     def founder_of(self, agent: AgentType) -> Program | None:

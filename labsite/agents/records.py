@@ -37,7 +37,7 @@ PUBLISHED = {
     "controllers": [
         Entry(
             9.8395,
-            "Kaya Oguz, github.com/koguz/Tartarus",
+            "Kaya Oguz, koguz/Tartarus on GitHub",
             "published",
             128,
             "4,096 × 3,000 generations, on a GPU",

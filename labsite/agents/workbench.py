@@ -31,8 +31,8 @@ from labsite.experiments.lifecycle import launch
 
 WORLD = WorldSettings()
 FIRST_TEXT = """\
-; Outputs 0 to 6 go forward, 7 to 13 turn left, and 14 to 19 turn right.
-; Cell 0 remembers whether the last move pushed a box.
+; 0 to 6 is forward, 7 to 13 left, and 14 to 19 right.
+; Cell 0 flips at each box, so it pushes and turns by turns.
 (main
   (IF-T-E (EQ UpperMiddle 2)
     14

@@ -17,7 +17,7 @@ HARMS = {"noise": Series("Reads as noise", 4), "zero": Series("Stuck at zero", 5
 TITLES = {"cell": "Brain damage", "sensor": "Sensor damage"}
 AXES = {"cell": "Damaged cell", "sensor": "Damaged sensor"}
 LOST = "Points lost a board"
-PATTERNS = ("", "/", "", ".", "x", "\\")
+PATTERNS = ("\\", "x", "", "/", "", "/")  # By series, so that colour is never the only cue.
 
 
 def _bars(series: Series, x: Sequence[Any], y: Sequence[float], margins: Sequence[float]) -> Trace:
@@ -26,7 +26,10 @@ def _bars(series: Series, x: Sequence[Any], y: Sequence[float], margins: Sequenc
         "name": series.label,
         "x": list(x),
         "y": numbers(y),
-        "marker": {"color": series.colour, "pattern": {"shape": PATTERNS[series.number], "solidity": 0.2}},
+        "marker": {
+            "color": series.colour,
+            "pattern": {"shape": PATTERNS[series.number], "fillmode": "overlay", "size": 5},
+        },
         "error_y": {"array": numbers(margins), "color": "var(--ink)", "thickness": 1, "width": 2},
         "hovertemplate": f"%{{x}}: %{{y:.2f}}<extra>{series.label}</extra>",
     }

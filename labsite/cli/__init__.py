@@ -54,7 +54,7 @@ def worker() -> None:
 @app.command()
 def link(address: Annotated[str, Argument(help="Where the lab is.")] = "http://127.0.0.1:8000") -> None:
     """Print a new sign-in link for the lab's owner."""
-    from labsite.cli.serving import sign_in_link
+    from labsite.cli.keeping import sign_in_link
 
     print(sign_in_link(address))
 
@@ -62,9 +62,27 @@ def link(address: Annotated[str, Argument(help="Where the lab is.")] = "http://1
 @app.command()
 def token() -> None:
     """Print a new API token for the lab's owner. The account page revokes it."""
-    from labsite.cli.serving import owner_token
+    from labsite.cli.keeping import owner_token
 
     print(owner_token())
+
+
+@app.command()
+def backup(file: Annotated[Path, Argument(help="A new file.")]) -> None:
+    """Copy the lab's SQLite database to one file. The lab may be running."""
+    from labsite.cli.keeping import back_up
+
+    back_up(file)
+    print(f"Wrote {file}.")
+
+
+@app.command()
+def restore(file: Annotated[Path, Argument(help="A file from lab backup.")]) -> None:
+    """Fill an empty lab from a backup. With DATABASE_URL set, this moves it to PostgreSQL."""
+    from labsite.cli import keeping
+
+    keeping.restore(file)
+    print(f"Restored {file}.")
 
 
 @app.command()
@@ -135,7 +153,7 @@ def bench(names: Annotated[list[str] | None, Argument(help="Benchmarks; all by d
 
 @app.command(context_settings=PASS_OPTIONS_ON)
 def test(arguments: Annotated[list[str] | None, Argument(help="Passed to pytest.")] = None) -> None:
-    """Run the tests (in a checkout)."""
+    """Run the tests (in a checkout). `-m slow` runs the long ones instead."""
     _run_in_checkout("pytest", *arguments or [])
 
 

@@ -71,8 +71,11 @@ def run_experiment(config: Mapping[str, Any], out: Path, jobs: int, replace: boo
     began = time.monotonic()
     rows = _run_with_progress(study, runs, jobs)
     for name, pieces in all_files(study, rows):
-        with naming(out / name), (out / name).open("w", encoding="utf-8", newline="") as file:
-            file.writelines(pieces)
+        draft = out / ".draft"  # So that a full disk leaves no file cut short.
+        with naming(out / name):
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                file.writelines(pieces)
+            draft.replace(out / name)
     _print_summary(study.summary(rows))
     print(f"Wrote {out / 'results.csv'} and the other files in {time.monotonic() - began:.1f} s.")
     if rows.failures:

@@ -8,14 +8,30 @@ import socket
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
+from typing import Any
 
 from engine.errors import InputError
-from labsite.cli.terminal import compile_if_needed, naming
+from engine.processes import end_with_parent
+from labsite.cli.keeping import set_up_django, sign_in_link
+from labsite.cli.terminal import compile_if_needed
 
 GRACE_SECONDS = 6  # Twice a slice, so that a stopping worker can store the one in hand.
+SERVER: dict[str, Any] = {
+    "ident": "Mnemolab",
+    "threads": 8,
+    "connection_limit": 600,  # A browser keeps up to six open.
+    "max_request_body_size": 210 * 10**6,
+    "max_request_header_size": 10**6,  # A link to the form can hold a whole program.
+}
+BEHIND_A_PROXY = {
+    "url_scheme": "https",
+    "trusted_proxy": "127.0.0.1",
+    "trusted_proxy_headers": "x-forwarded-for",
+}
 
 
 def serve_lab(host: str, port: int, workers: int) -> None:
@@ -35,53 +51,21 @@ def serve_lab(host: str, port: int, workers: int) -> None:
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, lambda *_: sys.exit())
     with _supervised(workers):
-        server = create_server(application, sockets=[listener], threads=8, ident="Mnemolab")
+        options = SERVER | (BEHIND_A_PROXY if settings.BEHIND_TLS else {})
+        server = create_server(application, sockets=[listener], **options)
         print(f"Mnemolab is running, with its data in {settings.DATA_FOLDER}. Ctrl-C stops it.")
         print(f"Open this link to sign in:\n\n    {link}\n", flush=True)
         server.run()
 
 
 def serve_worker() -> None:
-    _set_up_django()
+    set_up_django()
+    from celery.exceptions import SecurityWarning
+
     from labsite.celery import app
 
+    warnings.simplefilter("ignore", SecurityWarning)  # About root and pickled messages; ours are empty JSON.
     app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])
-
-
-def sign_in_link(address: str) -> str:
-    _open_database()
-    from django.conf import settings
-
-    from labsite.accounts.owner import sign_in_path
-
-    return f"{settings.PUBLIC_URL or address.rstrip('/')}{sign_in_path()}"
-
-
-def owner_token() -> str:
-    _open_database()
-    from labsite.accounts.models import ApiToken
-    from labsite.accounts.owner import lab_owner
-
-    return ApiToken.issue(lab_owner(), "Made by lab token")
-
-
-def _open_database() -> None:
-    _set_up_django()
-    from django.core.management import call_command
-    from django.db import OperationalError
-
-    try:
-        call_command("migrate", verbosity=0, skip_checks=True)
-    except OperationalError as error:
-        raise InputError(f"the database cannot be opened: {error}") from None
-
-
-def _set_up_django() -> None:
-    import django
-
-    os.environ["DJANGO_SETTINGS_MODULE"] = "labsite.settings"
-    with naming("the data folder (MNEMOLAB_HOME)"):
-        django.setup()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -138,12 +122,5 @@ def _supervised_worker() -> None:
     # do that too, but Linux shares the cores equally between sessions, however nice they are.
     os.setpgrp()
     os.nice(10)  # Pages stay quick while every core is busy.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     serve_worker()
-
-
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os.kill(os.getpid(), signal.SIGTERM)

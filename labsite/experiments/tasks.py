@@ -16,6 +16,7 @@ from engine import RESULTS_VERSION
 from engine.errors import InputError
 from engine.studies.registry import STUDIES
 from engine.studies.slices import Slice, do_slice
+from labsite import storage
 from labsite.celery import app
 from labsite.experiments import turns
 from labsite.experiments.hints import TASK, wake_workers
@@ -23,7 +24,7 @@ from labsite.experiments.models import Checkpoint, Experiment, Run, Worker
 from labsite.experiments.rows import StoredRows
 from labsite.experiments.timing import live_workers
 
-MOST_ATTEMPTS = 3
+MOST_ATTEMPTS = 5
 SWEEP_SECONDS = 3
 
 log = logging.getLogger(__name__)
@@ -31,9 +32,30 @@ log = logging.getLogger(__name__)
 
 @app.task(name=TASK)
 def take_turn() -> None:
-    if not (run := turns.claim_next(_name())):
-        return
-    wake_workers()
+    with _outlasting_the_database():
+        if run := turns.claim_next(_name()):
+            wake_workers()
+            try:
+                _advance(run)
+            except db.OperationalError as error:
+                if not storage.is_full(error):
+                    raise  # Not the run's fault: its lease ends, and the slice is done again.
+                turns.store_failure(run, storage.FULL)
+            wake_workers()
+
+
+@contextmanager
+def _outlasting_the_database() -> Iterator[None]:
+    try:
+        yield
+    except (db.OperationalError, db.InterfaceError) as error:
+        log.warning(
+            "%s", storage.FULL if storage.is_full(error) else f"The database cannot be reached ({error})."
+        )
+        db.connection.close()
+
+
+def _advance(run: Run) -> None:
     try:
         with _repeating(lambda: turns.renew_lease(run), turns.LEASE.total_seconds() / 4):
             done = _next_slice(run)
@@ -42,7 +64,7 @@ def take_turn() -> None:
     except InputError as error:
         turns.store_failure(run, str(error))
     except db.Error:
-        raise  # Not the run's fault: its lease ends, and the slice is done again.
+        raise
     except Exception as error:
         log.exception("Run %s of experiment %s failed", run.key, run.experiment_id)
         turns.store_failure(
@@ -50,7 +72,6 @@ def take_turn() -> None:
         )
     else:
         turns.store_slice(run, done)
-    wake_workers()
 
 
 def _next_slice(run: Run) -> Slice:
@@ -77,13 +98,15 @@ def _load_kernels(**_: object) -> None:
 
 @worker_ready.connect
 def _start_sweeping(**_: object) -> None:
-    _sweep()
+    with _outlasting_the_database():
+        _sweep()
     _repeat(_sweep, SWEEP_SECONDS)
 
 
 @worker_shutdown.connect
 def _sign_off(**_: object) -> None:
-    Worker.objects.filter(Q(name=_name()) | ~Q(pk__in=live_workers())).delete()
+    with _outlasting_the_database():
+        Worker.objects.filter(Q(name=_name()) | ~Q(pk__in=live_workers())).delete()
 
 
 def _sweep() -> None:
@@ -112,11 +135,8 @@ def _repeat(action: Callable[[], None], seconds: float) -> threading.Event:
 
     def loop() -> None:
         while not stop.wait(seconds):
-            try:
+            with _outlasting_the_database():
                 action()
-            except db.Error as error:
-                log.warning("The database cannot be reached (%s).", error)
-                db.connection.close()
         db.connection.close()
 
     threading.Thread(target=loop, daemon=True).start()

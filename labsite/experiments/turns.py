@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Min, Q, QuerySet
 from django.db.models.functions import Now
@@ -12,7 +13,7 @@ from labsite.experiments.models import ACTIVE, Checkpoint, Experiment, Run, Stat
 from labsite.experiments.rows import store_records
 
 SHORTEST_SECONDS = 0.15
-LEASE = timedelta(seconds=20)
+LEASE = timedelta(seconds=settings.LEASE_SECONDS)
 # This many runs advance side by side: enough to see every curve rise, few enough to finish some early.
 SIDE_BY_SIDE = 8
 
@@ -64,9 +65,8 @@ def claim_next(worker: str = "") -> Run | None:
 
 def slice_seconds() -> float:
     """Short while any experiment is new, so that its curves start at once; then long, to save on storing."""
-    youngest = Experiment.objects.filter(status__in=ACTIVE).aggregate(spent=Min("seconds", default=0.0))[
-        "spent"
-    ]
+    active = Experiment.objects.filter(status__in=ACTIVE)
+    youngest = active.aggregate(spent=Min("seconds", default=0.0))["spent"]
     return min(max(float(youngest) / 10, SHORTEST_SECONDS), LONGEST_SECONDS)
 
 

@@ -88,7 +88,13 @@ def _comparison(
                 "charts": [
                     figures.comparison(results, regime, doors, averaging, href) for doors in door_counts
                 ],
-                "failures": _failures(scope, results, regime),
+                "failures": (failures := _failures(scope, results, regime)),
+                "flawless": {
+                    label: trial_grid(scope, condition, records[0]).instances[0][0].url
+                    for condition, records in reversed(results.trainings.items())
+                    if condition.regime == regime
+                    and (label := LEARNERS[condition.learner].label) not in failures
+                },
             }
             for regime in regimes
         ],
@@ -178,7 +184,7 @@ PAGES = StudyPages(
     | {str(regime): label for regime, label in REGIMES.items()}
     | {"original": "as in the original study"},
     curves=learning_curves,
-    curve_axes=axes("Epochs, or trials for Mona and Q-learning", "Percent of trials passed", {"type": "log"}),
+    curve_axes=axes("Training, in epochs, trials or rounds", "Percent of trials passed", {"type": "log"}),
     form_extras="metamaze/upload.html",
     read_extras=read_uploads,
 )

@@ -25,8 +25,8 @@ export function drawBoard(holder, { size, squares, headings, boxes }) {
     svg("rect", { x: x - 0.47, y: y - 0.47, width: 0.94, height: 0.94, rx: 0.08, class: `floor worth-${walls(square)}` }, picture);
   }
   const trail = svg("polyline", { class: "trail" }, picture);
+  const sight = svg("rect", { x: -1.5, y: -1.5, width: 3, height: 3, rx: 0.14, class: "sight" }, picture);
   const agent = svg("g", { class: "agent" }, picture);
-  svg("rect", { x: -1.5, y: -1.5, width: 3, height: 3, rx: 0.14, class: "sight" }, agent);
   robot(agent);
   const crates = boxes[0].map(() => {
     const crate = svg("g", { class: "crate" }, picture);
@@ -40,6 +40,7 @@ export function drawBoard(holder, { size, squares, headings, boxes }) {
   const moved = (square) => `translate(${place(square).map((line) => `${line}px`)})`;
   holder.replaceChildren(picture);
   return (step) => {
+    sight.style.transform = moved(squares[step]);
     agent.style.transform = `${moved(squares[step])} rotate(${angles[step] * 90}deg)`;
     boxes[step].forEach((square, box) => {
       crates[box].style.transform = moved(square);

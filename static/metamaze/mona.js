@@ -16,11 +16,11 @@ function layOut(neurons) {
   simple.forEach(({ id }, at) => places.set(id, [((at + 0.5) * width) / simple.length, (top + 1.3) * TIER + 34]));
   for (let level = 0; level <= top; level++) {
     const middle = ({ events }) => (places.get(events[0])[0] + places.get(events.at(-1))[0]) / 2;
-    let [edge, left] = [0, rowWidth(level)];
+    let [taken, left] = [0, rowWidth(level)];
     for (const each of neurons.filter((neuron) => neuron.level === level).sort((a, b) => middle(a) - middle(b))) {
-      const x = Math.min(Math.max(middle(each) - reach(each), edge + 7), width - left + 7) + reach(each);
+      const x = Math.min(Math.max(middle(each) - reach(each), taken + 7), width - left + 7) + reach(each);
       places.set(each.id, [x, (top - level) * TIER + 34]);
-      [edge, left] = [x + reach(each) + 7, left - 2 * reach(each) - 14];
+      [taken, left] = [x + reach(each) + 7, left - 2 * reach(each) - 14];
     }
   }
   const height = (top + 1.3) * TIER + 95;
@@ -32,23 +32,25 @@ function layOut(neurons) {
 function draw({ neurons, flow }) {
   const places = layOut(neurons);
   const byId = new Map(neurons.map((neuron) => [neuron.id, neuron]));
-  const along = (from, to, share) => places.get(from).map((start, axis) => start + (places.get(to)[axis] - start) * share);
+  // Lines run between the facing edges of two neurons.
+  const edge = (of, towards) => [places.get(of)[0], places.get(of)[1] + Math.sign(places.get(towards)[1] - places.get(of)[1]) * (byId.get(of).events ? OVAL - 2 : 16)];
+  const along = (from, to, share) => edge(from, to).map((start, axis) => start + (edge(to, from)[axis] - start) * share);
   const line = ([x1, y1], [x2, y2], more) => svg("line", { x1, y1, x2, y2, ...more }, picture);
   const words = (text, x, y, kind, parent = picture) => (svg("text", { x, y, class: kind }, parent).textContent = text);
   picture.replaceChildren();
   const mediators = neurons.filter(({ events }) => events);
   for (const { id, events, expects } of mediators) {
-    for (const event of new Set(events)) line(places.get(id), places.get(event), { class: `link${event === events[expects] ? " expected" : ""}` });
+    for (const event of new Set(events)) line(edge(id, event), edge(event, id), { class: `link${event === events[expects] ? " expected" : ""}` });
   }
   for (const [from, to] of flow) {
-    const rise = Math.abs(places.get(from)[1] - places.get(to)[1]) || TIER;
-    const [start, end] = [along(from, to, (OVAL + 2) / rise), along(from, to, 1 - (OVAL + 10) / rise)];
+    const length = Math.hypot(...edge(from, to).map((start, axis) => start - edge(to, from)[axis]));
+    const [start, end] = [edge(from, to), along(from, to, 1 - 13 / length)];
     line(start, end, { class: "flow", "stroke-width": 1.5 + 4.5 * Math.sqrt(Math.min(1, byId.get(to).motive)) });
     const turn = (Math.atan2(end[1] - start[1], end[0] - start[0]) * 180) / Math.PI;
     svg("path", { d: "M-2 -8 13 0-2 8Z", class: "flow-head", transform: `translate(${end}) rotate(${turn})` }, picture);
   }
   for (const [from, to] of flow) words(byId.get(to).motive.toPrecision(2), ...along(from, to, 0.55), "amount");
-  for (const { id, events, expects } of mediators) words("*", ...along(id, events[expects], 0.36), "star");
+  for (const { id, events, expects } of mediators) words("*", ...along(id, events[expects], 0.28), "star");
   for (const neuron of neurons) {
     const { id, kind, label, fired, expects, enablement, goal } = neuron;
     const group = svg("g", { class: `${fired ? "fired" : ""} ${expects ? "armed" : ""}`, transform: `translate(${places.get(id)})` }, picture);

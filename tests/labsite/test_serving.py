@@ -3,7 +3,6 @@
 import os
 import signal
 import socket
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from queue import Empty
 
@@ -23,54 +22,52 @@ def undisturbed(tmp_path_factory):
     return (out / "generations.csv").read_bytes()
 
 
-@pytest.fixture
-def redis_url():
-    with redis() as url:
-        yield url
-
-
-@pytest.fixture
-def postgresql_url():
-    with postgresql() as url:
-        yield url
-
-
-def workers_of(lab):
-    listed = subprocess.run(["pgrep", "-P", str(lab.process.pid), "-f", "spawn_main"], capture_output=True)
-    return [int(pid) for pid in listed.stdout.split()]
-
-
 def test_ctrl_c_stops_everything_and_the_next_start_finishes_the_work(tmp_path, undisturbed):
     with Lab(tmp_path, workers=1) as lab:
         experiment = lab.post(QUICK)
         wait_until(lambda: lab.status(experiment) == "running")
-        (worker,) = workers_of(lab)
+        (worker,) = lab.workers()
         assert lab.stop() == 0
     with pytest.raises(ProcessLookupError):
         os.kill(worker, 0)
     for message in (tmp_path / "queue").glob("*.msg"):
         message.unlink()
     with Lab(tmp_path, workers=1) as lab:
-        os.kill(workers_of(lab)[0], signal.SIGKILL)  # The supervisor must replace it.
+        os.kill(lab.workers()[0], signal.SIGKILL)  # The supervisor must replace it.
         lab.wait_for(experiment)
         assert lab.get(f"{experiment}generations.csv") == undisturbed
         assert [path.name for path in tmp_path.iterdir() if path.stat().st_mode & 0o077] == []
 
 
-def test_redis_carries_the_work_when_it_is_set(tmp_path, redis_url, undisturbed):
-    with Lab(tmp_path, REDIS_URL=redis_url) as lab:
-        experiment = lab.post(QUICK)
-        lab.wait_for(experiment)
-        assert lab.get(f"{experiment}generations.csv") == undisturbed
-    assert list((tmp_path / "queue").iterdir()) == []
-
-
-def test_postgresql_stores_the_same_bytes(tmp_path, postgresql_url, undisturbed):
-    with Lab(tmp_path, DATABASE_URL=postgresql_url) as lab:
-        experiment = lab.post(QUICK)
-        lab.wait_for(experiment)
-        assert lab.get(f"{experiment}generations.csv") == undisturbed
-    assert (tmp_path / "lab.sqlite3").stat().st_size == 0
+def test_a_backup_of_a_running_lab_restores_to_sqlite_and_moves_to_postgresql(tmp_path, undisturbed):
+    backup, first = tmp_path / "lab.backup", str(tmp_path / "first")
+    with Lab(first) as lab:
+        done, mazes = lab.post(QUICK), lab.post("/presets/portegys-quick/launch/")
+        lab.wait_for(mazes)
+        lab.wait_for(done)
+        pages = [
+            f"{mazes}results.csv",
+            f"{done}generations.csv",
+            f"{done}runs/memory-1/generations/9/?part=file",
+        ]
+        before = [lab.get(page) for page in pages]
+        assert lab_command("backup", backup, MNEMOLAB_HOME=first).returncode == 0
+    assert "File exists" in lab_command("backup", backup, MNEMOLAB_HOME=first).stderr
+    assert "has experiments" in lab_command("restore", backup, MNEMOLAB_HOME=first).stderr
+    assert (
+        "cannot be copied" in lab_command("restore", __file__, MNEMOLAB_HOME=str(tmp_path / "other")).stderr
+    )
+    with redis() as broker, postgresql() as database:
+        at_scale = {"DATABASE_URL": database.url, "REDIS_URL": broker.url}
+        for home, services in ((tmp_path / "copy", {}), (tmp_path / "moved", at_scale)):
+            assert lab_command("restore", backup, MNEMOLAB_HOME=str(home), **services).returncode == 0
+            with Lab(home, **services) as lab:
+                assert [lab.get(page) for page in pages] == before
+                assert b"inner state" in lab.get(f"{mazes}runs/elman-plain-d3-r5-m0/mazes/0/trials/0/")
+                lab.wait_for(again := lab.post(QUICK))
+                assert lab.get(f"{again}generations.csv") == undisturbed
+    assert (home / "lab.sqlite3").stat().st_size == 0
+    assert list((home / "queue").iterdir()) == []
 
 
 def test_a_launch_is_kept_while_the_broker_is_down(tmp_path):

@@ -32,7 +32,9 @@ def inspect(
         first, *between, last = map(label, events[neuron])
         if not between:
             return f"{first} ⇒ {last}"
-        return f"{first} → {last}" + f", {len(between) // 2 + 1} moves" * (len(between) > 1)
+        if len(between) == 1:
+            return f"{first}, {between[0].lower()} → {last}"
+        return f"{first} → {last}, {len(between) // 2 + 1} moves"
 
     details = []
     for step, (mediators, motive, chain) in enumerate(steps):

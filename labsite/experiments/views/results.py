@@ -7,6 +7,7 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from labsite import storage
 from labsite.comparison.sweep_page import sweep_context
 from labsite.experiments import lifecycle, turns
 from labsite.experiments.form_layout import sections
@@ -64,6 +65,7 @@ def _common(scope: Scope) -> dict[str, Any]:
         "scope": scope,
         "tables": scope.study.tables(),
         "sections": sections(scope.study, pages_for(experiment.study_name).choice_labels),
+        "disk_full": storage.FULL if experiment.is_active and storage.is_nearly_full() else "",
         "no_worker": experiment.is_active and not live_workers().exists(),
         "place": order.index(experiment.pk) + 1 if experiment.pk in order else 0,
         "queue_length": len(order),

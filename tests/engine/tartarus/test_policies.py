@@ -3,7 +3,7 @@ import itertools
 from engine.gp.language import Population
 from engine.tartarus.agents import read_program
 from engine.tartarus.playing import make_translator
-from engine.tartarus.policies import all_views, share_policies
+from engine.tartarus.policies import share_policies
 from tests.engine.tartarus.reference import Board
 
 

@@ -21,13 +21,17 @@ READERS = STEWARDS | {"guest"}
 MEMBERS = STEWARDS | {"other member"}
 ANYONE = MEMBERS | {"guest", "stranger"}
 
+SUBJECT = {"name": "memory-1", "agent": "reactive", "text": "(main 0)"}
 RULES = {
     **dict.fromkeys(["home", "health", "sign-in", "join", "choose-password"], ANYONE),
     **dict.fromkeys(["experiments", "all-results", "new", "estimate", "launch-preset", "import"], MEMBERS),
     **dict.fromkeys(["status", "account", "make-token", "sign-out"], MEMBERS),
     **dict.fromkeys(["class", "invite", "withdraw", "reset-password", "set-access"], OWNER),
     **dict.fromkeys(["experiment", "run", "table", "config", "archive", "compare"], READERS),
-    **dict.fromkeys(["individual", "individual-file"], READERS),
+    **dict.fromkeys(["individual", "champions", "analysed-agent"], READERS),
+    **dict.fromkeys(["analyse-individual", "analyse-champions"], AUTHOR),
+    **dict.fromkeys(["example", "play", "records", "guide"], ANYONE),
+    "workbench": MEMBERS,
     **dict.fromkeys(["mazes-file", "maze", "maze-file", "maze-replay"], READERS),
     **dict.fromkeys(["rename", "delete", "share", "revoke", "resume", "extend", "revoke-token"], AUTHOR),
     **dict.fromkeys(["cancel", "compare-across"], STEWARDS),
@@ -47,6 +51,7 @@ def routes(patterns=None, prefix=""):
 
 def path_of(route, **parts):
     parts = {"run": "memory-1", "name": "results", "table": "results", "preset": "teller"} | parts
+    parts |= {"example": "teller-memory", "paper": "tartarus"}
     return "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda part: str(parts.get(part[1], 1)), route)
 
 
@@ -82,9 +87,10 @@ def test_every_route_admits_those_it_should_and_nobody_else(owner, member):
         "stranger": Client(),
     }
     clients["other member"] = visitor(User.objects.create(username="other"))
-    tartarus, mazes = (launch(member, "Private", make_study(config)) for config in (TINY, TINY_MAZES))
+    configs = TINY, TINY_MAZES, {"study": "analysis", "boards": 100, "steps": 5, "subjects": [SUBJECT]}
+    tartarus, mazes, analysis = (launch(member, "Private", make_study(config)) for config in configs)
     work()
-    links = {experiment: experiment.links.create() for experiment in (tartarus, mazes)}
+    links = {experiment: experiment.links.create() for experiment in (tartarus, mazes, analysis)}
     invitation = Invitation.objects.create()
 
     def address(name, route, role):
@@ -92,6 +98,8 @@ def test_every_route_admits_those_it_should_and_nobody_else(owner, member):
         if name.startswith("maze"):
             run = mazes.runs.last() if name == "maze-replay" else mazes.runs.first()
             experiment, parts = mazes, {"run": run.key, "number": 0, "trial": 0}
+        if name == "analysed-agent":
+            experiment = analysis
         if name == "revoke-token":
             parts = {"number": member.apitoken_set.get().pk}
         scope = f"shared/{links[experiment].token}" if role == "guest" else f"experiments/{experiment.pk}"
@@ -105,7 +113,7 @@ def test_every_route_admits_those_it_should_and_nobody_else(owner, member):
         }
         assert admitted == RULES[name], route
     for role in ("other member", "guest", "stranger"):
-        for path in ("/", "/experiments/", "/experiments/all-results.csv", "/api/experiments"):
+        for path in ("/", "/experiments/", "/experiments/all-results.csv", "/records/", "/api/experiments"):
             assert b"Private" not in body(clients[role].get(path))
     assert (
         clients["other member"].get(f"/experiments/new/?clone=experiments/{tartarus.pk}").status_code == 404

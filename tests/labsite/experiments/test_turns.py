@@ -74,7 +74,7 @@ def test_a_run_that_keeps_killing_workers_fails_and_the_others_finish(queued):
         end_leases()
     work()
     assert [run.status for run in queued.runs.all()] == ["failed", "done", "done", "done"]
-    assert "died 3 times" in queued.runs.first().error
+    assert "died 5 times" in queued.runs.first().error
     assert Experiment.objects.get().status == "failed"
 
 

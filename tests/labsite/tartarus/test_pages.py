@@ -4,7 +4,8 @@ import plotly.io
 import pytest
 
 from engine.studies.configs import make_study
-from engine.studies.tartarus import GenerationRecord, TartarusConfig
+from engine.studies.tartarus import GenerationRecord
+from engine.studies.tartarus_config import TartarusConfig
 from engine.tartarus.agents import read_program
 from engine.tartarus.scoring import true_score
 from labsite.experiments.lifecycle import launch
@@ -40,7 +41,7 @@ def test_plotly_accepts_every_figure(finished, signed_in, page):
 def test_the_downloaded_champion_has_the_score_in_the_table(finished, signed_in):
     run = f"{finished.get_absolute_url()}runs/memory-2/"
     (row,) = csv.DictReader(body(signed_in.get(f"{run}results.csv")).decode().splitlines())
-    program = read_program(body(signed_in.get(f"{run}generations/3/program.lisp")).decode())
+    program = read_program(body(signed_in.get(f"{run}generations/3/?part=file")).decode())
     assert true_score(program, finished.study.config).mean == float(row["true_score"])
 
 

@@ -1,0 +1,106 @@
+"""The commands that work on the lab's database: sign-in links, tokens, backup and restore."""
+
+import os
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from engine.errors import InputError
+from labsite.cli.terminal import naming
+
+
+def sign_in_link(address: str) -> str:
+    open_database()
+    from django.conf import settings
+
+    from labsite.accounts.owner import sign_in_path
+
+    return f"{settings.PUBLIC_URL or address.rstrip('/')}{sign_in_path()}"
+
+
+def owner_token() -> str:
+    open_database()
+    from labsite.accounts.models import ApiToken
+    from labsite.accounts.owner import lab_owner
+
+    return ApiToken.issue(lab_owner(), "Made by lab token")
+
+
+def open_database() -> None:
+    set_up_django()
+    from django.core.management import call_command
+    from django.db import OperationalError
+
+    try:
+        call_command("migrate", verbosity=0, skip_checks=True)
+    except OperationalError as error:
+        raise InputError(f"the database cannot be opened: {error}") from None
+
+
+def set_up_django() -> None:
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "labsite.settings"
+    with naming("the data folder (MNEMOLAB_HOME)"):
+        django.setup()
+
+
+def back_up(file: Path) -> None:
+    """A consistent copy, even while the lab runs."""
+    open_database()
+    from django.db import connection
+
+    if connection.vendor != "sqlite":
+        raise InputError("this lab's database is not SQLite; back it up with its own tool, such as pg_dump")
+    with naming(file):
+        file.touch(mode=0o600, exist_ok=False)
+    try:
+        _copy(Path(connection.settings_dict["NAME"]), file)
+    except InputError:
+        file.unlink()
+        raise
+
+
+def restore(file: Path) -> None:
+    """Only into a lab with nothing to lose. A database other than SQLite gets the rows one by one."""
+    open_database()
+    from django.contrib.auth.models import User
+    from django.core.management import call_command
+    from django.db import connection
+
+    from labsite.experiments.models import Experiment
+
+    if Experiment.objects.exists() or User.objects.filter(is_superuser=False).exists():
+        raise InputError("this lab has experiments or members; restore into a new MNEMOLAB_HOME or database")
+    with tempfile.TemporaryDirectory() as folder:
+        copy, rows = Path(folder, "lab.sqlite3"), Path(folder, "rows.jsonl")
+        _copy(file, copy)
+        if connection.vendor == "sqlite":
+            connection.close()
+            _copy(copy, Path(connection.settings_dict["NAME"]))
+        else:
+            left_out = [f"--exclude={name}" for name in ("contenttypes", "auth.permission", "sessions")]
+            for command in (
+                ["migrate", "-v0"],
+                ["dumpdata", "-v0", "--format=jsonl", f"--output={rows}", *left_out],
+            ):
+                its_own = os.environ | {"DATABASE_URL": f"sqlite:///{copy}"}
+                subprocess.run([sys.executable, "-m", "django", *command], env=its_own, check=True)
+            User.objects.all().delete()
+            call_command("loaddata", rows, verbosity=0)
+    open_database()
+
+
+def _copy(source: Path, target: Path) -> None:
+    try:
+        with closing(sqlite3.connect(f"{source.absolute().as_uri()}?mode=ro", uri=True)) as original:
+            original.execute("SELECT count(*) FROM experiments_experiment")
+            if original.execute("PRAGMA quick_check").fetchone() != ("ok",):
+                raise InputError(f"{source}: the database is damaged")
+            with closing(sqlite3.connect(target)) as copy:
+                original.backup(copy)
+    except sqlite3.Error as error:
+        raise InputError(f"{source} cannot be copied as a lab's database: {error}") from None
