@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from statistics import geometric_mean
-from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +16,7 @@ from engine.gp.language import Population
 from engine.gp.settings import EvolutionSettings
 from engine.seeds import derive_seed
 from engine.state import pack
-from engine.tartarus.evolution import Evolution
+from engine.tartarus.evolution import EXTRA_SYMBOLS, Evolution
 from engine.tartarus.playing import Boards, make_translator
 from engine.tartarus.scoring import score_population, true_score
 from engine.tartarus.settings import AgentType, WorldSettings
@@ -39,7 +38,7 @@ def main() -> None:
         "\nWhole runs: the first replicate of each agent in the teller preset, saved after every generation"
     )
     print(f"{'agent':<12}{'CPU s':>8}{'translation':>13}{'play':>8}{'the rest':>10}")
-    populations = {name: each for agent in get_args(AgentType) for name, each in whole_run(agent)}
+    populations = {name: each for agent in EXTRA_SYMBOLS for name, each in whole_run(agent)}
 
     if COMPILER:
         scalar = ScalarInterpreter(WORLD).score

@@ -1,23 +1,24 @@
-"""Every learner, in the order that pages and tables show them."""
+"""Every learner, as MODULE.CLASS, in the order that pages and tables show them."""
 
+from importlib import import_module
 from typing import Any
 
-from engine.learners.elman import Elman
-from engine.learners.gru import Gru
 from engine.learners.learner import Learner
-from engine.learners.lstm import Lstm
-from engine.learners.mona.learner import Mona
-from engine.learners.program import ProgramLearner
-from engine.learners.qlearning import QLearning
 
-# fmt: off
-_ALL: tuple[type[Learner[Any]], ...] = (
-    Elman,
-    Lstm,
-    Gru,
-    Mona,
-    QLearning,
-    ProgramLearner,
-)
-# fmt: on
-LEARNERS = {learner.name: learner for learner in _ALL}
+_ALL = [
+    "elman.Elman",
+    "lstm.Lstm",
+    "gru.Gru",
+    "mona.learner.Mona",
+    "qlearning.QLearning",
+    "program.ProgramLearner",
+]
+
+
+def _load(path: str) -> type[Learner[Any]]:
+    module, _, name = path.rpartition(".")
+    learner: type[Learner[Any]] = getattr(import_module(f"engine.learners.{module}"), name)
+    return learner
+
+
+LEARNERS = {learner.name: learner for learner in map(_load, _ALL)}

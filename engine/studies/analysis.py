@@ -64,11 +64,13 @@ class AnalysisConfig(WorldSettings, Config):
         return subjects
 
     @model_validator(mode="after")
-    def _steps_are_short(self) -> Self:
+    def _within_limits(self) -> Self:
+        if self.step_count < 2:
+            raise ValueError("an analysis needs games of at least 2 steps")
         for each in self.subjects:
             if self.cost(each) > MOST_SECONDS:
                 raise ValueError(
-                    f"{each.name} would take over {MOST_SECONDS} s to analyse, which is the limit; use fewer boards or steps"
+                    f"{each.name} would take over the limit of {MOST_SECONDS} s; use fewer boards or steps"
                 )
         return self
 

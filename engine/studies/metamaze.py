@@ -170,6 +170,10 @@ class MetamazeStudy(Study[MetamazeConfig]):
         return summarise(Results(self.config, rows))
 
     @classmethod
+    def kernel_modules(cls) -> list[str]:
+        return [learner.__module__ for learner in LEARNERS.values()]
+
+    @classmethod
     def warm_up(cls) -> None:
         for learner in LEARNERS.values():
             learner.warm_up()

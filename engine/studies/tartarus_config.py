@@ -74,7 +74,7 @@ class TartarusConfig(WorldSettings, EvolutionSettings, Config):
         work = self.population * ceil(self.boards / 64) * self.step_count * nodes
         if work > MOST_GENERATION_WORK and any(map(self.is_bred, self.agents)):
             raise ValueError(
-                f"population × boards/64 × steps × max_nodes is {work:,}; the limit is {MOST_GENERATION_WORK:,}"
+                f"population × boards/64 × steps × max_nodes must not exceed {MOST_GENERATION_WORK:,}"
             )
         return self
 

@@ -11,7 +11,7 @@ from engine.studies.registry import STUDIES
 
 def uncompiled(studies: Iterable[str]) -> list[str]:
     names = dict.fromkeys(STUDIES[name].kernels_from or name for name in studies)
-    return [name for name in names if not _marker(name).exists()]
+    return [name for name in names if not all(marker.exists() for marker in _markers(name))]
 
 
 def compile_kernels(studies: list[str]) -> None:
@@ -21,9 +21,10 @@ def compile_kernels(studies: list[str]) -> None:
 
 def _compile(study: str) -> None:
     STUDIES[study].warm_up()
-    _marker(study).parent.mkdir(parents=True, exist_ok=True)
-    _marker(study).touch()
+    for marker in _markers(study):
+        marker.parent.mkdir(parents=True, exist_ok=True)
+        marker.touch()
 
 
-def _marker(study: str) -> Path:
-    return cache_folder(STUDIES[study].__module__) / f"{study}.compiled"
+def _markers(study: str) -> list[Path]:
+    return [cache_folder(module) / f"{study}.compiled" for module in STUDIES[study].kernel_modules()]

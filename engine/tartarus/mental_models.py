@@ -48,11 +48,11 @@ class ModelRecord(NamedTuple):
 def map_fact(agent: Agent, world: WorldSettings, fact: str, seed: int) -> Iterator[ModelRecord]:
     boards = min(MOST_STEPS // world.step_count, MOST_BOARDS)
     games = trace(agent, world, sample_starts(world, boards, seed), activity=False)
-    views = _numbered(games.sensors.reshape(-1, 8) @ 3 ** np.arange(8))
-    probe = _Probe(views, FACTS[fact].of(games, world.board_size).astype(np.int64).ravel(), boards, seed)
-    # As each step begins, so that nothing in it comes from the present view.
-    first = 0 if isinstance(agent, Program) else agent.start
-    memory = np.pad(games.memory[:, :-1], [(0, 0), (1, 0), (0, 0)], constant_values=first)
+    # Memory as each step begins, so that nothing in it comes from the present view. The first step is left
+    # out: its blank memory would give the time away.
+    views = _numbered(games.sensors[:, 1:].reshape(-1, 8) @ 3 ** np.arange(8))
+    facts = FACTS[fact].of(games, world.board_size)[:, 1:].astype(np.int64).ravel()
+    probe, memory = _Probe(views, facts, boards, seed), games.memory[:, :-1]
     cells = list(memory.reshape(len(views), -1).T.astype(np.int64))
     holders: Mapping[str, Codes]
     if isinstance(agent, Program):

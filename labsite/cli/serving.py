@@ -27,7 +27,7 @@ SERVER: dict[str, Any] = {
     "max_request_body_size": 210 * 10**6,
     "max_request_header_size": 10**6,  # A link to the form can hold a whole program.
 }
-BEHIND_A_PROXY = {
+BEHIND_A_PROXY: dict[str, Any] = {
     "url_scheme": "https",
     "trusted_proxy": "127.0.0.1",
     "trusted_proxy_headers": "x-forwarded-for",
@@ -51,7 +51,7 @@ def serve_lab(host: str, port: int, workers: int) -> None:
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, lambda *_: sys.exit())
     with _supervised(workers):
-        options = SERVER | (BEHIND_A_PROXY if settings.BEHIND_TLS else {})
+        options: dict[str, Any] = SERVER | (BEHIND_A_PROXY if settings.BEHIND_TLS else {})
         server = create_server(application, sockets=[listener], **options)
         print(f"Mnemolab is running, with its data in {settings.DATA_FOLDER}. Ctrl-C stops it.")
         print(f"Open this link to sign in:\n\n    {link}\n", flush=True)

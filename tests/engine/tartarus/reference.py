@@ -69,3 +69,13 @@ def play(program, world, start, damage=None, seed=0):
         steps.append(Step(board.as_start(), sensors, list(agent.memory), output, action, *did))
         board.act(action)
     return board, steps
+
+
+def play_controller(file, world, start):
+    """The final board and the state after each step, for a controller as its JSON gives it."""
+    board, state, states = Board(world.board_size, start), file["start"], []
+    for _ in range(world.step_count):
+        action, state = file["states"][state]["".join(map(str, board.sense()))]
+        board.act(["forward", "left", "right"].index(action))
+        states.append(state)
+    return board, states

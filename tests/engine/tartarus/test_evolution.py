@@ -1,5 +1,3 @@
-from typing import get_args
-
 import pytest
 from pydantic import ValidationError
 
@@ -8,9 +6,9 @@ from engine.gp import language as gp
 from engine.gp.settings import EvolutionSettings
 from engine.state import pack, unpack
 from engine.tartarus.agents import read_program
-from engine.tartarus.evolution import Evolution
+from engine.tartarus.evolution import EXTRA_SYMBOLS, Evolution
 from engine.tartarus.scoring import true_score
-from engine.tartarus.settings import AgentType, WorldSettings
+from engine.tartarus.settings import WorldSettings
 
 WORLD, SMALL = WorldSettings(), EvolutionSettings(population=60)
 FOUNDER = read_program("(main (IF (EQ UpperMiddle 2) 10 (IF (LESS (Write (ADD (Read 4) 1) 4) 9) 0 19)))")
@@ -20,7 +18,7 @@ def reports(evolution, count):
     return [evolution.advance() for _ in range(count)]
 
 
-@pytest.mark.parametrize("agent", get_args(AgentType))
+@pytest.mark.parametrize("agent", EXTRA_SYMBOLS)
 def test_resuming_with_another_budget_changes_nothing(agent):
     straight = reports(Evolution(WORLD, SMALL, agent, 7), 6)
     first = Evolution(WORLD, EvolutionSettings(population=60, generations=2), agent, 7)

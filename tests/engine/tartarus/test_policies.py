@@ -4,6 +4,7 @@ from engine.gp.language import Population
 from engine.tartarus.agents import read_program
 from engine.tartarus.playing import make_translator
 from engine.tartarus.policies import share_policies
+from engine.tartarus.views import all_views
 from tests.engine.tartarus.reference import Board
 
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
 from engine.studies.slices import do_slice
-from engine.studies.tartarus import EvolutionWork
+from engine.studies.tartarus import SearchWork
 from labsite.experiments import lifecycle, tasks, turns
 from labsite.experiments.models import Checkpoint, Experiment, Run
 from labsite.tartarus.models import Generation
@@ -79,7 +79,7 @@ def test_a_run_that_keeps_killing_workers_fails_and_the_others_finish(queued):
 
 
 def test_an_error_in_the_engine_fails_the_run_and_the_page_says_so(queued, signed_in, monkeypatch):
-    monkeypatch.setattr(EvolutionWork, "advance", lambda self: 1 / 0)
+    monkeypatch.setattr(SearchWork, "advance", lambda self: 1 / 0)
     work()
     assert "ZeroDivisionError" in signed_in.get(queued.get_absolute_url()).text
 

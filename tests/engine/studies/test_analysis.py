@@ -1,0 +1,72 @@
+"""Agents whose answers are known."""
+
+import csv
+
+import pytest
+
+from engine.tartarus.agents import read_program
+from engine.tartarus.facts import FACTS
+from engine.tartarus.mental_models import WHOLE, map_fact
+from engine.tartarus.settings import WorldSettings
+from engine.tartarus.starts import place
+from engine.tartarus.traces import trace
+from tests.processes import lab_command
+
+WORLD = WorldSettings()
+REACTIVE = "(main (IF (EQ UpperMiddle 2) 14 (IF UpperLeft 7 0)))"
+# It turns right at walls, and as cell 2's dice say. Cell 5 counts the turns, but never affects an action.
+TURN_COUNTER = """(main (IF (OR (EQ UpperMiddle 2) (LESS (Write Random 2) 6))
+                            (OR 14 (Write (IF (EQ (Read 5) 3) 0 (ADD (Read 5) 1)) 5))
+                            0))"""
+
+
+def found(text, fact):
+    return {each.holder: each.gain for each in map_fact(read_program(text), WORLD, fact, 1) if each.is_found}
+
+
+def test_a_turn_counter_is_found_in_its_cell_and_in_no_other():
+    gains = found(TURN_COUNTER, "turn")
+    assert set(gains) == {WHOLE, "cell 5"}
+    assert min(gains.values()) > 0.95
+
+
+@pytest.mark.parametrize("fact", FACTS)
+def test_neither_a_reactive_agent_nor_one_that_stores_noise_shows_a_model(fact):
+    assert found(REACTIVE, fact) == {}
+    assert found("(main (OR (SUB 0 (Write Random 3)) Random))", fact) == {}
+
+
+def test_the_facts_by_hand():
+    pusher = trace(
+        read_program("(main (IF (LESS 2 (Write (ADD (Read 0) 1) 0)) 7 0))"),
+        WorldSettings(steps=8),
+        place(WORLD, 20, 0, [8]),
+    )
+    values = {name: fact.of(pusher, 6)[0].astype(int).tolist() for name, fact in FACTS.items()}
+    assert values == {
+        "wall": [3, 2, 1, 1, 2, 4, 3, 1],
+        "turn": [0, 0, 0, 0, 3, 2, 1, 0],
+        "action": [0, 1, 1, 1, 2, 2, 2, 2],
+        "time": [0, 1, 2, 3, 4, 5, 6, 7],
+        "rim": [0, 0, 1, 1, 1, 1, 1, 1],
+        "beyond": [1, 0, 0, 0, 0, 0, 0, 0],
+    }
+
+
+def test_the_command_finds_that_only_the_parts_in_use_matter(tmp_path):
+    (tmp_path / "Turn Counter.lisp").write_text(TURN_COUNTER)
+    (tmp_path / "reactive.lisp").write_text(REACTIVE)
+    done = lab_command("analyse", *tmp_path.glob("*.lisp"), "--set", "boards=2000", "--out", tmp_path / "out")
+    assert done.returncode == 0
+    rows = list(csv.DictReader((tmp_path / "out" / "damage.csv").read_text().splitlines()))
+    assert len(rows) == 2 * 2 * (20 + 8)
+    assert {
+        (row["name"], row["part"], row["number"])
+        for row in rows
+        if float(row["margin"]) or float(row["loss"])
+    } == {
+        ("reactive", "sensor", "0"),
+        ("reactive", "sensor", "1"),
+        ("turn-counter", "sensor", "1"),
+        ("turn-counter", "cell", "2"),
+    }

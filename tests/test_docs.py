@@ -1,0 +1,54 @@
+"""The docs, followed as written."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pytest
+
+from tests.processes import CHECKOUT, COMMAND, Lab
+
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.slow
+def test_a_learner_added_as_the_page_says_appears_everywhere(tmp_path):
+    page = (CHECKOUT / "docs" / "adding-a-learner.md").read_text()
+    module, line = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    for folder in ("engine", "labsite", "templates", "static"):
+        shutil.copytree(CHECKOUT / folder, tmp_path / folder)
+    (tmp_path / "engine/learners/lookup.py").write_text(module)
+    registry = tmp_path / "engine/learners/registry.py"
+    registry.write_text(registry.read_text().replace("\n]\n", f"\n{line}]\n"))
+    own = {
+        "PYTHONPATH": str(tmp_path),
+        "NUMBA_CACHE_DIR": str(tmp_path / "cache"),
+        "MNEMOLAB_HOME": str(tmp_path / "home"),
+    }
+
+    def lab_command(*arguments):
+        return subprocess.check_output([*COMMAND, *arguments], cwd=tmp_path, env=os.environ | own, text=True)
+
+    with Lab(tmp_path / "home", folder=tmp_path, **own) as lab:
+        assert "Lookup" in lab_command(*re.search(r"\./lab (run .*)", page)[1].split())
+        assert b'name="lookup.span"' in lab.get("/experiments/new/?preset=portegys")
+        sent = {"preset": "portegys-quick", "set": {"learners": "lookup,gru", "lookup.span": 4}}
+        headers = {
+            "Authorization": f"Bearer {lab_command('token').strip()}",
+            "Content-Type": "application/json",
+        }
+        request = Request(f"{lab.url}/api/experiments", json.dumps(sent).encode(), headers)
+        experiment = f"/experiments/{json.load(build_opener(ProxyHandler({})).open(request))['id']}/"
+        lab.wait_for(experiment)
+        assert lab.get(f"{experiment}results.csv") == (tmp_path / "lookup" / "results.csv").read_bytes()
+        for shown in ("", "compare/", "runs/lookup-context-d3-r5-m0/mazes/0/trials/0/"):
+            assert b"Lookup" in lab.get(experiment + shown)
