@@ -127,8 +127,8 @@ class TartarusStudy(Study[TartarusConfig]):
             "true_score_margin",
             "starts",
             "size",
-            "champion",
             "held_out_score",
+            "champion",
         )
         return {
             "results": Table("One row for each finished run", (*identity, *scores), _result_rows),
@@ -174,7 +174,7 @@ def _identity(run: RunSpec) -> tuple[Cell, ...]:
 def _result_rows(rows: Rows) -> Iterator[Sequence[Cell]]:
     for run, best in rows.of(ChampionRecord):
         scores = best.best_fitness, best.true_score, best.margin, best.starts, best.size
-        yield *_identity(run), *scores, f"{run.name}.{suffix(best.program)}", best.held_out_score
+        yield *_identity(run), *scores, best.held_out_score, f"{run.name}.{suffix(best.program)}"
 
 
 def _generation_rows(rows: Rows) -> Iterator[Sequence[Cell]]:

@@ -26,7 +26,7 @@ def test_a_sweep_is_drawn_against_each_setting_and_its_conditions_have_pages(own
     assert "M is also the range" in page.text
     condition = f"{sweep.get_absolute_url()}conditions/3/"
     assert "memory_size = 5, rim_starts = false" in signed_in.get(condition).text
-    assert b"(memory 5)" in body(signed_in.get(f"{condition}runs/memory-1/generations/3/program.lisp"))
+    assert b"(memory 5)" in body(signed_in.get(f"{condition}runs/memory-1/generations/3/?part=file"))
     assert len(signed_in.get(f"{sweep.get_absolute_url()}compare/").context["comparison"].lines) == 8
 
 

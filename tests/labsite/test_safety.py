@@ -25,7 +25,11 @@ from tests.processes import CHECKOUT, Lab
 
 
 def test_the_deployment_check_is_clean_behind_tls(tmp_path):
-    env = {"MNEMOLAB_URL": "https://lab.example.org", "MNEMOLAB_HOME": str(tmp_path)}
+    env = {
+        "MNEMOLAB_URL": "https://lab.example.org",
+        "MNEMOLAB_HOME": str(tmp_path),
+        "DJANGO_ALLOW_ASYNC_UNSAFE": "",
+    }
     command = [
         sys.executable,
         "manage.py",

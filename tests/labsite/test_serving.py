@@ -39,6 +39,7 @@ def test_ctrl_c_stops_everything_and_the_next_start_finishes_the_work(tmp_path, 
         assert [path.name for path in tmp_path.iterdir() if path.stat().st_mode & 0o077] == []
 
 
+@pytest.mark.slow
 def test_a_backup_of_a_running_lab_restores_to_sqlite_and_moves_to_postgresql(tmp_path, undisturbed):
     backup, first = tmp_path / "lab.backup", str(tmp_path / "first")
     with Lab(first) as lab:
