@@ -17,7 +17,7 @@ def test_replay_a_placed_board_beside_another_agent_and_share_the_step(page, new
     button(page, "Unfold all").click()
     nodes = page.locator("#tree .node")
     expect(page.locator(".finding")).to_contain_text(f"of {nodes.count()} nodes")
-    nodes.first.click()
+    nodes.last.click()  # The root.
     expect(nodes).to_have_count(1)
 
     button(page, "Place by hand").click()
