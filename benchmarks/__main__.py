@@ -4,21 +4,17 @@ import sys
 
 import llvmlite.binding as llvm
 
-BENCHMARKS = {
-    "gp": "benchmarks.gp",
-    "networks": "benchmarks.networks",
-    "pages": "benchmarks.pages",
-}
+BENCHMARKS = ("gp", "networks", "scaling", "pages", "live", "workers")
 
 
 def main(names: list[str]) -> None:
     if unknown := [name for name in names if name not in BENCHMARKS]:
         print(f"There is no benchmark {unknown[0]!r}. Choose from: {', '.join(BENCHMARKS)}.", file=sys.stderr)
         sys.exit(2)
-    print(f"Processor: {processor()}. Times are CPU times on one core.")
+    print(f"Processor: {processor()}.")
     for name in names or BENCHMARKS:
         print(f"\n== {name} ==", flush=True)
-        importlib.import_module(BENCHMARKS[name]).main()
+        importlib.import_module(f"benchmarks.{name}").main()
 
 
 def processor() -> str:

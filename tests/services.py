@@ -21,6 +21,10 @@ class Server:
             self._process = subprocess.Popen(self._command, stdout=log, stderr=log, **self._options)
             wait_until(lambda: self._ready.encode() in os.pread(log.fileno(), 100_000, 0))
 
+    @property
+    def pid(self):
+        return self._process.pid
+
     def stop(self, how=signal.SIGINT):
         self._process.send_signal(how)
         self._process.wait()

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from contextlib import suppress
 from typing import Annotated, Literal
 
 import numpy as np
@@ -90,16 +91,14 @@ def store_agent(agent: Agent) -> str:
 def load_agent(stored: str) -> Agent:
     if not stored.startswith(PACKED):
         return read_program(stored)
-    _, start, data = stored.split(":")
-    rules = np.frombuffer(base64.b64decode(data), "<u2").reshape(-1, len(VIEWS)).astype(np.uint16)
     # Records can come from an archive, and kernels trust what they are given.
-    if (
-        not max(int(start), int(rules.max()) >> 8) < len(rules) <= MAX_STATES
-        or (rules & 255).max() > NO_RULE
-        or int(start) < 0
-    ):
-        raise InputError("A stored controller is damaged.")
-    return Controller(rules, int(start))
+    with suppress(ValueError):
+        _, start, data = stored.split(":")
+        rules = np.frombuffer(base64.b64decode(data), "<u2").reshape(-1, len(VIEWS)).astype(np.uint16)
+        states = range(len(rules)) if len(rules) <= MAX_STATES else ()
+        if int(start) in states and int(rules.max()) >> 8 in states and (rules & 255).max() <= NO_RULE:
+            return Controller(rules, int(start))
+    raise InputError("A stored controller is damaged.")
 
 
 def kind_of(agent: Agent) -> AgentType:

@@ -121,3 +121,12 @@ def test_a_damaged_sensor_never_leaves_a_controller_without_a_rule(sensor):
     for kind in ("noise", "zero"):
         damaged = score_starts(controller, WORLD, starts, Damage("sensor", sensor, kind))
         assert (damaged != score_starts(controller, WORLD, starts)).any()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"start": 3}, {"start": -1}, {"rules": np.full((3, len(VIEWS)), 3 << 8)}, {"rules": np.zeros(5)}],
+)
+def test_a_stored_controller_that_would_lead_a_kernel_astray_is_refused(change):
+    with pytest.raises(InputError, match="damaged"):
+        load_agent(store_agent(random_controller(0, 3)._replace(**change)))
