@@ -48,7 +48,7 @@ def serve_lab(host: str, port: int, workers: int) -> None:
     from labsite.wsgi import application
 
     compile_if_needed(STUDIES)
-    for stop in (signal.SIGTERM, signal.SIGHUP):
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, lambda *_: sys.exit())
     with _supervised(workers):
         options: dict[str, Any] = SERVER | (BEHIND_A_PROXY if settings.BEHIND_TLS else {})
