@@ -139,7 +139,7 @@ def test_imported_mazes_are_numbered_within_their_size():
 
 
 def test_the_authors_mazes_give_his_results(check_data):
-    """Every third maze, for time; docs/metamaze.md has the figures for all."""
+    """Every third maze, for time; docs/metamazes.md has the figures for all."""
     folder, step = check_data / "metamaze", 3
     mazes = [maze for path in folder.glob("*.out") for maze in read_mazes(path.read_text())[::step]]
     study = study_of(maze_files=mazes, learners="elman,lstm,gru,qlearning")
