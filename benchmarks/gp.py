@@ -16,9 +16,9 @@ from engine.gp.language import Population
 from engine.gp.settings import EvolutionSettings
 from engine.seeds import derive_seed
 from engine.state import pack
-from engine.tartarus.evolution import EXTRA_SYMBOLS, Evolution
 from engine.tartarus.playing import Boards, make_translator
 from engine.tartarus.scoring import score_population, true_score
+from engine.tartarus.search.evolution import EXTRA_SYMBOLS, Evolution
 from engine.tartarus.settings import AgentType, WorldSettings
 from engine.tartarus.starts import Starts, sample_starts
 

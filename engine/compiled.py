@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from llvmlite.binding import get_host_cpu_features
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -52,7 +54,23 @@ def kernel(function: Function, **options: bool) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
 
 
-def helper(function: Function) -> Function:
-    """Compile a function that only kernels call. It gets no Python wrapper, which shortens compilation."""
-    compile_it = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+def bare_kernel(function: Function) -> Function:
+    """Like `kernel`, for code that allocates nothing. It is spared the counting of references to arrays."""
+    return kernel(function, _nrt=False)
+
+
+def bare_helper(function: Function) -> Function:
+    """Compile a function that only kernels call, and that allocates nothing."""
+    return cast(Function, register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A bare helper that is always merged into its caller, so that vectors stay in registers."""
+    compile_it = register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True, forceinline=True)
     return cast(Function, compile_it(function))
+
+
+@inlined
+def wrapping_add(a: int, b: int) -> int:
+    """For hashes and sets of bits. Numba lets the compiler assume that a signed sum never overflows."""
+    return np.int64(np.uint64(a) + np.uint64(b))  # type: ignore[return-value]

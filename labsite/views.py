@@ -12,7 +12,7 @@ from engine.examples import example_table
 from engine.learners.registry import LEARNERS
 from engine.metamaze.regimes import REGIMES
 from engine.studies.statistics import estimate
-from engine.studies.teller import AGENTS
+from engine.studies.tartarus.teller import AGENTS
 from labsite.experiments.models import Experiment
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.gp.chance import make_stream
+from engine.chance import make_stream
 from engine.gp.edits import ROOM_TO_GROW, Palette, make_candidates
 from engine.gp.language import Population, Program
 from engine.gp.settings import MAX_NODES

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.gp.chance import Stream, below, fraction, make_stream
+from engine.chance import Stream, below, fraction, make_stream
+from engine.compiled import bare_helper, bare_kernel
 from engine.gp.instructions import Records
-from engine.gp.lanes import bare_helper, bare_kernel
 from engine.gp.language import Integers, Nodes, Population, Program, subtree_end
 from engine.gp.settings import MAX_NODES, EvolutionSettings
 from engine.gp.variation import copy, depth_of, expands_too_far, grow, pick_node

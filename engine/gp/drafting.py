@@ -6,9 +6,9 @@ present branch. Numbers below FIRST_RESULT are fixed rows, so a constant is its 
 
 import numpy as np
 
+from engine.compiled import bare_helper, inlined
 from engine.gp import instructions as do
 from engine.gp.instructions import FIRST_RESULT, Record, Records
-from engine.gp.lanes import bare_helper, inlined
 from engine.gp.language import ADD, EQ, FIRST_INPUT, LESS, MAX_INPUTS, OR, SUB
 from engine.gp.sets import (
     ANYTHING,

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.gp.chance import Stream, below
-from engine.gp.lanes import bare_helper, bare_kernel
+from engine.chance import Stream, below
+from engine.compiled import bare_helper, bare_kernel
 from engine.gp.language import (
     ADD,
     ARITY,

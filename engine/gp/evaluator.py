@@ -2,22 +2,11 @@
 
 import numpy as np
 
+from engine.chance import mix
+from engine.compiled import inlined
 from engine.gp import instructions as do
-from engine.gp.chance import mix
 from engine.gp.instructions import CELL_ROWS, KEY_ROWS, STIRRED_ROWS, Records
-from engine.gp.lanes import (
-    Lanes,
-    Rows,
-    any_lane,
-    inlined,
-    load,
-    maximum,
-    minimum,
-    scramble,
-    select,
-    stir,
-    store,
-)
+from engine.gp.lanes import Lanes, Rows, any_lane, load, maximum, minimum, scramble, select, stir, store
 from engine.gp.sets import lowest, without_lowest
 
 ONE = np.uint64(1)  # Unsigned positions spare each access a test for a negative index.

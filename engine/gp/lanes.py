@@ -8,7 +8,7 @@ portable LLVM, which picks the processor's own instructions. None of it can be c
 import itertools
 import operator
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numba
 import numpy as np
@@ -16,10 +16,8 @@ from llvmlite import ir
 from llvmlite.binding import get_host_cpu_features
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
-
-from engine.compiled import Function, kernel
 
 Lanes = Any
 Rows = NDArray[np.void]
@@ -27,28 +25,6 @@ PIECE = 64 if get_host_cpu_features().get("avx512bw") else 32  # A vector is hel
 CACHE_LINE = 64
 BYTE, SHORT = ir.IntType(8), ir.IntType(16)
 intrinsic: Callable[[Any], Any] = numba.extending.intrinsic
-
-
-def bare_kernel(function: Function) -> Function:
-    """Like `kernel`, for code that allocates nothing. It is spared the counting of references to arrays."""
-    return kernel(function, _nrt=False)
-
-
-def bare_helper(function: Function) -> Function:
-    """Like `helper`, for code that allocates nothing. Constant arguments do not compile it again."""
-    return cast(Function, register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function))
-
-
-def inlined(function: Function) -> Function:
-    """A bare helper that is always merged into its caller, so that vectors stay in registers."""
-    compile_it = register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True, forceinline=True)
-    return cast(Function, compile_it(function))
-
-
-@inlined
-def wrapping_add(a: int, b: int) -> int:
-    """For hashes and sets of bits. Numba lets the compiler assume that a signed sum never overflows."""
-    return np.int64(np.uint64(a) + np.uint64(b))  # type: ignore[return-value]
 
 
 def make_rows(shape: tuple[int, ...], width: int) -> Rows:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.gp.lanes import bare_helper
+from engine.compiled import bare_helper
 from engine.gp.settings import DEFAULT_MEMORY, MAX_MEMORY
 
 MAX_INPUTS = 32

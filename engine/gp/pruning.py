@@ -1,10 +1,10 @@
 """The second half of translation: keep the entries that can affect an output, and give them rows."""
 
+from engine.compiled import bare_helper, inlined
 from engine.gp import instructions as do
 from engine.gp.cells import changeable
 from engine.gp.drafting import ALWAYS, NO_VALUE
 from engine.gp.instructions import CELL_ROWS, FIRST_RESULT, Record, Records
-from engine.gp.lanes import bare_helper, inlined
 from engine.gp.language import Integers
 from engine.gp.sets import is_single, up_to
 

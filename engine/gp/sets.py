@@ -3,7 +3,7 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from engine.gp.lanes import bare_helper, wrapping_add
+from engine.compiled import bare_helper, wrapping_add
 from engine.gp.language import ADD, EQ, LESS, OR
 
 ANYTHING = -1

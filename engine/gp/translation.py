@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.gp.chance import mix
+from engine.chance import mix
+from engine.compiled import bare_helper, bare_kernel
 from engine.gp.drafting import DRAFTER, ENTRY, NO_CELL
 from engine.gp.instructions import FIRST_RESULT, INSTRUCTION, LISTING, NODE_NOTES, NOTHING, Record, Records
-from engine.gp.lanes import bare_helper, bare_kernel
 from engine.gp.language import MAX_EXPANDED_NODES, Integers, Interface, Nodes, Population
 from engine.gp.pruning import assemble, prune
 from engine.gp.sets import ANYTHING, lowest

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.gp.chance import Stream, below, fraction
+from engine.chance import Stream, below, fraction
+from engine.compiled import bare_helper
 from engine.gp.instructions import Record, Records
-from engine.gp.lanes import bare_helper
 from engine.gp.language import (
     ADD,
     ADF,

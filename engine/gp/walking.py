@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from engine.compiled import bare_helper, inlined
 from engine.gp import instructions as do
 from engine.gp.cells import assume_empty, begin_walk, read, widen, write
 from engine.gp.drafting import ALWAYS, Value, append, apply, choose, constant, implied, narrowed, note
 from engine.gp.instructions import FIRST_RESULT, NODE_NOTES, READ_NOTES, WRITE_NOTES, Record, Records
-from engine.gp.lanes import bare_helper, inlined
 from engine.gp.language import (
     ADF,
     EQ,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.compiled import kernel
+from engine.compiled import inlined, kernel
 from engine.learners.layers import Floats, add_outer, add_product, clear, logistic, padded, zeros
 from engine.learners.network import (
     NO_DOOR,
@@ -25,7 +25,7 @@ from engine.learners.network import (
     squared_error,
     strongest,
 )
-from engine.learners.vectors import LANES, inline, load, store
+from engine.learners.vectors import LANES, load, store
 from engine.metamaze.regimes import Workload
 from engine.settings import setting
 
@@ -48,7 +48,7 @@ class Activity(NamedTuple):
     real: Floats
 
 
-@inline
+@inlined
 def _forward(weights: Weights, inputs: Floats, context: Floats, real: Floats, hidden: Floats) -> None:
     clear(hidden)
     add_product(hidden, inputs, weights.from_input)
@@ -57,7 +57,7 @@ def _forward(weights: Weights, inputs: Floats, context: Floats, real: Floats, hi
         store(hidden, at, logistic(load(hidden, at)) * load(real, at))
 
 
-@inline
+@inlined
 def _update(
     weights: Weights, inputs: Floats, context: Floats, hidden: Floats, errors: Floats, delta: Floats
 ) -> None:
@@ -73,7 +73,7 @@ def _update(
     add_outer(weights.recurrent, context, delta)
 
 
-@inline
+@inlined
 def _trial(
     weights: Weights,
     activity: Activity,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.compiled import kernel
+from engine.compiled import inlined, kernel
 from engine.learners.layers import Floats, add_outers, add_product, clear, dot, exp, logistic, padded, zeros
 from engine.learners.network import (
     NO_DOOR,
@@ -25,7 +25,7 @@ from engine.learners.network import (
     strongest,
     sum_outputs,
 )
-from engine.learners.vectors import LANES, Vector, inline, load, sqrt, store
+from engine.learners.vectors import LANES, Vector, load, sqrt, store
 from engine.metamaze.regimes import Workload
 from engine.settings import setting
 
@@ -96,7 +96,7 @@ class Adam(NamedTuple):
     decayed: np.ndarray  # The two decays, to the power of the steps taken.
 
 
-@inline
+@inlined
 def _forward(weights: Weights, activity: Activity, node: int, parent: int, sight: int) -> None:
     before, gates = activity.before[node], activity.gates[node]
     direct, echo, size = activity.direct[sight], activity.echoes[node], len(before)
@@ -115,7 +115,7 @@ def _forward(weights: Weights, activity: Activity, node: int, parent: int, sight
         store(activity.hidden, (node, at), hidden * load(activity.real, at))
 
 
-@inline
+@inlined
 def _softmax(weights: Weights, hidden: Floats, outputs: Floats) -> None:
     sum_outputs(weights, hidden, outputs)
     largest, whole = outputs[strongest(weights, outputs)], np.float32(0)
@@ -127,12 +127,12 @@ def _softmax(weights: Weights, hidden: Floats, outputs: Floats) -> None:
         store(outputs, at, load(outputs, at) / whole)
 
 
-@inline
+@inlined
 def _add(row: Floats, at: int, vector: Vector) -> None:
     store(row, at, load(row, at) + vector)
 
 
-@inline
+@inlined
 def _backward(weights: Weights, activity: Activity, node: int, parent: int, sight: int) -> None:
     """The node's hidden error is complete, since its children came first. Pass it on to the parent."""
     before, gates, size = activity.before[node], activity.gates[node], len(activity.real)
@@ -156,7 +156,7 @@ def _backward(weights: Weights, activity: Activity, node: int, parent: int, sigh
             activity.hidden_errors[parent, unit] += dot(weights.recurrent[unit], echo_delta)
 
 
-@inline
+@inlined
 def _predict(weights: Weights, activity: Activity, readout: Readout, histories: Histories) -> None:
     for sight in range(len(histories.inputs)):
         clear(activity.direct[sight])
@@ -167,7 +167,7 @@ def _predict(weights: Weights, activity: Activity, readout: Readout, histories: 
         _softmax(weights, activity.hidden[node], readout.outputs[node])
 
 
-@inline
+@inlined
 def _find_descent(
     weights: Weights, activity: Activity, readout: Readout, histories: Histories, descent: Weights
 ) -> None:
@@ -188,7 +188,7 @@ def _find_descent(
     add_outers(descent.recurrent, activity.before, activity.echo_deltas)
 
 
-@inline
+@inlined
 def _adam(
     weights: Floats, descent: Floats, mean: Floats, square: Floats, pace: tuple[float, float, float]
 ) -> None:
@@ -207,7 +207,7 @@ def _adam(
     clear(descent)
 
 
-@inline
+@inlined
 def _adam_rows(
     weights: Floats, descent: Floats, mean: Floats, square: Floats, pace: tuple[float, float, float]
 ) -> None:
@@ -215,7 +215,7 @@ def _adam_rows(
         _adam(weights[row], descent[row], mean[row], square[row], pace)
 
 
-@inline
+@inlined
 def _update(weights: Weights, adam: Adam, rate: float, scale: float) -> None:
     descent, mean, square, decayed = adam
     decayed[0] *= MEAN_DECAY

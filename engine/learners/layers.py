@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.learners.vectors import LANES, Vector, clip, inline, load, loader, power_of_two, store, total
+from engine.compiled import inlined
+from engine.learners.vectors import LANES, Vector, clip, load, loader, power_of_two, store, total
 
 Floats = NDArray[np.float32]
 
@@ -28,7 +29,7 @@ def zeros(*shape: int) -> Floats:
     return memory[start : start + size].reshape(shape)
 
 
-@inline
+@inlined
 def _exp_as_ratio(x: Vector) -> tuple[Vector, Vector]:
     """With x = n ln 2 + r, e^x is 2^n times the (3, 3) Padé approximant of e^r."""
     x = clip(x, -_SATURATED, _SATURATED)
@@ -38,25 +39,25 @@ def _exp_as_ratio(x: Vector) -> tuple[Vector, Vector]:
     return power_of_two(n) * (even + odd), even - odd
 
 
-@inline
+@inlined
 def exp(x: Vector) -> Vector:
     above, below = _exp_as_ratio(x)
     return above / below
 
 
-@inline
+@inlined
 def logistic(x: Vector) -> Vector:
     above, below = _exp_as_ratio(x)
     return above / (above + below)
 
 
-@inline
+@inlined
 def clear(row: Floats) -> None:
     for at in range(0, len(row), LANES):
         store(row, at, clip(load(row, at), 0, 0))
 
 
-@inline
+@inlined
 def add_product(out: Floats, x: Floats, matrix: Floats) -> None:
     """out += x @ matrix, where x may be longer than the matrix."""
     wide = len(out) - len(out) % WIDE
@@ -72,7 +73,7 @@ def add_product(out: Floats, x: Floats, matrix: Floats) -> None:
         store(out, at, rest)
 
 
-@inline
+@inlined
 def dot(first: Floats, second: Floats) -> np.float32:
     sums = load(first, 0) * load(second, 0)
     for at in range(LANES, len(first), LANES):
@@ -80,7 +81,7 @@ def dot(first: Floats, second: Floats) -> np.float32:
     return np.float32(total(sums))
 
 
-@inline
+@inlined
 def add_outer(matrix: Floats, x: Floats, delta: Floats) -> None:
     """matrix += outer(x, delta)"""
     wide = len(delta) - len(delta) % WIDE
@@ -94,7 +95,7 @@ def add_outer(matrix: Floats, x: Floats, delta: Floats) -> None:
             store(matrix, (row, at), load(matrix, (row, at)) + x[np.uint64(row)] * few)
 
 
-@inline
+@inlined
 def add_outers(matrix: Floats, xs: Floats, deltas: Floats) -> None:
     """matrix += outer(x, delta) for each step of a sequence, visiting every weight only once."""
     for row in range(len(matrix)):

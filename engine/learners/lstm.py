@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.compiled import kernel
+from engine.compiled import inlined, kernel
 from engine.learners.layers import Floats, add_outers, add_product, clear, logistic, padded, zeros
 from engine.learners.network import (
     Ints,
@@ -24,7 +24,7 @@ from engine.learners.network import (
     squared_error,
     strongest,
 )
-from engine.learners.vectors import LANES, inline, load, store
+from engine.learners.vectors import LANES, load, store
 from engine.metamaze.regimes import Workload
 from engine.settings import setting
 
@@ -75,7 +75,7 @@ class Activity(NamedTuple):
     real: Floats
 
 
-@inline
+@inlined
 def _forward(weights: Weights, activity: Activity, inputs: Floats, step: int) -> None:
     units, blocks = activity.units[step + 1], len(activity.state_error)
     clear(units)
@@ -94,7 +94,7 @@ def _forward(weights: Weights, activity: Activity, inputs: Floats, step: int) ->
         store(units, 2 * blocks + at, output_gate * squashed)
 
 
-@inline
+@inlined
 def _backward(weights: Weights, activity: Activity, errors: Floats, step: int) -> None:
     """The truncated gradient: error reaches earlier steps through the cells' states, and no other way.
 
@@ -120,7 +120,7 @@ def _backward(weights: Weights, activity: Activity, errors: Floats, step: int) -
         store(delta, at, load(delta, at) * (hidden * (1 - hidden)))
 
 
-@inline
+@inlined
 def _trial(
     weights: Weights,
     activity: Activity,

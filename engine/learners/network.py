@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.compiled import inlined
 from engine.learners.layers import Floats, dot, logistic, padded, zeros
 from engine.learners.learner import Choice, Learner, Score, Trained, ladder
-from engine.learners.vectors import LANES, inline, load, store
+from engine.learners.vectors import LANES, load, store
 from engine.metamaze.regimes import Task, Trial
 from engine.settings import Settings, setting
 from engine.state import State
@@ -90,20 +91,20 @@ class Readout(NamedTuple):
     errors: Floats
 
 
-@inline
+@inlined
 def sum_outputs(weights: Weights, units: Floats, outputs: Floats) -> None:
     for output in range(len(weights.to_output)):
         outputs[output] = weights.output_bias[output] + dot(weights.to_output[output], units)
 
 
-@inline
+@inlined
 def logistic_outputs(weights: Weights, units: Floats, outputs: Floats) -> None:
     sum_outputs(weights, units, outputs)
     for at in range(0, len(outputs), LANES):
         store(outputs, at, logistic(load(outputs, at)))
 
 
-@inline
+@inlined
 def squared_error(
     weights: Weights, outputs: Floats, door: int, rate: np.float32, errors: Floats
 ) -> np.float32:
@@ -117,13 +118,13 @@ def squared_error(
     return worst
 
 
-@inline
+@inlined
 def add_errors(bias: Floats, errors: Floats, outputs: int) -> None:
     for output in range(outputs):
         bias[output] += errors[output]
 
 
-@inline
+@inlined
 def strongest(weights: Weights, outputs: Floats) -> int:
     best = 0
     for output in range(1, len(weights.to_output)):

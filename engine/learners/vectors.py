@@ -9,21 +9,12 @@ import operator
 from collections.abc import Callable
 from typing import Any, cast
 
-import numba
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from engine.compiled import Function
-
 LANES = 8
 Vector = Any  # For annotations: such values exist only in compiled code.
-
-
-def inline(function: Function) -> Function:
-    """Compile a function into its callers. It must not allocate, which frees it from reference counting."""
-    options = {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
 
 
 def _intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:

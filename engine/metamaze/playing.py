@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.compiled import bare_kernel
 from engine.gp.evaluator import forget, prepare, run
 from engine.gp.instructions import CELL_ROWS, Records
-from engine.gp.lanes import Rows, bare_kernel, load, make_rows, minimum, store
+from engine.gp.lanes import Rows, load, make_rows, minimum, store
 from engine.gp.language import FIRST_INPUT, Interface
 from engine.gp.translation import Translation
 from engine.metamaze.regimes import Task, Trial

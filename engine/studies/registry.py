@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from engine.studies.analysis import AnalysisStudy
-from engine.studies.metamaze import MetamazeStudy
+from engine.studies.analysis.study import AnalysisStudy
+from engine.studies.metamaze.study import MetamazeStudy
 from engine.studies.study import Study
-from engine.studies.tartarus import TartarusStudy
+from engine.studies.tartarus.study import TartarusStudy
 
 STUDIES: dict[str, type[Study[Any]]] = {
     "tartarus": TartarusStudy,

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.compiled import inlined
 from engine.gp.instructions import CELL_ROWS
-from engine.gp.lanes import Lanes, Rows, inlined, load, store
+from engine.gp.lanes import Lanes, Rows, load, store
 from engine.tartarus.agents import ACTIONS, SENSORS
 from engine.tartarus.views import all_views
 from engine.tartarus.world import OUTPUT_ROW, VIEW_ROWS

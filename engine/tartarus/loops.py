@@ -3,8 +3,9 @@
 A box never leaves a wall, so points never fall, and a loop cannot change them.
 """
 
+from engine.compiled import inlined
 from engine.gp.instructions import CELL_ROWS
-from engine.gp.lanes import Lanes, Rows, inlined, load, store
+from engine.gp.lanes import Lanes, Rows, load, store
 from engine.gp.sets import lowest, without_lowest
 from engine.tartarus.world import BOX_ROWS, SQUARE_ROW
 

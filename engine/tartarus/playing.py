@@ -5,11 +5,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.compiled import bare_kernel, inlined
 from engine.errors import InputError
 from engine.gp.drafting import NO_CELL
 from engine.gp.evaluator import forget, noise, prepare, renew_noise, run
 from engine.gp.instructions import CELL_ROWS, FIRST_RESULT, INSTRUCTION, LISTING, READ_NOTES, Records
-from engine.gp.lanes import PIECE, Rows, any_lane, bare_kernel, inlined, load, make_rows, store
+from engine.gp.lanes import PIECE, Rows, any_lane, load, make_rows, store
 from engine.gp.language import Integers
 from engine.gp.sets import is_single, up_to
 from engine.gp.translation import Translation, Translator

@@ -8,9 +8,10 @@ from functools import cache
 
 import numpy as np
 
+from engine.compiled import bare_kernel
 from engine.gp.evaluator import prepare, run
 from engine.gp.instructions import Records
-from engine.gp.lanes import Rows, bare_kernel, load, make_rows, store
+from engine.gp.lanes import Rows, load, make_rows, store
 from engine.gp.translation import Translation
 from engine.tartarus.agents import SENSORS, first_outputs
 from engine.tartarus.views import all_views

@@ -11,9 +11,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.chance import Stream, below, make_stream
+from engine.compiled import bare_helper, bare_kernel
 from engine.errors import InputError
-from engine.gp.chance import Stream, below, make_stream
-from engine.gp.lanes import bare_helper, bare_kernel
 from engine.tartarus.settings import MAX_BOXES, WorldSettings
 
 Starts = NDArray[np.uint8]

@@ -8,9 +8,10 @@ the three squares that come into sight.
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.gp.chance import mix
+from engine.chance import mix
+from engine.compiled import bare_kernel, inlined, wrapping_add
 from engine.gp.instructions import KEY_ROWS, WORLD_ROWS
-from engine.gp.lanes import Lanes, Rows, bare_kernel, inlined, load, minimum, select, store, wrapping_add
+from engine.gp.lanes import Lanes, Rows, load, minimum, select, store
 from engine.gp.language import FIRST_INPUT
 from engine.tartarus.agents import BOX, CLEAR, SENSORS, WALL
 from engine.tartarus.settings import MAX_BOXES

@@ -12,12 +12,12 @@ from engine.errors import InputError
 from engine.examples import EXAMPLES, example_agent
 from engine.gp.language import RANDOM, Program
 from engine.gp.simplifying import simplify
-from engine.tartarus.damage import all_damage, part_name
 from engine.tartarus.files import Agent, load_agent, suffix, write_agent
+from engine.tartarus.inside.damage import all_damage, part_name
+from engine.tartarus.inside.survey import Survey, survey
 from engine.tartarus.playing import make_translator
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import Starts, sample_starts
-from engine.tartarus.survey import Survey, survey
 from labsite.agents import replay
 from labsite.analysis.figures import HARMS
 from labsite.analysis.pages import own_results
@@ -119,7 +119,7 @@ def _board(request: HttpRequest, shown: Shown) -> Starts:
         found = surveyed(shown.text, shown.world)
         return found.best if name == "best" else found.worst
     if name in ("", "random"):
-        return sample_starts(shown.world, 1, secrets.randbits(48) if name else 1)
+        return sample_starts(shown.world, 1, secrets.randbits(48) if name else 0)
     return replay.named_board(name, shown.world)
 
 

@@ -9,12 +9,12 @@ from engine.errors import InputError
 from engine.gp.language import ARITY, Program
 from engine.gp.text import symbol_names
 from engine.tartarus.agents import INTERFACE
-from engine.tartarus.damage import all_damage
 from engine.tartarus.files import Agent
+from engine.tartarus.inside.damage import all_damage
+from engine.tartarus.inside.traces import trace
 from engine.tartarus.playing import Damage
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import Starts, place
-from engine.tartarus.traces import trace
 
 MOST_NODE_STEPS = 1_000_000  # Beyond it, the nodes that ran are not marked.
 

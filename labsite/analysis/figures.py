@@ -6,9 +6,9 @@ from typing import Any
 
 from engine.studies.statistics import estimate
 from engine.tartarus.agents import SENSORS
-from engine.tartarus.damage import KINDS, DamageRecord
-from engine.tartarus.facts import FACTS
-from engine.tartarus.mental_models import WHOLE, ModelRecord
+from engine.tartarus.inside.damage import KINDS, DamageRecord
+from engine.tartarus.inside.facts import FACTS
+from engine.tartarus.inside.mental_models import WHOLE, ModelRecord
 from engine.tartarus.settings import AgentType
 from labsite.experiments.charts import Chart, Series, Trace, axes, numbers
 from labsite.tartarus.figures import POINTS, SERIES

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from typing import Any, cast
 
-from engine.studies.analysis_summary import ScoreRecord, by_run, damage_finding, model_finding
-from engine.tartarus.damage import DamageRecord
-from engine.tartarus.mental_models import ModelRecord
+from engine.studies.analysis.summary import ScoreRecord, by_run, damage_finding, model_finding
+from engine.tartarus.inside.damage import DamageRecord
+from engine.tartarus.inside.mental_models import ModelRecord
 from engine.tartarus.settings import AgentType
 from labsite.analysis import figures
 from labsite.experiments.models import Run

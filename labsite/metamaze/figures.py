@@ -5,10 +5,11 @@ from typing import Any
 
 from engine.learners.registry import LEARNERS
 from engine.metamaze.regimes import REGIMES, Regime
-from engine.studies.metamaze_published import archived_success, paper_figure
-from engine.studies.metamaze_results import Averaging, Point, Results, Success
-from engine.studies.metamaze_runs import Condition
-from engine.studies.metamaze_summary import full_label, listing
+from engine.studies.metamaze.published import archived_success, paper_figure
+from engine.studies.metamaze.results import Averaging, Point, Results, Success
+from engine.studies.metamaze.runs import Condition
+from engine.studies.metamaze.summary import full_label
+from engine.studies.words import listing
 from labsite.experiments.charts import Chart, Series, Trace, axes, band, curve, published, published_key
 
 PORTEGYS = "Portegys (archived)"

@@ -1,6 +1,6 @@
 from django.db import models
 
-from engine.studies.metamaze_runs import LearnerRecord, MazeRecord, TrainingRecord
+from engine.studies.metamaze.runs import LearnerRecord, MazeRecord, TrainingRecord
 from labsite.experiments.models import StoredRecord
 
 

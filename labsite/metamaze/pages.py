@@ -14,11 +14,11 @@ from engine.metamaze.files import MAX_CHARACTERS, MAX_MAZES, read_mazes
 from engine.metamaze.maze import Maze
 from engine.metamaze.regimes import REGIMES, Regime
 from engine.studies.configs import ConfigError
-from engine.studies.metamaze import learner_group
-from engine.studies.metamaze_config import MetamazeConfig
-from engine.studies.metamaze_results import Averaging, Results
-from engine.studies.metamaze_runs import MAZES_PER_RUN, Condition, condition_of, mazes_key, size_of
-from engine.studies.metamaze_summary import entry_room_remark, forgetting, full_label
+from engine.studies.metamaze.config import MetamazeConfig
+from engine.studies.metamaze.results import Averaging, Results
+from engine.studies.metamaze.runs import MAZES_PER_RUN, Condition, condition_of, mazes_key, size_of
+from engine.studies.metamaze.study import learner_group
+from engine.studies.metamaze.summary import entry_room_remark, forgetting, full_label
 from engine.studies.statistics import Curve
 from labsite.experiments.charts import axes
 from labsite.experiments.scope import Scope
@@ -76,6 +76,11 @@ def _comparison(
     scope: Scope, results: Results, regimes: list[Regime], averaging: Averaging
 ) -> dict[str, Any]:
     href = scope.url("run", "KEY").replace("/runs/KEY/", "/runs/{}/")
+    largest = {
+        each: records
+        for each, records in results.trainings.items()
+        if each.size == results.sizes_of(*each[:2])[-1]
+    }
     door_counts = sorted({size.doors for size in results.config.sizes})
     return {
         "averaging": averaging,
@@ -91,7 +96,7 @@ def _comparison(
                 "failures": (failures := _failures(scope, results, regime)),
                 "flawless": {
                     label: trial_grid(scope, condition, records[0]).instances[0][0].url
-                    for condition, records in reversed(results.trainings.items())
+                    for condition, records in largest.items()
                     if condition.regime == regime
                     and (label := LEARNERS[condition.learner].label) not in failures
                 },

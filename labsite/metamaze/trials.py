@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from engine.studies.metamaze_runs import Condition, TrainingRecord
+from engine.studies.metamaze.runs import Condition, TrainingRecord
 from labsite.experiments.scope import Scope
 
 

@@ -11,9 +11,9 @@ from engine.metamaze.maze import Maze, Path
 from engine.metamaze.regimes import REGIMES
 from engine.seeds import derive_seed
 from engine.state import pack, unpack
-from engine.studies.metamaze_config import MetamazeConfig
-from engine.studies.metamaze_runs import MAZES_PER_RUN, MazeRecord, TrainingRecord, condition_of, size_of
-from engine.studies.metamaze_summary import full_label
+from engine.studies.metamaze.config import MetamazeConfig
+from engine.studies.metamaze.runs import MAZES_PER_RUN, MazeRecord, TrainingRecord, condition_of, size_of
+from engine.studies.metamaze.summary import full_label
 from labsite.experiments.rows import StoredRows
 from labsite.experiments.scope import Scope, readable
 from labsite.metamaze.drawing import door_states, draw, draw_trial

@@ -7,10 +7,10 @@ import numpy as np
 
 from engine.studies.statistics import Curve
 from engine.studies.study import RunSpec
-from engine.studies.tartarus import GenerationRecord, agent_of
-from engine.studies.tartarus_config import TartarusConfig
-from engine.studies.teller import AGENTS, ChampionRecord
-from engine.tartarus.contest import JUDGED_ON
+from engine.studies.tartarus.config import TartarusConfig
+from engine.studies.tartarus.study import GenerationRecord, agent_of
+from engine.studies.tartarus.teller import AGENTS, ChampionRecord
+from engine.tartarus.search.contest import JUDGED_ON
 from engine.tartarus.settings import AgentType
 from labsite.experiments.charts import Chart, Series, Trace, axes, band, curve, published, published_key
 

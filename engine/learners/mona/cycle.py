@@ -1,7 +1,7 @@
 """The paper's processing step: sense, enable, learn, drive, respond."""
 
-from engine.gp.chance import fraction
-from engine.gp.lanes import bare_helper, bare_kernel
+from engine.chance import fraction
+from engine.compiled import bare_helper, bare_kernel
 from engine.gp.language import Integers
 from engine.learners.mona.equations import down_motive, up_motive
 from engine.learners.mona.learning import learn

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from engine.gp.chance import make_stream
+from engine.chance import make_stream
 from engine.gp.language import Integers
 from engine.learners.mona.cycle import walk
 from engine.learners.mona.neurons import MEDIATOR, NONE, Net, Rules

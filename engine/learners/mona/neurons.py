@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.gp.chance import Stream
+from engine.chance import Stream
+from engine.compiled import bare_helper
 from engine.gp.instructions import Records
-from engine.gp.lanes import bare_helper
 from engine.gp.language import Integers
 from engine.learners.mona.equations import enablement
 

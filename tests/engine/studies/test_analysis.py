@@ -5,11 +5,11 @@ import csv
 import pytest
 
 from engine.tartarus.agents import read_program
-from engine.tartarus.facts import FACTS
-from engine.tartarus.mental_models import WHOLE, map_fact
+from engine.tartarus.inside.facts import FACTS
+from engine.tartarus.inside.mental_models import WHOLE, map_fact
+from engine.tartarus.inside.traces import trace
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import place
-from engine.tartarus.traces import trace
 from tests.processes import lab_command
 
 WORLD = WorldSettings()

@@ -8,7 +8,7 @@ from engine.errors import InputError
 from engine.metamaze.files import read_mazes
 from engine.studies.configs import make_study, preset_config, read_config, with_changes, write_config
 from engine.studies.local import MemoryRows, run_locally
-from engine.studies.metamaze_results import Results, success
+from engine.studies.metamaze.results import Results, success
 from engine.studies.output import all_files
 from engine.studies.slices import do_slice
 from tests.engine.metamaze.examples import FIGURE_ONE, ORIGINAL

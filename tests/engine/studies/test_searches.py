@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
+from engine.chance import make_stream
 from engine.errors import InputError
 from engine.examples import EXAMPLES, FOLDER, TABLES, example_agent
-from engine.gp.chance import make_stream
 from engine.gp.edits import ROOM_TO_GROW, make_candidates, make_palette
 from engine.gp.language import RANDOM, READ, WRITE, Population, Program
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
 from engine.studies.slices import do_slice
-from engine.studies.tartarus import GenerationRecord
-from engine.studies.teller import ChampionRecord
+from engine.studies.tartarus.study import GenerationRecord
+from engine.studies.tartarus.teller import ChampionRecord
 from engine.tartarus.agents import INTERFACE, actions_by_output, read_program, write_program
 from engine.tartarus.files import load_agent
 from engine.tartarus.scoring import score_starts

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from engine.studies.statistics import estimate
-from engine.studies.teller import ChampionRecord, memory_takeover, summarise
+from engine.studies.tartarus.teller import ChampionRecord, memory_takeover, summarise
 
 
 def champions(*scores):

@@ -5,17 +5,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.chance import make_stream
 from engine.errors import InputError
-from engine.gp.chance import make_stream
-from engine.tartarus.controller_search import ControllerSearch, split
 from engine.tartarus.controllers import VIEWS, Controller
 from engine.tartarus.files import load_agent, read_agent, store_agent, write_agent
+from engine.tartarus.inside.traces import trace
 from engine.tartarus.playing import Damage
-from engine.tartarus.rule_search import anneal
 from engine.tartarus.scoring import score_starts, true_score
+from engine.tartarus.search.controllers import ControllerSearch, split
+from engine.tartarus.search.rules import anneal
 from engine.tartarus.settings import ControllerSettings, WorldSettings
 from engine.tartarus.starts import all_starts, sample_starts
-from engine.tartarus.traces import trace
 from engine.tartarus.views import is_standard
 from engine.tartarus.world import lay_out
 from tests.engine.tartarus import reference

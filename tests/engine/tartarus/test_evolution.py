@@ -6,8 +6,8 @@ from engine.gp import language as gp
 from engine.gp.settings import EvolutionSettings
 from engine.state import pack, unpack
 from engine.tartarus.agents import read_program
-from engine.tartarus.evolution import EXTRA_SYMBOLS, Evolution
 from engine.tartarus.scoring import true_score
+from engine.tartarus.search.evolution import EXTRA_SYMBOLS, Evolution
 from engine.tartarus.settings import WorldSettings
 
 WORLD, SMALL = WorldSettings(), EvolutionSettings(population=60)

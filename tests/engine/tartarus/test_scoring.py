@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from engine.errors import InputError
 from engine.gp.language import Population
 from engine.tartarus.agents import read_program
+from engine.tartarus.inside.traces import trace
 from engine.tartarus.playing import NARROW, WIDE, Boards, Damage, make_translator
 from engine.tartarus.scoring import score_boards, score_population, score_starts, true_score
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import all_starts, sample_starts
-from engine.tartarus.traces import trace
 from tests.engine.gp.strategies import programs, random_program
 from tests.engine.tartarus import reference
 from tests.engine.tartarus.strategies import damages, seeds, worlds

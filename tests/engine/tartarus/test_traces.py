@@ -2,10 +2,10 @@ import numpy as np
 from hypothesis import given, settings
 
 from engine.tartarus.agents import read_program
+from engine.tartarus.inside.traces import trace
 from engine.tartarus.scoring import score_starts
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import place, sample_starts
-from engine.tartarus.traces import trace
 from tests.engine.gp.strategies import programs
 from tests.engine.tartarus import reference
 from tests.engine.tartarus.strategies import damages, seeds, worlds

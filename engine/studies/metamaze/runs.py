@@ -12,7 +12,7 @@ from engine.metamaze.maze import Maze
 from engine.metamaze.regimes import Regime
 from engine.seeds import derive_seed
 from engine.state import State, pack
-from engine.studies.metamaze_config import MetamazeConfig, Size, too_slow
+from engine.studies.metamaze.config import MetamazeConfig, Size, too_slow
 from engine.studies.study import Record, Rows, RunSpec
 
 MAZES_PER_RUN = 25

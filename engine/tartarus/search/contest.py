@@ -12,10 +12,10 @@ from engine.gp.language import Program
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.tartarus.controllers import Controller
-from engine.tartarus.evolution import GenerationReport
 from engine.tartarus.files import load_agent, store_agent
 from engine.tartarus.playing import Boards
 from engine.tartarus.scoring import score_boards
+from engine.tartarus.search.evolution import GenerationReport
 
 AgentT = TypeVar("AgentT", Program, Controller)
 GROWTH = 1.3  # Each stage has this many times the budget of the one before.

@@ -11,12 +11,12 @@ from engine.gp.language import Program
 from engine.seeds import derive_seed
 from engine.settings import Settings, setting
 from engine.state import State
-from engine.studies.analysis_summary import ScoreRecord, summarise
+from engine.studies.analysis.summary import ScoreRecord, summarise
 from engine.studies.study import Cell, Config, Record, Rows, RunSpec, Study, Summary, Table
-from engine.tartarus.damage import DamageRecord, all_damage, assess
-from engine.tartarus.facts import FACTS
 from engine.tartarus.files import load_agent, suffix, write_agent
-from engine.tartarus.mental_models import ModelRecord, map_fact
+from engine.tartarus.inside.damage import DamageRecord, all_damage, assess
+from engine.tartarus.inside.facts import FACTS
+from engine.tartarus.inside.mental_models import ModelRecord, map_fact
 from engine.tartarus.playing import Boards
 from engine.tartarus.scoring import score_boards, true_score
 from engine.tartarus.settings import AgentType, WorldSettings

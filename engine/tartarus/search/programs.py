@@ -12,8 +12,8 @@ from engine.gp.translation import Translation
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.tartarus.agents import INTERFACE, actions_by_output
-from engine.tartarus.contest import JUDGED_ON, Contest, Turn
 from engine.tartarus.playing import Boards, make_translator
+from engine.tartarus.search.contest import JUDGED_ON, Contest, Turn
 from engine.tartarus.settings import AgentType, AnnealingSettings, WorldSettings
 from engine.tartarus.starts import sample_starts
 

@@ -7,13 +7,13 @@ from engine.gp.language import Program
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.studies.study import Cell, Group, Record, Rows, RunSpec, Study, Summary, Table
-from engine.studies.tartarus_config import TartarusConfig
-from engine.studies.teller import AGENTS, ChampionRecord, summarise
-from engine.tartarus.controller_search import ControllerSearch
-from engine.tartarus.evolution import Evolution
+from engine.studies.tartarus.config import TartarusConfig
+from engine.studies.tartarus.teller import AGENTS, ChampionRecord, summarise
 from engine.tartarus.files import load_agent, store_agent, suffix, write_agent
-from engine.tartarus.program_search import ProgramSearch
 from engine.tartarus.scoring import score_starts, true_score
+from engine.tartarus.search.controllers import ControllerSearch
+from engine.tartarus.search.evolution import Evolution
+from engine.tartarus.search.programs import ProgramSearch
 from engine.tartarus.settings import AgentType, AnnealingSettings, ControllerSettings
 
 GROUPS = {agent: Group(agent, about.label, number) for number, (agent, about) in enumerate(AGENTS.items())}

@@ -1,7 +1,7 @@
 """Thomas Portegys' figures: averages from the paper, and from the archive at github.com/portegys/Mona."""
 
 from engine.metamaze.regimes import Regime
-from engine.studies.metamaze_config import Size
+from engine.studies.metamaze.config import Size
 
 SIZES = [Size(doors, rooms) for doors in (3, 5) for rooms in (5, 10, 15)]
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.studies.metamaze_summary import listing
 from engine.studies.study import RecordT, Rows, Summary
-from engine.tartarus.damage import DamageRecord, part_name
-from engine.tartarus.facts import FACTS
-from engine.tartarus.mental_models import WHOLE, ModelRecord
+from engine.studies.words import listing
+from engine.tartarus.inside.damage import DamageRecord, part_name
+from engine.tartarus.inside.facts import FACTS
+from engine.tartarus.inside.mental_models import WHOLE, ModelRecord
 
 NOTABLE_LOSS = 0.05  # Points a board.
 

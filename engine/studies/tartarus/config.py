@@ -7,18 +7,23 @@ from pydantic import field_validator, model_validator
 
 from engine.gp.language import Program
 from engine.gp.settings import EvolutionSettings
-from engine.settings import setting
+from engine.settings import Settings, setting
 from engine.studies.study import Config
 from engine.tartarus.agents import read_program, write_program
-from engine.tartarus.evolution import fit_founder
+from engine.tartarus.search.evolution import fit_founder
 from engine.tartarus.settings import AgentType, AnnealingSettings, ControllerSettings, WorldSettings
 
-SECONDS_PER_LANE_STEP, SECONDS_PER_EDIT_STEP, SECONDS_PER_GAME = 3.5e-7, 8e-7, 1.5e-7
+SECONDS_PER_LANE_STEP, SECONDS_PER_EDIT_STEP, SECONDS_PER_GAME = 2.5e-7, 8e-7, 1.25e-7
 MOST_GENERATION_WORK = 5 * 10**10
 MOST_CONTROLLER_REPORTS = 500  # Each stores a whole controller.
 
 
-class TartarusConfig(WorldSettings, EvolutionSettings, Config):
+class _LocalSearches(Settings):
+    annealing: AnnealingSettings = AnnealingSettings()
+    controller: ControllerSettings = ControllerSettings()
+
+
+class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
     """Experiment"""
 
     study: Literal["tartarus"] = "tartarus"
@@ -39,8 +44,6 @@ class TartarusConfig(WorldSettings, EvolutionSettings, Config):
         "paper",
     )
     founder: str = setting("", "Founder", "A program to start from. Blank starts from nothing.")
-    annealing: AnnealingSettings = AnnealingSettings()
-    controller: ControllerSettings = ControllerSettings()
 
     @field_validator("agents")
     @classmethod

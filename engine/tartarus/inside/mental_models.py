@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.gp.language import Program
-from engine.tartarus.facts import FACTS
 from engine.tartarus.files import Agent
+from engine.tartarus.inside.facts import FACTS
+from engine.tartarus.inside.traces import trace
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import sample_starts
-from engine.tartarus.traces import trace
 
 Codes = NDArray[np.int64]  # One for each step of each board.
 Floats = NDArray[np.float64]

@@ -1,13 +1,14 @@
 """What a metamaze experiment found, in words, and how it compares with the author's archived results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from statistics import median_low
 
 from engine.metamaze.regimes import REGIMES, Regime
-from engine.studies.metamaze_config import MetamazeConfig
-from engine.studies.metamaze_published import archived_success
-from engine.studies.metamaze_results import Results, success
+from engine.studies.metamaze.config import MetamazeConfig
+from engine.studies.metamaze.published import archived_success
+from engine.studies.metamaze.results import Results, success
 from engine.studies.study import Summary
+from engine.studies.words import listing
 
 MASTERY = 90  # Percent of test trials.
 NOTABLE_GAP = 10  # Percentage points.
@@ -16,10 +17,6 @@ SITUATIONS: dict[Regime, str] = {
     "context": "When a door must be remembered",
     "modular": "When maze and doors are taught apart",
 }
-
-
-def listing(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def full_label(config: MetamazeConfig, name: str) -> str:

@@ -70,7 +70,12 @@ def summarise(champions: Mapping[AgentType, Sequence[ChampionRecord]], like_tell
     if not agents:
         return Summary("No run has finished yet.", [], columns, rows)
     remarks = [*_differences(fitness)] if like_tellers else [_OTHER_SETTINGS]
-    return Summary(_finding(true), [*remarks, *_luck_effect(true), *_adf_effect(true)], columns, rows)
+    return Summary(
+        _finding(true),
+        [*remarks, *_luck_effect(true), *_adf_effect(true), *_training(champions.get("controller", []))],
+        columns,
+        rows,
+    )
 
 
 _OTHER_SETTINGS = (
@@ -103,6 +108,13 @@ def _differences(fitness: Mapping[AgentType, Estimate]) -> Iterator[str]:
             if ours.margin is None or abs(ours.mean - published) <= ours.margin:
                 verdict += " (though not clearly)"
         yield f"{label} agents reached a best fitness of {ours.mean:.2f}, {verdict} Teller's {published:g}."
+
+
+def _training(controllers: Sequence[ChampionRecord]) -> Iterator[str]:
+    if held_out := [best.held_out_score for best in controllers if best.held_out_score is not None]:
+        yield f"Controllers were trained on half of the layouts, and score {estimate(held_out)} on the rest."
+    elif controllers:
+        yield "Controllers were trained on the very starts that they are scored on."
 
 
 def _luck_effect(true: Mapping[AgentType, Estimate]) -> Iterator[str]:

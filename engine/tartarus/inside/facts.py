@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.tartarus.traces import Trace
+from engine.tartarus.inside.traces import Trace
 
 Values = NDArray[np.int64]  # (starts, steps), each from 0 upwards.
 _DOWN, _ACROSS = np.array([-1, 0, 1, 0]), np.array([0, 1, 0, -1])  # By heading.

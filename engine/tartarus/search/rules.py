@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import kernel
-from engine.gp.chance import Stream, below, fraction
+from engine.chance import Stream, below, fraction
+from engine.compiled import bare_helper, kernel
 from engine.gp.instructions import Record, Records
-from engine.gp.lanes import Rows, bare_helper, load, make_rows, store
+from engine.gp.lanes import Rows, load, make_rows, store
 from engine.gp.language import Integers
 from engine.tartarus.agents import ACTIONS, LEFT, RIGHT
 from engine.tartarus.controllers import STATE_ROW, VIEWS, Machine, Rules, consult

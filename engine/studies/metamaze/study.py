@@ -10,10 +10,10 @@ from engine.metamaze.files import write_mazes
 from engine.metamaze.regimes import Regime
 from engine.seeds import derive_seed
 from engine.state import State
-from engine.studies.metamaze_config import MetamazeConfig, Size
-from engine.studies.metamaze_published import archived_success
-from engine.studies.metamaze_results import Averaging, Point, Results, SizeRow, Success
-from engine.studies.metamaze_runs import (
+from engine.studies.metamaze.config import MetamazeConfig, Size
+from engine.studies.metamaze.published import archived_success
+from engine.studies.metamaze.results import Averaging, Point, Results, SizeRow, Success
+from engine.studies.metamaze.runs import (
     MAZES_PER_RUN,
     Condition,
     DiscoveryWork,
@@ -25,7 +25,7 @@ from engine.studies.metamaze_runs import (
     mazes_key,
     size_of,
 )
-from engine.studies.metamaze_summary import summarise
+from engine.studies.metamaze.summary import summarise
 from engine.studies.study import Cell, Group, Rows, RunSpec, Study, Summary, Table, Work
 
 Lines = Iterable[Sequence[Cell]]

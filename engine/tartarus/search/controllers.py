@@ -6,14 +6,14 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.gp.chance import make_stream
+from engine.chance import make_stream
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.tartarus.agents import ACTIONS
-from engine.tartarus.contest import JUDGED_ON, Contest, Turn
 from engine.tartarus.controllers import NO_RULE, VIEWS, Controller
 from engine.tartarus.playing import NOISE_SEED, Boards
-from engine.tartarus.rule_search import anneal
+from engine.tartarus.search.contest import JUDGED_ON, Contest, Turn
+from engine.tartarus.search.rules import anneal
 from engine.tartarus.settings import ControllerSettings, WorldSettings
 from engine.tartarus.starts import BOXES, Starts, all_starts
 from engine.tartarus.views import is_standard

@@ -12,9 +12,9 @@ import numpy as np
 from scipy import special
 
 from engine.metamaze.regimes import Regime
-from engine.studies import metamaze_published as published
-from engine.studies.metamaze_config import MetamazeConfig, Size
-from engine.studies.metamaze_runs import Condition, MazeRecord, TrainingRecord, condition_of, size_of
+from engine.studies.metamaze import published
+from engine.studies.metamaze.config import MetamazeConfig, Size
+from engine.studies.metamaze.runs import Condition, MazeRecord, TrainingRecord, condition_of, size_of
 from engine.studies.study import Rows
 
 Averaging = Literal["pooled", "per-maze"]

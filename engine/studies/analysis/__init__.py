@@ -1,0 +1,1 @@
+"""The analysis of given agents, as a study."""

@@ -1,0 +1,1 @@
+"""Portegys' study, from its settings to its findings."""

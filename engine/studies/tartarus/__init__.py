@@ -1,0 +1,1 @@
+"""Teller's study, from its settings to its findings."""

@@ -1,0 +1,1 @@
+"""The searches for agents: generational GP, and contests of local search."""
