@@ -28,7 +28,7 @@ PRESETS = {
     ),
     "best-program": Preset(
         "The best program",
-        "Annealed local search in Teller's own language. One run, of under five minutes.",
+        "Annealed local search in Teller's own language. One run, of about five minutes.",
         {
             "study": "tartarus",
             "agents": ["memory"],

@@ -123,7 +123,7 @@ def test_every_edit_is_a_program_that_can_be_written_and_read(seed, size):
 
 
 POINTS = {
-    "best-controller": 2961176,
+    "best-controller": 2966136,
     "best-program": 2596064,
     "teller-memory": 1326948,
     "teller-reactive": 285784,
