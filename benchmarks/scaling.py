@@ -1,14 +1,16 @@
 """CPU time and peak memory of one run, at the usual size and at ten times it or the limit."""
 
 import multiprocessing
-import resource
+import re
 import time
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import Any
 
 from engine.studies.configs import make_study, with_changes
 from engine.studies.local import MemoryRows
 from engine.studies.slices import do_slice
+from engine.studies.tartarus.study import GenerationRecord
 
 GP = {"study": "tartarus", "agents": "memory", "replicates": 3, "seed": 77}
 MAZES = {
@@ -33,20 +35,24 @@ CASES: list[tuple[dict[str, Any], list[dict[str, Any]]]] = [
 ]
 
 
-def measure(config: dict[str, Any]) -> tuple[float, float]:
+def measure(config: dict[str, Any]) -> tuple[float, float, float]:
+    """Seconds, megabytes, and for GP the work: the nodes of all generations, times boards and steps."""
     study = make_study(config)
     study.warm_up()
     rows, began = MemoryRows(study.runs()), time.process_time()
     for run in study.runs():
         rows.records[run.name] = do_slice(study, run, rows.needed_by(run), None, float("inf")).records
-    return time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    seconds, nodes = time.process_time() - began, sum(each.mean_size for _, each in rows.of(GenerationRecord))
+    work = nodes and nodes * study.config.population * study.config.boards * study.config.step_count
+    return seconds, int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1000, work
 
 
 def main() -> None:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
         for usual, changes in CASES:
-            base, memory = fresh.submit(measure, usual).result()
+            base, memory, base_work = fresh.submit(measure, usual).result()
             print(f"{usual['study']}, as usual: {base:.1f} s, {memory:.0f} MB")
             for change in changes:
-                seconds, memory = fresh.submit(measure, with_changes(usual, change)).result()
-                print(f"  {change}: {seconds / base:.1f}x the time, {memory:.0f} MB", flush=True)
+                seconds, memory, work = fresh.submit(measure, with_changes(usual, change)).result()
+                more = f" for {work / base_work:.1f}x the work" if work else ""
+                print(f"  {change}: {seconds / base:.1f}x the time{more}, {memory:.0f} MB", flush=True)
