@@ -15,16 +15,9 @@ TINY_RUNS = {"agents": "reactive", "replicates": 1000, "generations": 0, "popula
 
 
 def main() -> None:
-    seconds = {}
-    for workers in (1, 2):
-        with tempfile.TemporaryDirectory() as home, Lab(home, workers) as lab:
-            wait_for_workers(lab, workers)
-            began = time.monotonic()
-            wait_quietly(lab, lab.post("/presets/teller/launch/"))
-            seconds[workers] = time.monotonic() - began
-    print(
-        f"teller: {seconds[1]:.1f} s on one worker, {seconds[2]:.1f} s on two: {seconds[1] / seconds[2]:.2f}x"
-    )
+    for _ in range(3):
+        one, two = teller_seconds(1), teller_seconds(2)
+        print(f"teller: {one:.1f} s on one worker, {two:.1f} s on two: {one / two:.2f}x", flush=True)
     with (
         tempfile.TemporaryDirectory() as home,
         postgresql() as database,
@@ -33,6 +26,14 @@ def main() -> None:
     ):
         wait_for_workers(lab, MANY)
         costs(lab, database.url, {"PostgreSQL": database.pid, "Redis": broker.pid})
+
+
+def teller_seconds(workers: int) -> float:
+    with tempfile.TemporaryDirectory() as home, Lab(home, workers) as lab:
+        wait_for_workers(lab, workers)
+        began = time.monotonic()
+        wait_quietly(lab, lab.post("/presets/teller/launch/"))
+        return time.monotonic() - began
 
 
 def costs(lab: Lab, url: str, servers: dict[str, int]) -> None:

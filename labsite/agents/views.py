@@ -32,7 +32,7 @@ def individual_page(request: HttpRequest, scope: Scope, generation: int) -> Http
     run, world = individual.run, scope.study.config.world
     is_champion = Champion.objects.filter(run=run, generation=generation).exists()
     analysis = requests.stored(scope, _as_subjects(individual))
-    if is_champion and not analysis:
+    if is_champion and not analysis and scope.experiment.children.exists():
         analysis = requests.stored(scope, requests.champions(replace(scope, run=None)))
     earlier = {
         f"{run.key}.{each}": f"Generation {each} of this run"

@@ -137,7 +137,7 @@ class AnalysisStudy(Study[AnalysisConfig]):
     def tables(self) -> Mapping[str, Table]:
         def table(about: str, kind: type[NamedTuple], *derived: str) -> Table:
             columns = (*kind._fields, *derived)
-            return Table(about, ("name", "agent", *columns), partial(_lines, kind, columns))
+            return Table(about, ("subject", "agent", *columns), partial(_lines, kind, columns))
 
         return {
             "results": table("One row for each agent", ScoreRecord),

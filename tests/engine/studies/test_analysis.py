@@ -61,7 +61,7 @@ def test_the_command_finds_that_only_the_parts_in_use_matter(tmp_path):
     rows = list(csv.DictReader((tmp_path / "out" / "damage.csv").read_text().splitlines()))
     assert len(rows) == 2 * 2 * (20 + 8)
     assert {
-        (row["name"], row["part"], row["number"])
+        (row["subject"], row["part"], row["number"])
         for row in rows
         if float(row["margin"]) or float(row["loss"])
     } == {

@@ -64,7 +64,7 @@ def test_a_link_to_one_run_puts_no_other_beside_it_and_shows_no_others_analysis(
     assert client.get(page, {"beside": "memory-1.0"}).status_code == 200
     assert client.get(page, {"beside": "memory-2.3"}).status_code == 422
     assert {line.split(b",")[0] for line in body(client.get(page, {"part": "models"})).splitlines()} == {
-        b"name",
+        b"subject",
         b"memory-1",
     }
 
@@ -99,6 +99,10 @@ def test_a_controller_run_has_its_replay_analysis_archive_and_record(owner, sign
             "a.zip", body(signed_in.get(f"{exported.get_absolute_url()}archive.zip"))
         )
         assert signed_in.post("/experiments/import/", {"archive": archive}, follow=True).status_code == 200
+    header = body(signed_in.get("/experiments/all-results.csv")).decode().splitlines()[0].split(",")
+    assert len(header) == len(set(header))
+    everything = {"experiment": list(Experiment.objects.values_list("pk", flat=True))}
+    assert signed_in.get("/experiments/compare/", everything).status_code < 500
     records = signed_in.get("/records/").text
     assert "Mine: Controller, replicate 1" in records
     assert "Longer games" not in records
