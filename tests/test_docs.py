@@ -23,7 +23,7 @@ def test_links_lead_somewhere(page):
 @pytest.mark.slow
 def test_a_learner_added_as_the_page_says_appears_everywhere(tmp_path):
     page = (CHECKOUT / "docs" / "adding-a-learner.md").read_text()
-    module, line = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    module, line = re.findall(r"```(?:python|text)\n(.*?)```", page, re.DOTALL)
     for folder in ("engine", "labsite", "templates", "static"):
         shutil.copytree(CHECKOUT / folder, tmp_path / folder)
     (tmp_path / "engine/learners/lookup.py").write_text(module)
