@@ -62,11 +62,12 @@ def costs(lab: Lab, url: str, servers: dict[str, int]) -> None:
 
 def cpu_seconds(server: int) -> float:
     """Of a process and its children, living or ended."""
-    children = Path(f"/proc/{server}/task/{server}/children").read_text().split()
-    ticks = Path(f"/proc/{server}/stat").read_text().rpartition(")")[2].split()[11:15]
-    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(
-        cpu_seconds(int(child)) for child in children
-    )
+    try:
+        children = Path(f"/proc/{server}/task/{server}/children").read_text().split()
+        ticks = Path(f"/proc/{server}/stat").read_text().rpartition(")")[2].split()[11:15]
+    except (FileNotFoundError, ProcessLookupError):  # A connection that has just closed.
+        return 0
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, map(int, children)))
 
 
 def wait_for_workers(lab: Lab, count: int) -> None:
