@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.gp.language import ADF, ARITY, RANDOM, Population, Program
+from engine.gp.language import ADF, ARITY, RANDOM, Population, Program, subtree_end
 from engine.gp.translation import Translator
 
 MOST_WORK = 20_000_000  # Nodes translated: under a second. Beyond it, a huge program is only partly cut.
@@ -40,12 +40,13 @@ def _cuts(program: Program, node: int) -> Iterator[Program]:
     nodes = program.main + program.adf
     if not ARITY[nodes[node]]:
         return
-    ends = {node: _end(nodes, node)}
+    symbols = np.frombuffer(nodes, np.uint8)
+    ends = {node: subtree_end(symbols, node)}
     for _ in range(2):
         for start in list(ends):
             child = start + 1
             for _ in range(ARITY[nodes[start]]):
-                ends[child] = _end(nodes, child)
+                ends[child] = subtree_end(symbols, child)
                 child = ends[child]
     end, split = ends.pop(node), len(program.main)
     constants = range(program.memory_size if end - node <= 4 else 2)
@@ -56,8 +57,3 @@ def _cuts(program: Program, node: int) -> Iterator[Program]:
         cut = nodes[:node] + part + nodes[end:]
         at = split + len(cut) - len(nodes) if node < split else split
         yield Program(cut[:at], cut[at:], program.memory_size)
-
-
-def _end(nodes: bytes, start: int) -> int:
-    missing = np.cumsum(ARITY[np.frombuffer(nodes, np.uint8, offset=start)] - 1)
-    return start + 1 + int((missing == -1).argmax())

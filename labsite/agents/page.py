@@ -87,12 +87,10 @@ def histogram_bars(histogram: list[int]) -> list[tuple[int, float, float]]:
 
 def _page(request: HttpRequest, shown: Shown, agent: Agent) -> dict[str, Any]:
     world, start, is_program = shown.world, _board(request, shown), isinstance(agent, Program)
-    harms = {
-        "-".join(
-            map(str, each)
-        ): f"{part_name(each.part, each.number, is_program)}: {HARMS[each.kind].label.lower()}"
-        for each in all_damage(agent)
-    }
+    harms = {}
+    for each in all_damage(agent):
+        part = part_name(each.part, each.number, is_program)
+        harms[replay.damage_name(each)] = f"{part}: {HARMS[each.kind].label.lower()}"
     games = [replay.game(shown.title, agent, world, start)]
     if damage := replay.named_damage(named := request.GET.get("damage", ""), agent):
         games.append(replay.game(f"Damaged, {harms[named]}", agent, world, start, damage))

@@ -33,8 +33,12 @@ def named_board(name: str, world: WorldSettings) -> Starts:
     return place(world, square, heading, boxes)
 
 
+def damage_name(damage: Damage) -> str:
+    return "-".join(map(str, damage))
+
+
 def named_damage(name: str, agent: Agent) -> Damage | None:
-    known = {"-".join(map(str, damage)): damage for damage in all_damage(agent)}
+    known = {damage_name(damage): damage for damage in all_damage(agent)}
     if name and name not in known:
         raise InputError(
             "Damage is named like cell-3-noise or sensor-0-zero, and this agent has no such part."
