@@ -48,7 +48,7 @@ def take_turn() -> None:
 def _outlasting_the_database() -> Iterator[None]:
     try:
         yield
-    except (db.OperationalError, db.InterfaceError) as error:
+    except db.Error as error:
         log.warning(
             "%s", storage.FULL if storage.is_full(error) else f"The database cannot be reached ({error})."
         )
