@@ -10,7 +10,7 @@ from typing import Any
 from engine.studies.configs import make_study, with_changes
 from engine.studies.local import MemoryRows
 from engine.studies.slices import do_slice
-from engine.studies.tartarus.study import GenerationRecord
+from engine.studies.tartarus.runs import GenerationRecord
 
 GP = {"study": "tartarus", "agents": "memory", "replicates": 3, "seed": 77}
 MAZES = {

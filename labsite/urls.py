@@ -11,6 +11,9 @@ urlpatterns = [
     path("api/", api.urls),
     path("", include("labsite.accounts.urls")),
     path("", include("labsite.experiments.urls")),
+    path("", include("labsite.sharing.urls")),
+    path("", include("labsite.comparison.urls")),
+    path("", include("labsite.archives.urls")),
     path("", include("labsite.agents.urls")),
     path("", include("labsite.metamaze.urls")),
 ]

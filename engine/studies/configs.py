@@ -18,12 +18,10 @@ from engine.errors import InputError
 from engine.settings import Settings
 from engine.studies.presets import PRESETS
 from engine.studies.registry import STUDIES
-from engine.studies.study import Config, RunSpec, Study
+from engine.studies.study import Config, Study
 from engine.studies.sweep import Sweep
 
 MOST_CONDITIONS = 200
-MOST_RUNS = 20_000
-MOST_CPU_DAYS = 365
 
 
 class ConfigError(InputError):
@@ -106,21 +104,6 @@ def make_study(config: Mapping[str, Any]) -> Study[Any]:
     if swept and not kind.measure:
         raise ConfigError({swept[0]: "takes one value in this study"})
     return Sweep(configs[0], swept, [kind(made) for made in configs]) if swept else kind(configs[0])
-
-
-def planned_runs(study: Study[Any]) -> list[RunSpec]:
-    """The study's runs, unless they are more than any experiment may have."""
-    count, cost = 0, 0.0
-    for condition in study.conditions().values():
-        runs = condition.runs()
-        count, cost = count + len(runs), cost + sum(run.cost for run in runs)
-        if count > MOST_RUNS:
-            raise ConfigError({"": f"this makes more than {MOST_RUNS:,} runs, which is the limit"})
-        if cost > MOST_CPU_DAYS * 86400:
-            raise ConfigError(
-                {"": f"this needs more than {MOST_CPU_DAYS} days of CPU time, which is the limit"}
-            )
-    return study.runs()
 
 
 def _listed(schema: type[Config], config: Mapping[str, Any]) -> Iterable[tuple[str, list[Any]]]:

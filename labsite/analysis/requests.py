@@ -9,7 +9,7 @@ from django.db import transaction
 
 from engine.studies.analysis.study import MOST_AGENTS
 from engine.studies.configs import make_study
-from engine.studies.tartarus.teller import ChampionRecord
+from engine.studies.tartarus.runs import ChampionRecord
 from engine.tartarus.settings import WorldSettings
 from labsite.experiments import lifecycle
 from labsite.experiments.models import ACTIVE, Experiment, Status

@@ -13,14 +13,8 @@ from rich.table import Table
 
 from engine.errors import InputError
 from engine.metamaze.files import read_mazes
-from engine.studies.configs import (
-    make_study,
-    planned_runs,
-    preset_config,
-    read_config,
-    with_changes,
-    write_config,
-)
+from engine.studies.configs import make_study, preset_config, read_config, with_changes, write_config
+from engine.studies.limits import planned_runs
 from engine.studies.local import MemoryRows, run_locally
 from engine.studies.output import CONFIG_FILE, all_files
 from engine.studies.study import RunSpec, Study, Summary

@@ -9,7 +9,8 @@ from django.db.models import Count, F, Sum
 
 from engine import RESULTS_VERSION
 from engine.errors import InputError
-from engine.studies.configs import ConfigError, make_study, planned_runs, with_changes
+from engine.studies.configs import ConfigError, make_study, with_changes
+from engine.studies.limits import planned_runs
 from engine.studies.registry import STUDIES
 from engine.studies.study import RunSpec, Study
 from engine.studies.versions import versions

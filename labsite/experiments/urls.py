@@ -1,8 +1,6 @@
 from django.urls import path
 
-from labsite.archives import views as archives
-from labsite.comparison import views as comparison
-from labsite.experiments.views import actions, creating, downloads, listing, results
+from labsite.experiments.views import actions, creating, downloads, listing, queue, results
 
 EXPERIMENT = "<scope:scope>/"
 RUN = f"{EXPERIMENT}runs/<slug:run>/"
@@ -10,9 +8,7 @@ RUN = f"{EXPERIMENT}runs/<slug:run>/"
 urlpatterns = [
     path("experiments/", listing.experiment_list, name="experiments"),
     path("experiments/all-results.csv", listing.all_results, name="all-results"),
-    path("experiments/compare/", comparison.across_experiments, name="compare-across"),
-    path("experiments/import/", archives.upload, name="import"),
-    path("status/", listing.status_page, name="status"),
+    path("status/", queue.status_page, name="status"),
     path("experiments/new/", creating.new_experiment, name="new"),
     path("experiments/new/estimate/", creating.estimate, name="estimate"),
     path("presets/<slug:preset>/launch/", creating.launch_preset, name="launch-preset"),
@@ -22,13 +18,8 @@ urlpatterns = [
     path(f"{EXPERIMENT}<slug:name>.csv", downloads.table, name="table"),
     path(f"{RUN}<slug:name>.csv", downloads.table, name="table"),
     path(f"{EXPERIMENT}cancel/", actions.cancel, name="cancel"),
-    path(f"{EXPERIMENT}compare/", comparison.within_experiment, name="compare"),
-    path(f"{EXPERIMENT}archive.zip", archives.export, name="archive"),
     path(f"{EXPERIMENT}resume/", actions.resume, name="resume"),
     path(f"{EXPERIMENT}extend/", actions.extend, name="extend"),
     path(f"{EXPERIMENT}rename/", actions.rename, name="rename"),
     path(f"{EXPERIMENT}delete/", actions.delete, name="delete"),
-    path(f"{EXPERIMENT}share/", actions.share, name="share"),
-    path(f"{RUN}share/", actions.share, name="share"),
-    path(f"{EXPERIMENT}links/<int:link>/revoke/", actions.revoke, name="revoke"),
 ]

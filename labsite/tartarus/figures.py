@@ -8,8 +8,8 @@ import numpy as np
 from engine.studies.statistics import Curve
 from engine.studies.study import RunSpec
 from engine.studies.tartarus.config import TartarusConfig
-from engine.studies.tartarus.study import GenerationRecord, agent_of
-from engine.studies.tartarus.teller import AGENTS, ChampionRecord
+from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, agent_of
+from engine.studies.tartarus.teller import AGENTS
 from engine.tartarus.search.contest import JUDGED_ON
 from engine.tartarus.settings import AgentType
 from labsite.experiments.charts import Chart, Series, Trace, axes, band, curve, published, published_key

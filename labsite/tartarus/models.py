@@ -5,8 +5,7 @@ from django.db import models
 from numpy.typing import NDArray
 
 from engine.studies.statistics import Curve, curve_from_sums
-from engine.studies.tartarus.study import GenerationRecord, IndividualRecord
-from engine.studies.tartarus.teller import ChampionRecord
+from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, IndividualRecord
 from labsite.experiments.models import Experiment, Run, StoredRecord
 
 

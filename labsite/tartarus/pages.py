@@ -3,8 +3,8 @@
 from typing import Any
 
 from engine.studies.statistics import Curve
-from engine.studies.tartarus.study import GenerationRecord, agent_of
-from engine.studies.tartarus.teller import AGENTS, ChampionRecord, memory_takeover
+from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, agent_of
+from engine.studies.tartarus.teller import AGENTS, memory_takeover
 from engine.tartarus.settings import AgentType
 from labsite.experiments.charts import axes
 from labsite.experiments.scope import Scope

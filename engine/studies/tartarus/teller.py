@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.studies.statistics import Curve, Estimate, estimate
 from engine.studies.study import Summary
+from engine.studies.tartarus.runs import ChampionRecord
 from engine.tartarus.settings import AgentType
 
 
@@ -29,19 +30,6 @@ AGENTS: dict[AgentType, Agent] = {
     ),
 }
 CLOSE_TO_PUBLISHED = 0.2  # Values read from prose are no more exact than this share.
-
-
-class ChampionRecord(NamedTuple):
-    """The best program of a run's last generation. `margin` is 0 when the true score covers every start."""
-
-    generation: int
-    best_fitness: float
-    true_score: float
-    margin: float
-    starts: int
-    size: int
-    program: str
-    held_out_score: float | None = None  # On the starts that a controller's search never saw.
 
 
 def summarise(champions: Mapping[AgentType, Sequence[ChampionRecord]], like_tellers: bool) -> Summary:

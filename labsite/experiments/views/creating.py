@@ -11,7 +11,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from engine.errors import InputError
-from engine.studies.configs import ConfigError, make_study, planned_runs, with_changes
+from engine.studies.configs import ConfigError, make_study, with_changes
+from engine.studies.limits import planned_runs
 from engine.studies.presets import PRESETS
 from engine.studies.study import RunSpec, Study
 from labsite.addresses import public_url

@@ -1,4 +1,4 @@
-"""The list of experiments, the results of all that it shows, and the state of the queue."""
+"""The list of experiments, and the results of all that it shows."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,18 +6,15 @@ from collections.abc import Iterator, Sequence
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
-from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
 from engine.studies.presets import PRESETS
 from engine.studies.registry import STUDIES
 from engine.studies.study import Cell
-from labsite.experiments import turns
 from labsite.experiments.forms import FilterForm
-from labsite.experiments.models import Experiment, Run, Status
+from labsite.experiments.models import Experiment, Status
 from labsite.experiments.rows import StoredRows
-from labsite.experiments.timing import live_workers
 from labsite.spreadsheets import as_text, spreadsheet
 
 EXPERIMENTS_A_PAGE = 50
@@ -66,25 +63,6 @@ def all_results(request: HttpRequest) -> StreamingHttpResponse:
 
     about = ("experiment", "member", "name", "notes", "study", "status", "created_utc")
     return spreadsheet("all-results.csv", (*about, *columns), lines())
-
-
-def status_page(request: HttpRequest) -> HttpResponse:
-    order = turns.queue()
-    visible = Experiment.objects.visible_to(request.user).filter(pk__in=order[:100])
-    shown = visible.defer("config").select_related("owner").in_bulk()
-    held = Run.objects.filter(status=Status.RUNNING, lease_until__gt=Now())
-    busy = {run.worker: run for run in held}
-    workers = [
-        (worker, run := busy.get(worker.name), run and shown.get(run.experiment_id))
-        for worker in live_workers()
-    ]
-    context = {
-        "workers": workers,
-        "queue": [shown.get(number) for number in order[:100]],
-        "waiting": len(order),
-        "ready": turns.claimable().count(),
-    }
-    return render(request, "experiments/status.html", context)
 
 
 def _filtered(request: HttpRequest) -> QuerySet[Experiment]:

@@ -14,8 +14,7 @@ from engine.gp.language import RANDOM, READ, WRITE, Population, Program
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
 from engine.studies.slices import do_slice
-from engine.studies.tartarus.study import GenerationRecord
-from engine.studies.tartarus.teller import ChampionRecord
+from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord
 from engine.tartarus.agents import INTERFACE, actions_by_output, read_program, write_program
 from engine.tartarus.files import load_agent
 from engine.tartarus.scoring import score_starts

@@ -4,7 +4,8 @@ from scipy import stats
 
 from engine.errors import InputError
 from engine.studies.comparing import Sample, compare, holm
-from engine.studies.configs import make_study, planned_runs
+from engine.studies.configs import make_study
+from engine.studies.limits import planned_runs
 from engine.studies.local import run_locally
 from engine.studies.study import Group
 

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from engine.studies.statistics import estimate
-from engine.studies.tartarus.teller import ChampionRecord, memory_takeover, summarise
+from engine.studies.tartarus.runs import ChampionRecord
+from engine.studies.tartarus.teller import memory_takeover, summarise
 
 
 def champions(*scores):

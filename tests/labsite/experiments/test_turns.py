@@ -6,7 +6,7 @@ from django.utils import timezone
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
 from engine.studies.slices import do_slice
-from engine.studies.tartarus.study import SearchWork
+from engine.studies.tartarus.runs import SearchWork
 from labsite.experiments import lifecycle, tasks, turns
 from labsite.experiments.models import Checkpoint, Experiment, Run
 from labsite.tartarus.models import Generation
