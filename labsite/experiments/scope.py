@@ -15,6 +15,7 @@ from django.urls import register_converter, reverse
 from django.urls.converters import StringConverter
 from django.views.decorators.http import require_POST, require_safe
 
+from engine.studies.narrowing import narrowed_to
 from engine.studies.study import Study
 from engine.studies.sweep import Sweep
 from labsite.experiments.models import Experiment, Run, ShareLink
@@ -59,6 +60,16 @@ class Scope:
     def study(self) -> Study[Any]:
         whole = self.experiment.study
         return whole.conditions()[self.condition] if self.condition else whole
+
+    @property
+    def shown_study(self) -> Study[Any]:
+        """The settings to show, download or clone. A link to one run gives away nothing of the others."""
+        return narrowed_to(self.run.spec, self.study) if self.run and not self.sees_experiment else self.study
+
+    @property
+    def notes(self) -> str:
+        """They are private: no share link shows them."""
+        return "" if self.link else self.experiment.notes
 
     @property
     def is_sweep(self) -> bool:

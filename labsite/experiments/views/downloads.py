@@ -22,4 +22,4 @@ def table_response(scope: Scope, name: str) -> StreamingHttpResponse:
 
 @readable()
 def config(request: HttpRequest, scope: Scope) -> StreamingHttpResponse:
-    return download(CONFIG_FILE, [write_config(scope.study)], "application/toml")
+    return download(CONFIG_FILE, [write_config(scope.shown_study)], "application/toml")
