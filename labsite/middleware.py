@@ -1,6 +1,7 @@
 """What every page has: headers, and a clear answer to bad input or to trouble with the database."""
 
 import logging
+import re
 from collections.abc import Callable
 
 from django import db
@@ -20,6 +21,7 @@ POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 def private_pages(get_response: View) -> View:
@@ -46,16 +48,39 @@ class ExplainRefusals(MiddlewareMixin):
         """The first use of the database is to find the user, which happens before any view."""
         try:
             bool(request.user)
-        except db.OperationalError as error:
+            _check_text(request)
+        except (db.OperationalError, InputError) as error:
             return self.process_exception(request, error)
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, InputError):
             return render(request, "refused.html", {"cause": str(error)}, status=422)
-        if not isinstance(error, db.OperationalError):
-            return None
-        log.warning("A page could not use the database (%s).", error)
-        cause, status = storage.explain(error)
-        # Without the request, which would look its user up in the database.
-        return HttpResponse(render_to_string("refused.html", {"cause": cause}), status=status)
+        return database_trouble(error) if isinstance(error, db.OperationalError) else None
+
+
+def is_form(request: HttpRequest) -> bool:
+    """The API reads its own bodies, and has its own refusals."""
+    return request.method == "POST" and not request.path_info.startswith("/api/")
+
+
+def database_trouble(error: db.OperationalError) -> HttpResponse:
+    log.warning("A page could not use the database (%s).", error)
+    return refusal(*storage.explain(error))
+
+
+def refusal(cause: str, status: int, is_undecided: bool = False) -> HttpResponse:
+    """Without the request, which would look its user up in the database."""
+    context = {"cause": cause, "is_undecided": is_undecided}
+    return HttpResponse(render_to_string("refused.html", context), status=status)
+
+
+def _check_text(request: HttpRequest) -> None:
+    fields = list(request.GET.lists())
+    if is_form(request):
+        fields += request.POST.lists()
+        fields += [(name, [file.name or "" for file in files]) for name, files in request.FILES.lists()]
+    for name, values in fields:
+        if found := _UNSTORABLE.search("".join([name, *values])):
+            what = "a NUL character" if found[0] == "\0" else "half of a character (a lone surrogate)"
+            raise InputError(f"The field {name[:40]!a} holds {what}, which is not text. Remove it.")

@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_htmx",
     "ninja",
+    "labsite.submissions",
     "labsite.accounts",
     "labsite.experiments",
     "labsite.tartarus",
@@ -52,12 +53,14 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "labsite.middleware.private_pages",
+    "labsite.submissions.once.act_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "labsite.submissions.handing_back.return_to_page",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "labsite.middleware.ExplainRefusals",
@@ -90,6 +93,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 SESSION_COOKIE_NAME = "mnemolab_session"  # Cookies ignore ports, and other sites live on localhost too.
 CSRF_COOKIE_NAME = "mnemolab_csrf"
+CSRF_FAILURE_VIEW = "labsite.submissions.handing_back.expired_form"
 
 WHITENOISE_MAX_AGE = 300
 STATIC_URL = "/static/"
