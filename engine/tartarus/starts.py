@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from engine.chance import Stream, below, make_stream
 from engine.compiled import bare_helper, bare_kernel
 from engine.errors import InputError
+from engine.tartarus.crowded import Counts, count_layouts, is_crowded, lay_rows
 from engine.tartarus.settings import MAX_BOXES, WorldSettings
 
 Starts = NDArray[np.uint8]
@@ -51,7 +52,10 @@ def sample_starts(world: WorldSettings, count: int, seed: int) -> Starts:
     starts = np.zeros((count, BOXES + world.box_count), np.uint8)
     squares = _inner_squares(world.board_size), _agent_squares(world)
     taken = np.zeros(world.board_size**2, np.uint8)
-    _draw(make_stream(seed), starts, *squares, taken, world.board_size, world.allow_blocks)
+    counts = (
+        count_layouts(world.board_size - 2, world.box_count) if is_crowded(world) else np.zeros((0, 0, 0))
+    )
+    _draw(make_stream(seed), starts, *squares, taken, world.board_size, world.allow_blocks, counts)
     starts[:, BOXES:].sort(axis=1)
     return starts
 
@@ -95,9 +99,17 @@ def _draw(
     taken: Starts,
     size: int,
     allow_blocks: bool,
+    counts: Counts,
 ) -> None:
     for index in range(len(starts)):
         column = BOXES
+        if len(counts):
+            lay_rows(stream, counts, starts[index, BOXES:])
+            column = starts.shape[1]
+            for square in range(len(taken)):
+                taken[square] = False
+            for square in starts[index, BOXES:]:
+                taken[square] = True
         while column < starts.shape[1]:
             if column == BOXES:
                 for square in range(len(taken)):
