@@ -7,11 +7,13 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from engine.errors import InputError
 from engine.gp.language import Program
 from engine.seeds import derive_seed
 from engine.settings import Settings, setting
 from engine.state import State
 from engine.studies.analysis.summary import ScoreRecord, summarise
+from engine.studies.storage import ROW_BYTES, RUN_BYTES
 from engine.studies.study import Cell, Config, Record, Rows, RunSpec, Study, Summary, Table
 from engine.tartarus.files import load_agent, suffix, write_agent
 from engine.tartarus.inside.damage import DamageRecord, all_damage, assess
@@ -64,15 +66,20 @@ class AnalysisConfig(WorldSettings, Config):
         return subjects
 
     @model_validator(mode="after")
-    def _within_limits(self) -> Self:
+    def _has_a_past(self) -> Self:
         if self.step_count < 2:
             raise ValueError("an analysis needs games of at least 2 steps")
+        return self
+
+    def check_limits(self) -> None:
         for each in self.subjects:
             if self.cost(each) > MOST_SECONDS:
-                raise ValueError(
+                raise InputError(
                     f"{each.name} would take over the limit of {MOST_SECONDS} s; use fewer boards or steps"
                 )
-        return self
+
+    def stored_bytes(self) -> float:
+        return sum(RUN_BYTES + len(each.text) + 200 * ROW_BYTES for each in self.subjects)
 
     def cost(self, subject: Subject) -> float:
         return 1 + 3e-12 * self.boards * self.step_count * _work_in(subject.text)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, ValidationInfo, create_model, field_validator, model_validator
 
+from engine.errors import InputError
 from engine.learners.learner import Learner
 from engine.learners.registry import LEARNERS
 from engine.metamaze.discovery import DiscoverySettings
@@ -13,11 +14,11 @@ from engine.metamaze.files import MAX_MAZES
 from engine.metamaze.maze import MAX_DOORS, MAX_ROOMS, MIN_DOORS, MIN_ROOMS, Maze
 from engine.metamaze.regimes import REGIMES, Regime, Task, Workload, make_task
 from engine.settings import Settings, setting
+from engine.studies.storage import ROW_BYTES
 from engine.studies.study import Config
 
 MAX_SIZES = 60
 MAX_TRAININGS = 100_000
-MAX_STORED_BYTES = 2 * 10**9
 MAX_TRAINING_SECONDS = 60  # One training cannot be interrupted and resumed.
 
 if TYPE_CHECKING:
@@ -130,29 +131,32 @@ class MetamazeConfig(_Design, _LearnerGroups):
         }[regime]
         return Workload(size.rooms, size.doors, trials, steps)
 
+    @property
+    def taught(self) -> list[tuple[Regime, Learner[Any]]]:
+        return [(regime, self.learner(name)) for regime in self.regimes for name in self.learners_in(regime)]
+
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
-        trained = [
-            (regime, self.learner(name)) for regime in self.regimes for name in self.learners_in(regime)
-        ]
-        if not trained:
+        if not self.taught:
             raise ValueError("none of these learners takes part in these regimes")
         sizes = self.sizes
         if len(sizes) > MAX_SIZES:
             raise ValueError(f"{len(sizes)} sizes of maze are too many; the limit is {MAX_SIZES}")
-        mazes = sum(sizes.values())
-        if (trainings := mazes * len(trained)) > MAX_TRAININGS:
+        if (trainings := sum(sizes.values()) * len(self.taught)) > MAX_TRAININGS:
             raise ValueError(f"{trainings:,} trainings are too many; the limit is {MAX_TRAININGS:,}")
-        if (stored := mazes * sum(learner.stored_bytes for _, learner in trained)) > MAX_STORED_BYTES:
-            raise ValueError(
-                f"the trained learners would take {stored / 1e9:.1f} GB, and the limit is "
-                f"{MAX_STORED_BYTES / 1e9:.0f} GB; use fewer mazes or smaller learners"
-            )
-        largest = max(sizes, key=lambda size: size.doors * size.rooms)
-        for regime, learner in trained:
-            if refusal := too_slow(learner, self.typical_workload(largest, regime)):
-                raise ValueError(refusal)
+        for regime, learner in self.taught:  # A learner refuses a size that it cannot take.
+            learner.cost(self.typical_workload(max(sizes, key=lambda size: size.rooms), regime))
         return self
+
+    def check_limits(self) -> None:
+        for size in self.sizes:
+            for regime, learner in self.taught:
+                if refusal := too_slow(learner, self.typical_workload(size, regime)):
+                    raise InputError(refusal)
+
+    def stored_bytes(self) -> float:
+        each_maze = sum(learner.stored_bytes + 2 * ROW_BYTES + 1000 for _, learner in self.taught)
+        return sum(self.sizes.values()) * each_maze
 
 
 def too_slow(learner: Learner[Any], workload: Workload) -> str | None:

@@ -8,6 +8,7 @@ from pydantic import field_validator, model_validator
 from engine.gp.language import Program
 from engine.gp.settings import EvolutionSettings
 from engine.settings import Settings, setting
+from engine.studies.storage import ROW_BYTES, RUN_BYTES
 from engine.studies.study import Config
 from engine.tartarus.agents import read_program, write_program
 from engine.tartarus.search.evolution import fit_founder
@@ -117,3 +118,17 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
             programs = self.population * (self.generations + 1)
             return SECONDS_PER_LANE_STEP * programs * ceil(self.boards / 64) * self.step_count
         return SECONDS_PER_EDIT_STEP * self.annealing.evaluations * self.step_count
+
+    def stored_bytes(self) -> float:
+        reports, total = self.generations + 1, 0.0
+        for agent in self.agents:
+            agents = (
+                min(reports, 40) * 1100 * self.controller.states if agent == "controller" else reports * 1500
+            )
+            total += (
+                RUN_BYTES + 2 * ROW_BYTES * reports + agents + self.is_bred(agent) * 200 * self.population
+            )
+        return self.replicates * total
+
+    def check_limits(self) -> None:
+        """It has none but those of every experiment."""

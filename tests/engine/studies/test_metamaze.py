@@ -7,6 +7,7 @@ from scipy import stats
 from engine.errors import InputError
 from engine.metamaze.files import read_mazes
 from engine.studies.configs import make_study, preset_config, read_config, with_changes, write_config
+from engine.studies.limits import planned_runs
 from engine.studies.local import MemoryRows, run_locally
 from engine.studies.metamaze.results import Results, success
 from engine.studies.output import all_files
@@ -129,7 +130,7 @@ def test_a_size_with_few_solvable_mazes_uses_those_and_says_so():
 )
 def test_settings_that_cannot_work_are_refused(changes, cause):
     with pytest.raises(InputError, match=cause):
-        study_of(**changes)
+        planned_runs(study_of(**changes))
 
 
 def test_imported_mazes_are_numbered_within_their_size():
