@@ -1,9 +1,15 @@
-"""Child processes that do not outlive their parent."""
+"""Child processes that run their parent's code, and do not outlive it."""
 
 import multiprocessing
 import os
 import signal
+import sys
 import threading
+
+
+def pin_import_path() -> None:
+    """Make Python children import from where this process does, and not from the user's working folder."""
+    os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(sys.path))
 
 
 def end_with_parent() -> None:

@@ -12,6 +12,8 @@ from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
+from tests.owner_links import OwnerLinks
+
 CHECKOUT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "labsite.cli"]
 
@@ -38,6 +40,11 @@ def wait_until(condition, seconds=90):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.05)
     return result
+
+
+def workers_of(supervisor):
+    listed = subprocess.run(["pgrep", "-P", str(supervisor.pid), "-f", "cli.working"], capture_output=True)
+    return [int(pid) for pid in listed.stdout.split()]
 
 
 class Visitor:
@@ -71,25 +78,29 @@ class Lab(Visitor):
     """`lab serve` on a free port, with its owner signed in."""
 
     def __init__(self, home, workers=2, command=COMMAND, folder=CHECKOUT, **env):
-        self.home = Path(home)
+        self.home, env = Path(home), os.environ | {"MNEMOLAB_HOME": str(home)} | env
         self.process = subprocess.Popen(
             [*command, "serve", "--port", "0", "--workers", str(workers)],
             cwd=folder,
-            env=os.environ | {"MNEMOLAB_HOME": str(home)} | env,
+            env=env,
             stdout=subprocess.PIPE,
             text=True,
         )
-        self.sign_in_link = next(line.strip() for line in self.process.stdout if "token=" in line)
-        url = re.match(r"http://[^/]+", self.sign_in_link)[0]
-        super().__init__(url, self.sign_in_link.removeprefix(url))
+        printed = next(line.strip() for line in self.process.stdout if "token=" in line)
+        url = re.match(r"http://[^/]+", printed)[0]
+        self._links = OwnerLinks(folder, env)
+        super().__init__(url, printed.removeprefix(url))
+
+    @property
+    def sign_in_link(self):
+        """A new one each time, since each works once."""
+        return self.url + self._links.new_path()
 
     def workers(self):
-        listed = subprocess.run(
-            ["pgrep", "-P", str(self.process.pid), "-f", "spawn_main"], capture_output=True
-        )
-        return [int(pid) for pid in listed.stdout.split()]
+        return workers_of(self.process)
 
     def stop(self):
+        self._links.close()
         self.process.send_signal(signal.SIGINT)
         self.process.communicate(timeout=30)
         return self.process.returncode
@@ -98,5 +109,6 @@ class Lab(Visitor):
         return self
 
     def __exit__(self, *error):
+        self._links.close()
         if self.process.poll() is None:
             self.stop()

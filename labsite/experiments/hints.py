@@ -3,10 +3,9 @@
 import logging
 from typing import Any
 
-from labsite.celery import app
+from labsite.celery import TASK, app
 from labsite.experiments.turns import claimable
 
-TASK = "mnemolab.take_turn"
 MOST_HINTS = 16  # Each worker that wakes tops the queue up again, so this does not limit their number.
 
 log = logging.getLogger(__name__)

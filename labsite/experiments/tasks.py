@@ -1,4 +1,4 @@
-"""The worker: do one slice for each message, and look for forgotten work in between."""
+"""The worker's task: one slice for each message."""
 
 import logging
 import os
@@ -7,33 +7,45 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from celery.signals import worker_init, worker_ready, worker_shutdown
 from django import db
-from django.db.models import Q
-from django.db.models.functions import Now
 
 from engine import RESULTS_VERSION
 from engine.errors import InputError
-from engine.studies.registry import STUDIES
 from engine.studies.slices import Slice, do_slice
 from labsite import storage
-from labsite.celery import app
+from labsite.celery import TASK, app
 from labsite.experiments import turns
-from labsite.experiments.hints import TASK, wake_workers
-from labsite.experiments.models import Checkpoint, Experiment, Run, Worker
+from labsite.experiments.hints import wake_workers
+from labsite.experiments.models import Checkpoint, Experiment, Run
 from labsite.experiments.rows import StoredRows
-from labsite.experiments.timing import live_workers
 
 MOST_ATTEMPTS = 5
-SWEEP_SECONDS = 3
 
 log = logging.getLogger(__name__)
 
 
+class Turn:
+    """A slice being computed, as the worker's background threads see it."""
+
+    current: "Turn | None" = None
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.dropped, self.ended = threading.Event(), threading.Event()
+
+    def __enter__(self) -> "Turn":
+        Turn.current = self
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        Turn.current = None
+        self.ended.set()
+
+
 @app.task(name=TASK)
 def take_turn() -> None:
-    with _outlasting_the_database():
-        if run := turns.claim_next(_name()):
+    with outlasting_the_database():
+        if run := turns.claim_next(worker_name()):
             wake_workers()
             try:
                 _advance(run)
@@ -44,8 +56,12 @@ def take_turn() -> None:
             wake_workers()
 
 
+def worker_name(process: int | None = None) -> str:
+    return f"{socket.gethostname()}, process {process or os.getpid()}"
+
+
 @contextmanager
-def _outlasting_the_database() -> Iterator[None]:
+def outlasting_the_database() -> Iterator[None]:
     try:
         yield
     except db.Error as error:
@@ -57,8 +73,8 @@ def _outlasting_the_database() -> Iterator[None]:
 
 def _advance(run: Run) -> None:
     try:
-        with _repeating(lambda: turns.renew_lease(run), turns.LEASE.total_seconds() / 4):
-            done = _next_slice(run)
+        with Turn(run) as turn:
+            done = _next_slice(run, turn.dropped.is_set)
     except Experiment.DoesNotExist:
         pass  # Deleted since the claim.
     except InputError as error:
@@ -74,7 +90,7 @@ def _advance(run: Run) -> None:
         turns.store_slice(run, done)
 
 
-def _next_slice(run: Run) -> Slice:
+def _next_slice(run: Run, is_dropped: Callable[[], bool]) -> Slice:
     experiment = run.experiment
     if run.attempts > MOST_ATTEMPTS:
         raise InputError(
@@ -86,58 +102,5 @@ def _next_slice(run: Run) -> Slice:
         )
     checkpoint = Checkpoint.objects.filter(run=run).values_list("state", flat=True).first()
     needed = StoredRows(run.siblings.filter(key=run.needs))
-    seconds = turns.slice_seconds()
-    return do_slice(experiment.study, run.spec, needed, bytes(checkpoint) if checkpoint else None, seconds)
-
-
-@worker_init.connect
-def _load_kernels(**_: object) -> None:
-    for study in STUDIES.values():
-        study.warm_up()
-
-
-@worker_ready.connect
-def _start_sweeping(**_: object) -> None:
-    with _outlasting_the_database():
-        _sweep()
-    _repeat(_sweep, SWEEP_SECONDS)
-
-
-@worker_shutdown.connect
-def _sign_off(**_: object) -> None:
-    with _outlasting_the_database():
-        Worker.objects.filter(Q(name=_name()) | ~Q(pk__in=live_workers())).delete()
-
-
-def _sweep() -> None:
-    """Report as alive, replace lost messages, and send new ones for runs whose lease has ended."""
-    if not Worker.objects.filter(name=_name()).update(seen=Now()):
-        Worker.objects.create(name=_name(), seen=Now())
-    wake_workers()
-
-
-def _name() -> str:
-    return f"{socket.gethostname()}, process {os.getpid()}"
-
-
-@contextmanager
-def _repeating(action: Callable[[], None], seconds: float) -> Iterator[None]:
-    stop = _repeat(action, seconds)
-    try:
-        yield
-    finally:
-        stop.set()
-
-
-def _repeat(action: Callable[[], None], seconds: float) -> threading.Event:
-    """Do `action` every so often in a thread, until the returned event is set."""
-    stop = threading.Event()
-
-    def loop() -> None:
-        while not stop.wait(seconds):
-            with _outlasting_the_database():
-                action()
-        db.connection.close()
-
-    threading.Thread(target=loop, daemon=True).start()
-    return stop
+    state = bytes(checkpoint) if checkpoint else None
+    return do_slice(experiment.study, run.spec, needed, state, turns.slice_seconds(), is_dropped)

@@ -70,8 +70,17 @@ def slice_seconds() -> float:
     return min(max(float(youngest) / 10, SHORTEST_SECONDS), LONGEST_SECONDS)
 
 
-def renew_lease(run: Run) -> None:
-    _still_claimed(run).exclude(lease_until=None).update(lease_until=Now() + LEASE)
+def keep_claim(run: Run) -> bool:
+    """Renew the lease when it is due. False once the run is cancelled, deleted or given to another worker."""
+    due = _still_claimed(run).filter(lease_until__lt=Now() + LEASE * 0.75)
+    if due.exists():  # Even an update of no rows would wait for SQLite's write lock.
+        due.update(lease_until=Now() + LEASE)
+    return _still_claimed(run).exists()
+
+
+def end_leases(worker: str) -> None:
+    """Offer the run of a worker that is known to be gone, without waiting for its lease to end."""
+    Run.objects.filter(status=Status.RUNNING, worker=worker, lease_until__gt=Now()).update(lease_until=None)
 
 
 @transaction.atomic

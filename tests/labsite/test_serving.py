@@ -3,11 +3,8 @@
 import os
 import signal
 import socket
-from concurrent.futures import ThreadPoolExecutor
-from queue import Empty
 
 import pytest
-from kombu import Connection
 
 from tests.processes import Lab, free_port, lab_command, wait_until
 from tests.services import postgresql, redis
@@ -82,26 +79,3 @@ def test_a_busy_port_is_named():
         done = lab_command("serve", "--port", port)
     assert done.returncode == 2
     assert f"port {port} is in use" in done.stderr
-
-
-def test_the_folder_queue_gives_each_message_to_one_reader(tmp_path):
-    folders = dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(tmp_path))
-    (tmp_path / "0_empty.work.msg").touch()
-
-    def write_and_read(writer):
-        received = []
-        with Connection(transport="labsite.folder_queue:Transport", transport_options=folders) as connection:
-            channel = connection.channel()
-            for number in range(200):
-                channel._put("work", writer * 200 + number)
-                try:
-                    while number % 2:
-                        received.append(channel._get("work"))
-                except Empty:
-                    pass
-        return received
-
-    with ThreadPoolExecutor(4) as pool:
-        assert sorted(n for received in pool.map(write_and_read, range(4)) for n in received) == list(
-            range(800)
-        )
