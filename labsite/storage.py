@@ -1,6 +1,7 @@
-"""Trouble with the database, in words."""
+"""The space that the database takes, and trouble with it in words."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from django import db
@@ -26,6 +27,29 @@ def is_nearly_full() -> bool:
         and file.exists()
         and shutil.disk_usage(file).free < NEARLY_FULL_BYTES
     )
+
+
+def make_shrinkable() -> None:
+    """Let an SQLite file shrink whenever rows are deleted. One that was made otherwise is rewritten once."""
+    if db.connection.vendor == "sqlite":
+        # Rewriting needs room for a copy. Without it the lab opens as it is, and tries again next time.
+        with db.connection.cursor() as cursor, suppress(db.OperationalError):
+            if cursor.execute("PRAGMA auto_vacuum").fetchone() == (0,):
+                cursor.execute("PRAGMA auto_vacuum = FULL")
+                cursor.execute("VACUUM")
+                shrink()
+
+
+def shrink() -> None:
+    """Empty SQLite's log into its file, which only then shrinks. If it is in use, SQLite does so later."""
+    if db.connection.vendor == "sqlite" and not db.connection.in_atomic_block:
+        with db.connection.cursor() as cursor:
+            (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+            cursor.execute("PRAGMA busy_timeout = 200")  # Writers wait while this waits for readers.
+            try:
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                cursor.execute(f"PRAGMA busy_timeout = {patience}")
 
 
 def explain(error: db.OperationalError) -> tuple[str, int]:

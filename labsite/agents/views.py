@@ -1,7 +1,6 @@
 """Where agents come from: a generation of a run, an analysis, or the examples."""
 
 import re
-from dataclasses import replace
 from functools import partial
 
 from django.contrib.auth.decorators import login_not_required
@@ -12,15 +11,15 @@ from django.views.decorators.http import require_safe
 
 from engine.errors import InputError
 from engine.examples import EXAMPLES, example_agent, example_config
+from engine.studies.output import csv_pieces
 from engine.tartarus.files import Agent, load_agent, store_agent
 from engine.tartarus.settings import WorldSettings
 from labsite.agents.page import Shown, respond
 from labsite.analysis import requests
 from labsite.analysis.pages import averaged
-from labsite.experiments.models import Run
-from labsite.experiments.rows import StoredRows
+from labsite.experiments.models import Run, Status
 from labsite.experiments.scope import Scope, owner_action, readable
-from labsite.experiments.views.downloads import table_response
+from labsite.spreadsheets import download
 from labsite.tartarus.models import Champion, Individual
 
 MOST_OFFERED = 100  # Champions in the list of those that can play beside an agent.
@@ -30,10 +29,6 @@ MOST_OFFERED = 100  # Champions in the list of those that can play beside an age
 def individual_page(request: HttpRequest, scope: Scope, generation: int) -> HttpResponseBase:
     individual = get_object_or_404(Individual, run=scope.run, generation=generation)
     run, world = individual.run, scope.study.config.world
-    is_champion = Champion.objects.filter(run=run, generation=generation).exists()
-    analysis = requests.stored(scope, _as_subjects(individual))
-    if is_champion and not analysis and scope.experiment.children.exists():
-        analysis = requests.stored(scope, requests.champions(replace(scope, run=None)))
     earlier = {
         f"{run.key}.{each}": f"Generation {each} of this run"
         for each in sorted({0, generation // 4, generation // 2} - {generation})
@@ -45,7 +40,7 @@ def individual_page(request: HttpRequest, scope: Scope, generation: int) -> Http
         name=f"{run.key}-generation-{generation}",
         text=individual.program,
         world=world,
-        analysis=analysis.runs.filter(key=run.key).first() if analysis else None,
+        analysis=next(iter(requests.stored(scope, _as_subjects(individual))), None),
         others=earlier | {f"{key}.{last}": f"Champion of {title}" for key, last, title in champions},
         find_other=partial(_peer, scope),
     )
@@ -73,7 +68,7 @@ def _as_subjects(individual: Individual) -> requests.Subjects:
 @owner_action
 def analyse_individual(request: HttpRequest, scope: Scope, generation: int) -> HttpResponse:
     requests.ask_for(scope, _as_subjects(get_object_or_404(Individual, run=scope.run, generation=generation)))
-    return redirect(scope.own_url("individual", generation) + "#analysis")
+    return redirect(f"{scope.own_url('individual', generation)}?{request.GET.urlencode()}#analysis")
 
 
 @readable("tartarus")
@@ -82,14 +77,28 @@ def champions_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
     if scope.run:
         raise Http404
     champions = requests.champions(scope)
-    analysis = requests.stored(scope, champions)
-    context = {"scope": scope, "count": len(champions), "subject": analysis}
-    if analysis and (table := request.GET.get("part")):
-        return table_response(Scope("", analysis, "guest"), table)
-    if analysis:
-        rows = StoredRows(analysis.runs.all())
-        context |= averaged(rows) | {"summary": analysis.study.summary(rows)}
+    runs = requests.stored(scope, champions)
+    context = {
+        "scope": scope,
+        "count": len(champions),
+        "lacking": len(requests.lacking(champions, runs)),
+        "failures": [run for run in runs if run.status == Status.FAILED][:5],
+    }
+    if runs := [run for run in runs if run.is_active or run.status == Status.DONE]:
+        rows, study = requests.GatheredRows(runs), runs[0].experiment.study
+        if part := request.GET.get("part"):
+            if not (table := study.tables().get(part)):
+                raise Http404
+            return download(f"{part}.csv", csv_pieces(table.columns, table.rows(rows)), "text/csv")
+        context |= averaged(rows) | {"summary": study.summary(rows), "subject": _together(runs)}
     return render(request, "agents/champions.html", context)
+
+
+def _together(runs: list[Run]) -> Run:
+    """An unsaved run with the status and progress of them all."""
+    statuses = {run.status for run in runs}
+    status = statuses.pop() if len(statuses) == 1 else Status.RUNNING
+    return Run(status=status, progress=sum(run.progress for run in runs) / len(runs))
 
 
 @owner_action

@@ -2,17 +2,20 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
 
 from engine.studies.analysis.study import MOST_AGENTS
 from engine.studies.configs import make_study
+from engine.studies.study import RecordT, RunSpec
 from engine.studies.tartarus.runs import ChampionRecord
 from engine.tartarus.settings import WorldSettings
 from labsite.experiments import lifecycle
-from labsite.experiments.models import ACTIVE, Experiment, Status
+from labsite.experiments.models import Experiment, Run, Status
+from labsite.experiments.rows import StoredRows
 from labsite.experiments.scope import Scope
 
 Subjects = Sequence[dict[str, Any]]
@@ -28,20 +31,54 @@ def champions(scope: Scope) -> Subjects:
     return [{"name": run.key, "agent": run.labels["agent"], "text": best.program} for _, (run, best) in found]
 
 
-def stored(scope: Scope, subjects: Subjects) -> Experiment | None:
-    """It is known by what it analyses, so one made before an experiment was extended is not mistaken."""
-    return scope.experiment.children.filter(fingerprint=_fingerprint(scope, subjects)).first()
+def stored(scope: Scope, subjects: Subjects) -> list[Run]:
+    """The best analysis of each that has one. It is known by its agent and world alone."""
+    wanted = [fingerprint(scope.study.config, subject) for subject in subjects]
+    runs = Run.objects.filter(experiment__in=scope.experiment.children.all(), fingerprint__in=wanted)
+    ranked = sorted(runs, key=lambda run: (run.status == Status.DONE, run.is_active, run.pk))
+    best = {run.fingerprint: run for run in ranked}
+    return [best[each] for each in wanted if each in best]
+
+
+def lacking(subjects: Subjects, runs: Sequence[Run]) -> Subjects:
+    """Those whose analysis is neither finished nor under way."""
+    served = {run.key for run in runs if run.is_active or run.status == Status.DONE}
+    return [subject for subject in subjects if subject["name"] not in served]
 
 
 @transaction.atomic
 def ask_for(scope: Scope, subjects: Subjects) -> None:
-    if not (earlier := stored(scope, subjects)):
-        study, parent = make_study(analysis_of(scope.study.config, subjects)), scope.experiment
-        made = lifecycle.launch(parent.owner, f"Analysis of {parent.name}"[:200], study, parent)
-        Experiment.objects.filter(pk=made.pk).update(fingerprint=_fingerprint(scope, subjects))
-    elif earlier.status not in (*ACTIVE, Status.DONE):
-        lifecycle.resume(earlier)
+    lifecycle.hold(parent := scope.experiment)
+    if wanted := lacking(subjects, stored(scope, subjects)):
+        study = make_study(analysis_of(scope.study.config, wanted))
+        index(lifecycle.launch(parent.owner, f"Analysis of {parent.name}"[:200], study, parent))
 
 
-def _fingerprint(scope: Scope, subjects: Subjects) -> str:
-    return hashlib.sha256(json.dumps(analysis_of(scope.study.config, subjects)).encode()).hexdigest()
+def index(analysis: Experiment) -> None:
+    """Let `stored` find the runs of a new child."""
+    config, runs = analysis.study.config, list(analysis.runs.all())
+    for run in runs:
+        run.fingerprint = fingerprint(config, config.subject(run.key).model_dump())
+    Run.objects.bulk_update(runs, ["fingerprint"])
+
+
+def fingerprint(world: WorldSettings, subject: Mapping[str, Any]) -> str:
+    """It is stored, so a change to it needs a migration."""
+    known_by = world.world.model_dump(exclude_defaults=True), subject["name"], subject["text"]
+    return hashlib.sha256(json.dumps(known_by, sort_keys=True).encode()).hexdigest()
+
+
+class GatheredRows(StoredRows):
+    """The records of runs from several analyses, as if one had made them in this order."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        super().__init__(Run.objects.filter(pk__in=[run.pk for run in runs]))
+        self._places = {run.key: place for place, run in enumerate(runs)}
+        self._analyses = {run.experiment_id for run in runs}
+
+    def of(self, kind: type[RecordT], **filters: Any) -> Iterator[tuple[RunSpec, RecordT]]:
+        parts = (StoredRows(self.runs.filter(experiment=each)).of(kind, **filters) for each in self._analyses)
+        return iter(sorted(chain(*parts), key=lambda pair: self._places[pair[0].key]))
+
+    def statuses(self) -> Iterable[tuple[RunSpec, str]]:
+        return sorted(super().statuses(), key=lambda pair: self._places[pair[0].key])

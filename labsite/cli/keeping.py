@@ -34,10 +34,13 @@ def open_database() -> None:
     from django.core.management import call_command
     from django.db import OperationalError
 
+    from labsite import storage
+
     try:
         call_command("migrate", verbosity=0, skip_checks=True)
     except OperationalError as error:
         raise InputError(f"the database cannot be opened: {error}") from None
+    storage.make_shrinkable()
 
 
 def set_up_django() -> None:
@@ -85,7 +88,7 @@ def restore(file: Path) -> None:
             left_out = [f"--exclude={name}" for name in ("contenttypes", "auth.permission", "sessions")]
             for command in (
                 ["migrate", "-v0"],
-                ["dumpdata", "-v0", "--format=jsonl", f"--output={rows}", *left_out],
+                ["dumpdata", "-v0", "--all", "--format=jsonl", f"--output={rows}", *left_out],
             ):
                 its_own = os.environ | {"DATABASE_URL": f"sqlite:///{copy}"}
                 subprocess.run([sys.executable, "-m", "django", *command], env=its_own, check=True)

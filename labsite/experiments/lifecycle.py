@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Count, F, Sum
+from django.shortcuts import get_object_or_404
 
 from engine import RESULTS_VERSION
 from engine.errors import InputError
@@ -15,6 +16,7 @@ from engine.studies.registry import STUDIES
 from engine.studies.study import RunSpec, Study
 from engine.studies.versions import versions
 from labsite.accounts.models import Allowance
+from labsite.experiments import extensions, removal
 from labsite.experiments.hints import wake_workers
 from labsite.experiments.models import ACTIVE, Experiment, Run, Status
 from labsite.experiments.rows import model_for
@@ -75,7 +77,7 @@ def extend(experiment: Experiment, changes: Mapping[str, Any]) -> None:
         _new_run(experiment, at, specs[at]) for at in range(experiment.run_count, len(specs))
     )
     Experiment.objects.filter(pk=experiment.pk).update(config=after)
-    total_up(experiment)
+    experiment.total_up()
     _admit(experiment)
 
 
@@ -90,26 +92,29 @@ def resume(experiment: Experiment) -> None:
 
 @transaction.atomic
 def cancel(experiment: Experiment) -> None:
-    """Stop the work and keep what is stored. A slice under way is dropped when it ends."""
-    Experiment.objects.filter(pk=experiment.pk, status__in=ACTIVE).update(status=Status.CANCELLED)
-    active = experiment.runs.filter(status__in=ACTIVE)
-    active.update(status=Status.CANCELLED, lease_until=None, claim=F("claim") + 1)
+    """Stop the work and keep what is stored; an extension is dropped whole. Workers let go within seconds."""
+    extended = extensions.lock_extended(experiment.pk)
+    if (
+        stopped := extended
+        or Experiment.objects.select_for_update(no_key=True).filter(pk=experiment.pk).first()
+    ):
+        extensions.drop(stopped)
+        removal.stop_work(stopped)
 
 
-@transaction.atomic
 def delete(experiment: Experiment) -> None:
-    for each in (experiment, *experiment.children.all()):
-        cancel(each)  # Its lock keeps a worker from adding rows meanwhile.
-    experiment.delete()
+    removal.discard(experiment)
+
+
+def hold(experiment: Experiment) -> None:
+    """Keep others from changing or deleting it until the transaction ends. Http404 if it is gone already."""
+    get_object_or_404(Experiment.objects.select_for_update(no_key=True).only("pk"), pk=experiment.pk)
+    experiment.refresh_from_db()
+    vars(experiment).pop("study", None)
 
 
 def total_up(experiment: Experiment) -> None:
-    """Set an experiment's totals from its runs."""
-    runs = experiment.runs.aggregate(
-        count=Count("pk"), all=Sum("cost"), done=Sum(F("cost") * F("progress")), spent=Sum("seconds")
-    )
-    totals = {"run_count": runs["count"], "cost": runs["all"], "seconds": runs["spent"]}
-    Experiment.objects.filter(pk=experiment.pk).update(progress=runs["done"] / runs["all"], **totals)
+    experiment.total_up()
 
 
 def _new_run(experiment: Experiment, position: int, spec: RunSpec) -> Run:

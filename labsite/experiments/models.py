@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 from django.db import models
+from django.db.models import Count, F, Sum
 from django.urls import reverse
 
 from engine.studies.configs import make_study
@@ -44,12 +45,28 @@ class ExperimentQuerySet(models.QuerySet["Experiment"]):
     def listed(self) -> Self:
         """Newest first, with what a list shows."""
         links = ShareLink.objects.filter(experiment=models.OuterRef("pk"))
-        own = self.filter(parent=None).defer("config").select_related("owner")
+        own = (
+            self.filter(parent=None).defer("config", "extension__config").select_related("owner", "extension")
+        )
         return own.annotate(is_shared=models.Exists(links)).order_by("-pk")
 
-    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
-        """Members see their own; the lab's owner sees everyone's."""
+    def with_status(self, status: str) -> Self:
+        """That of their `work`."""
+        return self.filter(models.Q(extension=None, status=status) | models.Q(extension__status=status))
+
+    def known_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
+        """Members know of their own; the lab's owner knows of everyone's."""
         return self.all() if getattr(user, "is_superuser", False) else self.filter(owner=user.pk)
+
+    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
+        """Those whose results they may see, which an extension's are not until it has finished."""
+        extended = Experiment.with_hidden.filter(extension=models.OuterRef("pk"))
+        return self.known_to(user).filter(~models.Exists(extended))
+
+
+class LastingExperiments(models.Manager["Experiment"]):
+    def get_queryset(self) -> models.QuerySet["Experiment"]:
+        return super().get_queryset().filter(expires=None)
 
 
 class Experiment(Progressing):
@@ -67,11 +84,36 @@ class Experiment(Progressing):
     run_count = models.PositiveIntegerField()
     created = models.DateTimeField(auto_now_add=True)
     last_turn = models.DateTimeField(null=True)
+    # The child that does the work of extending it. Its own status and results stay as they are meanwhile.
+    extension = models.OneToOneField("self", models.SET_NULL, null=True, related_name="extended")
+    expires = models.DateTimeField(
+        null=True, help_text="If set, it is hidden, and is cleared away after this time"
+    )
 
-    objects = ExperimentQuerySet.as_manager()
+    objects = LastingExperiments.from_queryset(ExperimentQuerySet)()
+    with_hidden = models.Manager["Experiment"]()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["expires"], condition=models.Q(expires__isnull=False), name="expiring")
+        ]
 
     def get_absolute_url(self) -> str:
-        return reverse("experiment", args=[f"experiments/{self.pk}"])
+        is_extension = self.parent_id and hasattr(self, "extended")
+        return reverse("experiment", args=[f"experiments/{self.parent_id if is_extension else self.pk}"])
+
+    @property
+    def work(self) -> "Experiment":
+        """Whose status and progress to show: its extension's, while it has one."""
+        return self.extension or self
+
+    def total_up(self) -> None:
+        """Set the stored totals from the runs."""
+        runs = self.runs.aggregate(
+            count=Count("pk"), all=Sum("cost"), done=Sum(F("cost") * F("progress")), spent=Sum("seconds")
+        )
+        totals = {"run_count": runs["count"], "cost": runs["all"], "seconds": runs["spent"]}
+        Experiment.with_hidden.filter(pk=self.pk).update(progress=runs["done"] / runs["all"], **totals)
 
     @cached_property
     def study(self) -> Study[Any]:
@@ -93,6 +135,7 @@ class Run(Progressing):
     needs = models.CharField(max_length=200, blank=True, help_text="The key of the run that this starts from")
     waiting = models.BooleanField(default=False, help_text="The needed run has not finished")
     error = models.TextField(blank=True)
+    fingerprint = models.CharField(max_length=64, blank=True, help_text="Of the agent that it analyses")
 
     slices = models.PositiveIntegerField(default=0)
     claim = models.PositiveIntegerField(default=0, help_text="Only the latest claim may store a slice")
@@ -139,6 +182,10 @@ class StoredRecord(models.Model):
     def after_storing(cls, run: Run, records: Sequence[Any]) -> None:
         """A place to keep totals up to date. It runs in the same transaction, with the experiment locked."""
 
+    @classmethod
+    def before_adopting(cls, experiment: Experiment, extension: Experiment, replaces_runs: bool) -> None:
+        """A place to take over the totals of an extension, whose runs either replace or join all others."""
+
 
 class Worker(models.Model):
     """A worker process, as it last reported."""
@@ -146,6 +193,7 @@ class Worker(models.Model):
     name = models.CharField(max_length=300, unique=True)
     started = models.DateTimeField(auto_now_add=True)
     seen = models.DateTimeField()
+    busy = models.BooleanField(default=False, help_text="It has a slice in hand, even one of a cancelled run")
 
 
 class ShareLink(models.Model):

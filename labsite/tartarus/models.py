@@ -28,6 +28,13 @@ class Generation(StoredRecord):
         totals.add(records, run.experiment.study.conditions()[run.condition].config.generations)
         totals.save()
 
+    @classmethod
+    def before_adopting(cls, experiment: Experiment, extension: Experiment, replaces_runs: bool) -> None:
+        for added in Totals.objects.filter(experiment=extension):
+            totals = Totals.objects.get(experiment=experiment, condition=added.condition, agent=added.agent)
+            totals.sums = added.sums if replaces_runs else (totals.array() + added.array()).tobytes()
+            totals.save()
+
 
 class Totals(models.Model):
     """Sums over an agent type's runs, so that a page need not read every generation of every run."""
@@ -40,17 +47,17 @@ class Totals(models.Model):
 
     def add(self, records: Sequence[GenerationRecord], last: int) -> None:
         generations, values = [record.generation for record in records], np.array(records, np.float64)
-        sums = self._array()
+        sums = self.array()
         sums = np.pad(sums, [(0, last + 1 - len(sums)), (0, 0), (0, 0)])
         sums[generations] += np.stack([np.ones_like(values), values, values**2], axis=1)
         self.sums = sums.tobytes()
 
     def curve(self, field: str, generations: Sequence[int]) -> Curve:
-        sums = self._array()[:, :, GenerationRecord._fields.index(field)]
+        sums = self.array()[:, :, GenerationRecord._fields.index(field)]
         reached = np.intersect1d(generations, np.flatnonzero(sums[:, 0]))
         return curve_from_sums(reached, *sums[reached].T)
 
-    def _array(self) -> NDArray[np.float64]:
+    def array(self) -> NDArray[np.float64]:
         return np.frombuffer(self.sums, "<f8").reshape(-1, 3, len(GenerationRecord._fields))
 
 

@@ -64,7 +64,7 @@ def _common(scope: Scope) -> dict[str, Any]:
     return {
         "scope": scope,
         "tables": scope.study.tables(),
-        "sections": sections(scope.study, pages_for(experiment.study_name).choice_labels),
+        "sections": sections(scope.shown_study, pages_for(experiment.study_name).choice_labels),
         "disk_full": storage.FULL if experiment.is_active and storage.is_nearly_full() else "",
         "no_worker": experiment.is_active and not live_workers().exists(),
         "place": order.index(experiment.pk) + 1 if experiment.pk in order else 0,

@@ -69,16 +69,40 @@ def test_a_link_to_one_run_puts_no_other_beside_it_and_shows_no_others_analysis(
     }
 
 
-def test_an_extended_experiment_does_not_show_its_old_champions_analysis(finished, signed_in):
-    page = f"{finished.get_absolute_url()}champions/"
+def test_only_new_champions_need_analysing_and_the_tables_are_those_of_one_analysis(owner, signed_in):
+    config = TINY | {"agents": "memory", "steps": 5, "memory_size": 3}
+    extended, direct = (
+        lifecycle.launch(owner, "Same", make_study(config | {"replicates": n})) for n in (2, 3)
+    )
+    page, whole = (f"{each.get_absolute_url()}champions/" for each in (extended, direct))
+    work()
+    signed_in.post(f"{extended.get_absolute_url()}runs/memory-2/generations/3/analyse/")
+    for each in (page, whole):
+        signed_in.post(f"{each}analyse/")
+    work()
+    lifecycle.extend(extended, {"replicates": 3})
+    work()
+    shown = signed_in.get(page)
+    assert [row[0] for row in shown.context["summary"].rows] == ["memory-1", "memory-2"]
+    assert "Analyse 1 more champion<" in shown.text
+    assert "Sensor damage" in signed_in.get(f"{extended.get_absolute_url()}runs/memory-1/generations/3/").text
     signed_in.post(f"{page}analyse/")
     work()
-    assert "of 4 agents" in signed_in.get(page).text
-    lifecycle.extend(finished, {"replicates": 3})
+    assert [each.run_count for each in extended.children.all()] == [1, 1, 1]
+    for part in ("results", "damage", "models"):
+        assert body(signed_in.get(page, {"part": part})) == body(signed_in.get(whole, {"part": part}))
+    assert signed_in.get(page).context["charts"] == signed_in.get(whole).context["charts"]
+
+
+def test_an_analysis_is_of_one_agent_in_one_world(owner, signed_in):
+    config = TINY | {"agents": "memory", "replicates": 1, "founder": "(main 0)", "generations": 0}
+    sweep = lifecycle.launch(owner, "Sweep", make_study(config | {"steps": [2, 3], "population": 2}))
     work()
-    assert "Analyse 6 champions" in signed_in.get(page).text
-    lifecycle.delete(finished)
-    assert not Experiment.objects.exists()
+    pages = [f"{sweep.get_absolute_url()}conditions/{n}/runs/memory-1/generations/0/" for n in (1, 2)]
+    signed_in.post(f"{pages[0]}analyse/")
+    first, second = (signed_in.get(page).context for page in pages)
+    assert first["shown"].text == second["shown"].text
+    assert (bool(first["analysis"]), second["analysis"]) == (True, None)
 
 
 def test_a_controller_run_has_its_replay_analysis_archive_and_record(owner, signed_in):
