@@ -38,7 +38,7 @@ def individual_page(request: HttpRequest, scope: Scope, generation: int) -> Http
     shown = Shown(
         title=f"{run.title}, generation {generation}",
         name=f"{run.key}-generation-{generation}",
-        text=individual.program,
+        text=individual.program.text,
         world=world,
         analysis=next(iter(requests.stored(scope, _as_subjects(individual))), None),
         others=earlier | {f"{key}.{last}": f"Champion of {title}" for key, last, title in champions},
@@ -58,11 +58,17 @@ def _peer(scope: Scope, name: str) -> tuple[str, Agent] | None:
     if not (parts := re.fullmatch(r"([-\w]+)\.([0-9]{1,9})", name)):
         return None
     found = Individual.objects.filter(run__in=_peers(scope), run__key=parts[1], generation=parts[2]).first()
-    return (f"{found.run.title}, generation {found.generation}", load_agent(found.program)) if found else None
+    return (
+        (f"{found.run.title}, generation {found.generation}", load_agent(found.program.text))
+        if found
+        else None
+    )
 
 
 def _as_subjects(individual: Individual) -> requests.Subjects:
-    return [{"name": individual.run.key, "agent": individual.run.labels["agent"], "text": individual.program}]
+    return [
+        {"name": individual.run.key, "agent": individual.run.labels["agent"], "text": individual.program.text}
+    ]
 
 
 @owner_action

@@ -8,11 +8,11 @@ from django.db import transaction
 from django.db.models import Count, F, Sum
 from django.shortcuts import get_object_or_404
 
-from engine import RESULTS_VERSION
 from engine.errors import InputError
 from engine.studies.configs import ConfigError, make_study, with_changes
-from engine.studies.limits import planned_runs
+from engine.studies.limits import counted_runs, planned_runs
 from engine.studies.registry import STUDIES
+from engine.studies.stored import results_version
 from engine.studies.study import RunSpec, Study
 from engine.studies.versions import versions
 from labsite.accounts.models import Allowance
@@ -26,15 +26,16 @@ MOST_ACTIVE_FOR_A_MEMBER = 50
 
 @transaction.atomic
 def launch(owner: User, name: str, study: Study[Any], parent: Experiment | None = None) -> Experiment:
+    planned_runs(study)
     experiment = create(
-        owner, name, study, parent=parent, results_version=RESULTS_VERSION, versions=versions()
+        owner, name, study, parent=parent, results_version=results_version(study), versions=versions()
     )
     _admit(experiment)
     return experiment
 
 
 def create(owner: User, name: str, study: Study[Any], **fields: Any) -> Experiment:
-    specs = planned_runs(study)
+    specs = counted_runs(study)
     experiment = Experiment.objects.create(
         owner=owner,
         name=name,
@@ -125,7 +126,7 @@ def _new_run(experiment: Experiment, position: int, spec: RunSpec) -> Run:
 def _reopen(experiment: Experiment, *statuses: Status) -> None:
     if experiment.imported:
         raise InputError("an imported experiment has no checkpoints to go on from; clone it instead")
-    if experiment.results_version != RESULTS_VERSION:
+    if experiment.results_version != results_version(experiment.study):
         raise InputError("another version of the engine made this experiment; clone it instead")
     if not Experiment.objects.filter(pk=experiment.pk, status__in=statuses).update(status=Status.QUEUED):
         raise InputError(f"this is for an experiment that is {' or '.join(statuses)}")

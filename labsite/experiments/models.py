@@ -1,6 +1,6 @@
 """Experiments, their runs and their share links. Each study's app adds models for its records."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -10,8 +10,8 @@ from django.db import models
 from django.db.models import Count, F, Sum
 from django.urls import reverse
 
-from engine.studies.configs import make_study
 from engine.studies.registry import STUDIES
+from engine.studies.stored import stored_study
 from engine.studies.study import Record, RunSpec, Study
 from labsite.accounts.models import new_token
 
@@ -117,7 +117,7 @@ class Experiment(Progressing):
 
     @cached_property
     def study(self) -> Study[Any]:
-        return make_study(self.config)
+        return stored_study(self.config)
 
     @property
     def study_title(self) -> str:
@@ -173,10 +173,15 @@ class StoredRecord(models.Model):
     """Subclass it for each kind of record, with the record's field names."""
 
     kind: ClassVar[type[Record]]
+    lookups: ClassVar[Mapping[str, str]] = {}  # For the record's fields that are kept in another table.
     run = models.ForeignKey(Run, models.CASCADE, related_name="+")
 
     class Meta:
         abstract = True
+
+    @classmethod
+    def rows_for(cls, run: Run, records: Sequence[Any]) -> list[Any]:
+        return [cls(run=run, **record._asdict()) for record in records]
 
     @classmethod
     def after_storing(cls, run: Run, records: Sequence[Any]) -> None:

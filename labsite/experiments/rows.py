@@ -21,7 +21,7 @@ def store_records(run: Run, records: Iterable[Any]) -> None:
         by_kind[type(record)].append(record)
     for kind, batch in by_kind.items():
         model = model_for(kind)
-        model._default_manager.bulk_create(model(run=run, **record._asdict()) for record in batch)
+        model._default_manager.bulk_create(model.rows_for(run, batch))
         model.after_storing(run, batch)
 
 
@@ -35,14 +35,16 @@ class StoredRows:
     def of(self, kind: type[RecordT], **filters: Any) -> Iterator[tuple[RunSpec, RecordT]]:
         """As `Rows.of`. Pages can narrow it further with Django's field lookups."""
         record_type: Any = kind
+        model = model_for(kind)
+        columns = [model.lookups.get(name, name) for name in record_type._fields]
         # Naming the runs by position lets the database follow them in order, rather than sort every record.
-        stored = model_for(kind)._default_manager.filter(
+        stored = model._default_manager.filter(
             run__experiment=Subquery(self.runs.values("experiment")[:1]),
             run__position__in=self.runs.values("position"),
             **filters,
         )
-        lines = stored.order_by("run__position", "pk").values_list("run", *record_type._fields)
-        for run, *fields in lines.iterator():
+        lines = stored.order_by("run__position", "pk").values_list("run", *columns)
+        for run, *fields in lines.iterator(500):
             if run in self._runs:  # Else it was added while we read.
                 yield self._runs[run][0], record_type(*fields)
 

@@ -1,4 +1,6 @@
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 from django.db import models
@@ -61,18 +63,56 @@ class Totals(models.Model):
         return np.frombuffer(self.sums, "<f8").reshape(-1, 3, len(GenerationRecord._fields))
 
 
-class Individual(StoredRecord):
+class StoredAgent(models.Model):
+    """An agent's text, once for each run that reports it. One may be the best for many generations."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=32)
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "digest"], name="one_row_an_agent")]
+
+
+def agent_digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+class RecordOfAgent(models.Model):
+    """Part of a StoredRecord whose record has a `program`."""
+
+    lookups: ClassVar[Mapping[str, str]] = {"program": "program__text"}
+    program = models.ForeignKey(StoredAgent, models.DO_NOTHING, related_name="+")  # Both go with their run.
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def rows_for(cls, run: Run, records: Sequence[Any]) -> list[Any]:
+        digests = {text: agent_digest(text) for text in dict.fromkeys(record.program for record in records)}
+        known = StoredAgent.objects.filter(run=run, digest__in=digests.values())
+        agents = {agent.digest: agent for agent in known.only("digest")}
+        new = [
+            StoredAgent(run=run, digest=key, text=text) for text, key in digests.items() if key not in agents
+        ]
+        agents |= {agent.digest: agent for agent in StoredAgent.objects.bulk_create(new)}
+        return [
+            cls(run=run, **record._asdict() | {"program": agents[digests[record.program]]})
+            for record in records
+        ]
+
+
+class Individual(RecordOfAgent, StoredRecord):
     kind = IndividualRecord
     generation = models.PositiveIntegerField()
     fitness = models.FloatField()
     size = models.PositiveIntegerField()
-    program = models.TextField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "generation"], name="one_best_a_generation")]
 
 
-class Champion(StoredRecord):
+class Champion(RecordOfAgent, StoredRecord):
     kind = ChampionRecord
     generation = models.PositiveIntegerField()
     best_fitness = models.FloatField()
@@ -80,5 +120,4 @@ class Champion(StoredRecord):
     margin = models.FloatField()
     starts = models.PositiveIntegerField()
     size = models.PositiveIntegerField()
-    program = models.TextField()
     held_out_score = models.FloatField(null=True)
