@@ -28,6 +28,13 @@ class Config(Settings):
         """A setting by its dotted name."""
         return reduce(getattr, name.split("."), self)
 
+    @abstractmethod
+    def stored_bytes(self) -> float:
+        """Roughly what the finished experiment takes in the database."""
+
+    def check_limits(self) -> None:
+        """Raise InputError if it is too large to launch. Stored experiments are never asked."""
+
 
 ConfigT = TypeVar("ConfigT", bound=Config)
 
@@ -73,7 +80,7 @@ class Work(Protocol):
         """From 0 to 1; exactly 1 when nothing is left to do."""
 
     def advance(self) -> Sequence[Record]:
-        """Do one step: tens of milliseconds as a rule, and a few seconds at the largest settings."""
+        """Do one step, of under a second as a rule. It may yield nothing, and leave `progress` as it was."""
 
     def save(self) -> State: ...
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import groupby
 from statistics import fmean
 from typing import Any
 
@@ -57,9 +58,9 @@ def experiment_context(scope: Scope) -> dict[str, Any]:
             for measure, mean in results.measures(name, regime).items()
         ],
         "run_notes": {
-            condition.run_key(first): _note(records[first : first + MAZES_PER_RUN])
+            key: _note(list(of_run))
             for condition, records in results.trainings.items()
-            for first in range(0, len(records), MAZES_PER_RUN)
+            for key, of_run in groupby(records, lambda record: condition.run_key(record.maze))
         },
     }
 

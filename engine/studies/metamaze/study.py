@@ -5,24 +5,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import get_args
 
 from engine.learners.registry import LEARNERS
-from engine.metamaze.discovery import Discovery
 from engine.metamaze.files import write_mazes
 from engine.metamaze.regimes import Regime
-from engine.seeds import derive_seed
 from engine.state import State
 from engine.studies.metamaze.config import MetamazeConfig, Size
+from engine.studies.metamaze.planning import discovery_of, plan_runs
 from engine.studies.metamaze.published import archived_success
 from engine.studies.metamaze.results import Averaging, Point, Results, SizeRow, Success
 from engine.studies.metamaze.runs import (
-    MAZES_PER_RUN,
-    Condition,
     DiscoveryWork,
     ImportWork,
     MazeRecord,
     TrainingRecord,
     TrainingWork,
     condition_of,
-    mazes_key,
     size_of,
 )
 from engine.studies.metamaze.summary import summarise
@@ -38,49 +34,14 @@ class MetamazeStudy(Study[MetamazeConfig]):
     measure = "Percent of trials passed"
 
     def runs(self) -> list[RunSpec]:
-        """Every condition gets its first mazes before any gets more, so that the picture fills in early."""
-        config, sizes = self.config, self.config.sizes
-        trainings = [
-            self._training_run(Condition(learner, regime, size), first, min(first + MAZES_PER_RUN, mazes))
-            for first in range(0, max(sizes.values()), MAZES_PER_RUN)
-            for size, mazes in sizes.items()
-            if first < mazes
-            for regime in config.regimes
-            for learner in config.learners_in(regime)
-        ]
-        return [*map(self._mazes_run, sizes), *trainings]
-
-    def _discovery(self, size: Size) -> Discovery:
-        seed = derive_seed(self.config.seed, "mazes", *size)
-        return Discovery(self.config.discovery, size.rooms, size.doors, seed)
-
-    def _mazes_run(self, size: Size) -> RunSpec:
-        discovery = self._discovery(size)
-        cost = (
-            0.01
-            if self.config.maze_files
-            else discovery.seconds_per_candidate * discovery.settings.candidates
-        )
-        return RunSpec(mazes_key(size), f"Mazes with {size}", size._asdict(), discovery.seed, cost)
-
-    def _training_run(self, condition: Condition, first: int, end: int) -> RunSpec:
-        name, regime, size = condition
-        learner = self.config.learner(name)
-        return RunSpec(
-            key=condition.run_key(first),
-            title=f"{learner.label}, {regime}, {size}, mazes {first} to {end - 1}",
-            labels={"learner": name, "regime": regime, **size._asdict(), "first_maze": first},
-            seed=condition.seed(self.config.seed, first),
-            cost=(end - first) * learner.cost(self.config.typical_workload(size, regime)),
-            needs=mazes_key(size),
-        )
+        return plan_runs(self.config)
 
     def start(self, run: RunSpec, needed: Rows, state: State | None) -> Work:
         if run.needs:
             return TrainingWork(self.config, run, needed, state)
         if self.config.maze_files:
             return ImportWork(self.config.imported[size_of(run)], state)
-        return DiscoveryWork(self._discovery(size_of(run)), state)
+        return DiscoveryWork(discovery_of(self.config, size_of(run)), state)
 
     def group_of(self, run: RunSpec) -> Group | None:
         return learner_group(*condition_of(run)[:2]) if run.needs else None
