@@ -42,7 +42,7 @@ def make_shrinkable() -> None:
 
 def shrink() -> None:
     """Empty SQLite's log into its file, which only then shrinks. If it is in use, SQLite does so later."""
-    if db.connection.vendor == "sqlite" and not db.connection.in_atomic_block:
+    if db.connection.vendor == "sqlite":
         with db.connection.cursor() as cursor:
             (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
             cursor.execute("PRAGMA busy_timeout = 200")  # Writers wait while this waits for readers.

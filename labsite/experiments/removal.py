@@ -32,11 +32,11 @@ def discard(experiment: Experiment) -> None:
         stop_work(each)
     family.update(expires=Now())
     ShareLink.objects.filter(experiment__in=family).delete()
-    transaction.on_commit(lambda: clear_away(HOLD_SECONDS), robust=True)
+    clear_away(seconds=0)
 
 
 def clear_away(seconds: float = inf) -> None:
-    """Delete the rows of expired experiments, for about so long at most, and give their space back."""
+    """Delete the rows of expired experiments, and give their space back. It begins no batch after `seconds`."""
     children = Experiment.with_hidden.filter(parent=OuterRef("pk"))
     expired = Experiment.with_hidden.filter(~Exists(children), expires__lte=Now()).only("pk")
     deadline = time.monotonic() + seconds
@@ -49,7 +49,7 @@ def clear_away(seconds: float = inf) -> None:
         if in_time or time.monotonic() > deadline:
             break
         time.sleep(HOLD_SECONDS)
-    storage.shrink()
+    transaction.on_commit(storage.shrink, robust=True)
 
 
 def _deleting(expired: models.QuerySet[Experiment]) -> Iterator[None]:

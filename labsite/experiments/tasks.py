@@ -9,9 +9,9 @@ from contextlib import contextmanager
 
 from django import db
 
-from engine import RESULTS_VERSION
 from engine.errors import InputError
 from engine.studies.slices import Slice, do_slice
+from engine.studies.stored import results_version
 from labsite import storage
 from labsite.celery import TASK, app
 from labsite.experiments import turns
@@ -96,7 +96,7 @@ def _next_slice(run: Run, is_dropped: Callable[[], bool]) -> Slice:
         raise InputError(
             f"Its worker died {MOST_ATTEMPTS} times in a row. The machine may be short of memory."
         )
-    if experiment.results_version != RESULTS_VERSION:
+    if experiment.results_version != results_version(experiment.study):
         raise InputError(
             "It was begun by another version of the engine. Clone the experiment to run it afresh."
         )
