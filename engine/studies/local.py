@@ -1,16 +1,26 @@
-"""A whole experiment in a process pool, with no server or database."""
+"""A whole experiment in child processes, with no server."""
 
-import multiprocessing
-import signal
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
-from typing import Any
+from contextlib import closing
+from typing import Any, Protocol
 
-from engine.errors import InputError
-from engine.processes import end_with_parent
-from engine.studies.slices import LONGEST_SECONDS, Slice, do_slice
-from engine.studies.study import Record, RecordT, RunSpec, Study
+from engine.studies.pool import Pool
+from engine.studies.slices import Slice
+from engine.studies.study import Record, RecordT, Rows, RunSpec, Study
+
+MOST_DEATHS = 5
+Report = Callable[[RunSpec, float], None]
+
+
+class Store(Protocol):
+    """Where slices are kept."""
+
+    def needed_by(self, run: RunSpec) -> Rows: ...
+
+    def checkpoint(self, run: RunSpec) -> bytes | None: ...
+
+    def store(self, run: RunSpec, done: Slice) -> None: ...
 
 
 class MemoryRows:
@@ -20,6 +30,7 @@ class MemoryRows:
         self.runs = {run.name: run for run in runs}
         self.records: dict[str, list[Record]] = {run.name: [] for run in runs}
         self.failures: dict[str, str] = {}
+        self._checkpoints: dict[str, bytes] = {}
 
     def of(self, kind: type[RecordT]) -> Iterator[tuple[RunSpec, RecordT]]:
         for key, run in self.runs.items():
@@ -31,54 +42,62 @@ class MemoryRows:
     def within(self, condition: int) -> "MemoryRows":
         return self._only([run for run in self.runs.values() if run.condition == condition])
 
+    def checkpoint(self, run: RunSpec) -> bytes | None:
+        return self._checkpoints.get(run.name)
+
+    def store(self, run: RunSpec, done: Slice) -> None:
+        self.records[run.name] += done.records
+        if done.progress < 1:
+            self._checkpoints[run.name] = done.checkpoint
+        else:
+            self._checkpoints.pop(run.name, None)
+
     def _only(self, runs: Sequence[RunSpec]) -> "MemoryRows":
         part = MemoryRows(runs)
         part.records = {name: self.records[name] for name in part.runs}
         return part
 
 
-def run_locally(
-    study: Study[Any], jobs: int = 1, report: Callable[[RunSpec, float], None] = lambda run, progress: None
-) -> MemoryRows:
+def run_locally(study: Study[Any], jobs: int = 1, report: Report = lambda run, progress: None) -> MemoryRows:
     """Do every run, calling `report` after each slice. Runs that need a failed run are left undone."""
-    rows = MemoryRows(study.runs())
-    ready: deque[tuple[RunSpec, bytes | None]] = deque()
-    waiting = defaultdict(list)
-    for run in rows.runs.values():
-        waiting[run.needed_name].append((run, None))
-    ready += waiting[None]
-    busy: dict[Future[Slice], RunSpec] = {}
-    # Spawned, because forking a process with threads (a progress bar has one) can deadlock.
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _join_pool, (study,)) as pool:
-        while ready or busy:
-            while ready and len(busy) < jobs:
-                run, checkpoint = ready.popleft()
-                busy[pool.submit(_slice_in_pool, run, rows.needed_by(run), checkpoint)] = run
-            for future in wait(busy, return_when=FIRST_COMPLETED).done:
-                run = busy.pop(future)
-                try:
-                    done = future.result()
-                except InputError as error:
-                    rows.failures[run.name] = str(error)
-                    continue
-                rows.records[run.name] += done.records
-                report(run, done.progress)
-                if done.progress < 1:
-                    ready.appendleft((run, done.checkpoint))
-                else:
-                    ready += waiting[run.name]
+    runs = study.runs()
+    rows = MemoryRows(runs)
+    rows.failures = finish_runs(study, runs, rows, jobs, report)
     return rows
 
 
-_study: Study[Any]
-
-
-def _join_pool(study: Study[Any]) -> None:
-    global _study
-    _study = study
-    end_with_parent()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
-
-
-def _slice_in_pool(run: RunSpec, needed: MemoryRows, checkpoint: bytes | None) -> Slice:
-    return do_slice(_study, run, needed, checkpoint, LONGEST_SECONDS)
+def finish_runs(
+    study: Study[Any], unfinished: Sequence[RunSpec], store: Store, jobs: int, report: Report
+) -> dict[str, str]:
+    """Take each run on from its checkpoint. The answer has the reason for each that failed, by name."""
+    names, waiting = {run.name for run in unfinished}, defaultdict(list)
+    for run in unfinished:
+        waiting[run.needed_name if run.needed_name in names else None].append(run)
+    ready, failures = deque(waiting[None]), {}
+    deaths: Counter[str] = Counter()
+    with closing(Pool(study)) as pool:
+        while ready or pool.busy:
+            while ready and len(pool.busy) < jobs:
+                run = ready.popleft()
+                pool.begin(run, store.needed_by(run), store.checkpoint(run))
+            for run, outcome in pool.ended():
+                if isinstance(outcome, Slice):
+                    store.store(run, outcome)
+                    report(run, outcome.progress)
+                    del deaths[run.name]
+                    if outcome.progress < 1:
+                        ready.appendleft(run)
+                    else:
+                        ready += waiting[run.name]
+                elif outcome:
+                    failures[run.name] = str(outcome)
+                else:
+                    deaths[run.name] += 1
+                    if deaths[run.name] < MOST_DEATHS:
+                        ready.appendleft(run)
+                    else:
+                        failures[run.name] = (
+                            f"its process was killed {MOST_DEATHS} times in a row; "
+                            "the machine may be short of memory"
+                        )
+    return failures

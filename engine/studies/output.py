@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from engine.studies.configs import write_config
-from engine.studies.study import Cell, Rows, Study
+from engine.studies.study import Cell, Rows, Study, file_prefix
 
 CONFIG_FILE = "experiment.toml"
 
@@ -30,3 +30,18 @@ def all_files(study: Study[Any], rows: Rows) -> Iterator[tuple[str, Iterable[str
         yield f"{name}.csv", csv_pieces(table.columns, table.rows(rows))
     for name, text in study.files(rows):
         yield name, [text]
+
+
+def table_names(study: Study[Any]) -> set[str]:
+    return {f"{name}.csv" for name in study.tables()}
+
+
+def file_names(study: Study[Any]) -> set[str]:
+    """The names that `all_files` gives once every run has finished."""
+    names = {CONFIG_FILE, *table_names(study)}
+    for run in study.runs():
+        if agent := run.labels.get("agent"):
+            names.add(f"{run.name}.{'json' if agent == 'controller' else 'lisp'}")
+        else:
+            names.add(f"{file_prefix(run.condition)}mazes.json")
+    return names

@@ -15,6 +15,8 @@ from labsite.cli.terminal import refusing_bad_input
 CHECKOUT = Path(__file__).parents[2]
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PASS_OPTIONS_ON = {"ignore_unknown_options": True}
+Jobs = Annotated[int, Option(min=1, max=256, help="Processes. Results do not depend on it.")]
+Replace = Annotated[bool, Option("--replace", help="First remove another experiment's files, and no others.")]
 
 # Work is spread over processes; threads inside each would only fight over the cores.
 for _threads in ("NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
@@ -96,10 +98,10 @@ def run(
     mazes: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Mazes to use in place of discovery.")
     ] = None,
-    jobs: Annotated[int, Option(min=1, max=256, help="Processes. Results do not depend on it.")] = CORES,
-    replace: Annotated[bool, Option("--replace", help="Write over another experiment's files.")] = False,
+    jobs: Jobs = CORES,
+    replace: Replace = False,
 ) -> None:
-    """Run an experiment with no server or database."""
+    """Run an experiment with no server. If it is stopped, the same command goes on with it."""
     from labsite.cli.running import chosen_config, run_experiment
 
     run_experiment(chosen_config(file, preset, changes or [], mazes or []), out, jobs, replace)
@@ -123,8 +125,8 @@ def analyse(
     changes: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, such as board_size.")
     ] = None,
-    jobs: Annotated[int, Option(min=1, max=256, help="Processes. Results do not depend on it.")] = CORES,
-    replace: Annotated[bool, Option("--replace", help="Write over another experiment's files.")] = False,
+    jobs: Jobs = CORES,
+    replace: Replace = False,
 ) -> None:
     """Damage each cell and sensor of Tartarus agents, and test their memory for mental models."""
     from labsite.cli.running import analysis_config, run_experiment

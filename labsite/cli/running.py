@@ -1,7 +1,9 @@
 """`lab run`: an experiment from the command line to a folder."""
 
+import signal
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,12 +15,12 @@ from rich.table import Table
 
 from engine.errors import InputError
 from engine.metamaze.files import read_mazes
-from engine.studies.configs import make_study, preset_config, read_config, with_changes, write_config
+from engine.studies.configs import make_study, preset_config, read_config, with_changes
 from engine.studies.limits import planned_runs
-from engine.studies.local import MemoryRows, run_locally
-from engine.studies.output import CONFIG_FILE, all_files
+from engine.studies.local import finish_runs
 from engine.studies.study import RunSpec, Study, Summary
 from engine.tartarus.files import kind_of, read_agent, store_agent
+from labsite.cli.out_folder import RESULTS_FILE, OutFolder, claimed_folder
 from labsite.cli.terminal import compile_if_needed, naming, read_file
 
 
@@ -60,46 +62,50 @@ def _with_set(config: dict[str, Any], changes: list[str]) -> dict[str, Any]:
 def run_experiment(config: Mapping[str, Any], out: Path, jobs: int, replace: bool) -> None:
     study = make_study(config)
     runs = planned_runs(study)
-    _claim_folder(out, write_config(study), replace)
-    compile_if_needed([study.config.study])
-    began = time.monotonic()
-    rows = _run_with_progress(study, runs, jobs)
-    for name, pieces in all_files(study, rows):
-        draft = out / ".draft"  # So that a full disk leaves no file cut short.
-        with naming(out / name):
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                file.writelines(pieces)
-            draft.replace(out / name)
-    _print_summary(study.summary(rows))
-    print(f"Wrote {out / 'results.csv'} and the other files in {time.monotonic() - began:.1f} s.")
-    if rows.failures:
-        raise InputError("\n".join(f"{key}: {why}" for key, why in sorted(rows.failures.items())))
+    with claimed_folder(out, study, replace) as folder:
+        try:
+            compile_if_needed([study.config.study])
+            began = time.monotonic()
+            failures = _finish_with_progress(study, runs, folder, jobs)
+            folder.write_files()
+        except KeyboardInterrupt:
+            finished = sum(share == 1 for share in folder.journal.progress().values())
+            print(f"\nStopped, with {finished:,} of {len(runs):,} runs finished.", file=sys.stderr)
+            print("Run the same command again to go on.", file=sys.stderr)
+            if folder.write_files_so_far():
+                print(f"The tables so far are in {out}.", file=sys.stderr)
+            sys.exit(128 + signal.SIGINT)
+        summary = study.summary(folder.journal.rows)
+        if not failures:
+            folder.remove_journal()
+    _print_summary(summary)
+    print(f"Wrote {out / RESULTS_FILE} and the other files in {time.monotonic() - began:.1f} s.")
+    if failures:
+        raise InputError("\n".join(f"{key}: {why}" for key, why in sorted(failures.items())))
 
 
-def _claim_folder(out: Path, config_text: str, replace: bool) -> None:
-    """Find out before the work, not after it, whether the results can be written."""
-    record = out / CONFIG_FILE
-    with naming(out):
-        out.mkdir(parents=True, exist_ok=True)
-        same = record.exists() and record.read_bytes() == config_text.encode()
-        if not (same or replace) and (record.exists() or (out / "results.csv").exists()):
-            raise InputError("holds another experiment; choose another folder, or add --replace")
-        (out / ".writable").touch()
-        (out / ".writable").unlink()
-
-
-def _run_with_progress(study: Study[Any], runs: list[RunSpec], jobs: int) -> MemoryRows:
-    reached = dict.fromkeys((run.name for run in runs), 0.0)
+def _finish_with_progress(
+    study: Study[Any], runs: list[RunSpec], folder: OutFolder, jobs: int
+) -> dict[str, str]:
+    reached = defaultdict(float, folder.journal.progress())
+    unfinished = [run for run in runs if reached[run.name] < 1]
+    if any(reached.values()):
+        print(
+            f"Going on, with {len(runs) - len(unfinished):,} of {len(runs):,} runs finished.", file=sys.stderr
+        )
     with progress.Progress(
         console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
     ) as bar:
-        task = bar.add_task(f"{len(runs)} runs", total=sum(run.cost for run in runs))
+        done = sum(run.cost * reached[run.name] for run in runs)
+        task = bar.add_task(f"{len(runs)} runs", total=sum(run.cost for run in runs), completed=int(done))
 
         def report(run: RunSpec, fraction: float) -> None:
             bar.advance(task, run.cost * (fraction - reached[run.name]))
             reached[run.name] = fraction
+            if time.monotonic() > folder.next_writing:
+                folder.write_files_so_far()
 
-        return run_locally(study, jobs, report)
+        return finish_runs(study, unfinished, folder.journal, jobs, report)
 
 
 def _print_summary(summary: Summary) -> None:

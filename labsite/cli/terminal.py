@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -46,4 +47,5 @@ def compile_if_needed(studies: Iterable[str]) -> None:
 
     if needed := uncompiled(studies):
         print("Compiling the kernels for this processor (once, under a minute)...", file=sys.stderr)
-        compile_kernels(needed)
+        with suppress(BrokenExecutor):  # A compiler was killed. What it left is compiled at first use.
+            compile_kernels(needed)
