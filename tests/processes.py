@@ -1,5 +1,6 @@
 """The real command, and a real lab with its workers, as child processes."""
 
+import json
 import os
 import re
 import signal
@@ -7,10 +8,11 @@ import socket
 import subprocess
 import sys
 import time
+from functools import cached_property
 from http.cookiejar import CookieJar
 from pathlib import Path
 from urllib.parse import urlencode
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 from tests.owner_links import OwnerLinks
 
@@ -34,17 +36,26 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=90, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 
 def workers_of(supervisor):
     listed = subprocess.run(["pgrep", "-P", str(supervisor.pid), "-f", "cli.working"], capture_output=True)
     return [int(pid) for pid in listed.stdout.split()]
+
+
+def kill_with_workers(supervisor):
+    if supervisor.poll() is None:
+        supervisor.send_signal(signal.SIGSTOP)  # Or it might start another meanwhile.
+        for worker in workers_of(supervisor):
+            os.kill(worker, signal.SIGKILL)
+        supervisor.kill()
+    supervisor.communicate()
 
 
 class Visitor:
@@ -74,6 +85,23 @@ class Visitor:
         assert self.status(experiment) == "done"
 
 
+class WorkerApart:
+    """`lab worker`. It is killed at the end, since a test may have frozen it."""
+
+    def __init__(self, home, command=COMMAND, folder=CHECKOUT, **env):
+        env = os.environ | {"MNEMOLAB_HOME": str(home)} | env
+        self.process = subprocess.Popen([*command, "worker"], cwd=folder, env=env)
+
+    def workers(self):
+        return workers_of(self.process)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        kill_with_workers(self.process)
+
+
 class Lab(Visitor):
     """`lab serve` on a free port, with its owner signed in."""
 
@@ -88,7 +116,7 @@ class Lab(Visitor):
         )
         printed = next(line.strip() for line in self.process.stdout if "token=" in line)
         url = re.match(r"http://[^/]+", printed)[0]
-        self._links = OwnerLinks(folder, env)
+        self._links, self._env = OwnerLinks(folder, env), env
         super().__init__(url, printed.removeprefix(url))
 
     @property
@@ -98,6 +126,17 @@ class Lab(Visitor):
 
     def workers(self):
         return workers_of(self.process)
+
+    @cached_property
+    def token(self):
+        return lab_command("token", **self._env).stdout.strip()
+
+    def launch(self, config):
+        """Start an experiment through the API, and return its path."""
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        request = Request(f"{self.url}/api/experiments", json.dumps(config).encode(), headers)
+        with self._http.open(request, timeout=60) as response:
+            return f"/experiments/{json.load(response)['id']}/"
 
     def stop(self):
         self._links.close()

@@ -1,5 +1,6 @@
 """What a worker does besides its slices: report as alive, look for forgotten work, and mind its claim."""
 
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -47,6 +48,7 @@ def _limit_idle_transactions(connection: BaseDatabaseWrapper, **_: object) -> No
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SET idle_in_transaction_session_timeout = %s", [f"{IDLE_TRANSACTION_SECONDS}s"])
+            cursor.execute("SET application_name = %s", [f"mnemolab worker {os.getpid()}"])
 
 
 @worker_ready.connect

@@ -1,165 +1,85 @@
 """Real faults in real processes. Whatever happens, every run ends with the bytes of an undisturbed one.
 
-Each kind of fault is made twice; MNEMOLAB_FAULTS asks for that many in all, on each set-up.
+Each kind of fault is made once; MNEMOLAB_FAULTS asks for that many in all, on each set-up. -s shows progress.
 """
 
 import os
 import random
-import shutil
-import signal
 import time
 from collections import Counter
-from contextlib import ExitStack, suppress
-from urllib.error import HTTPError
+from contextlib import ExitStack, closing
 
 import pytest
-from redis import Redis
+import tomli_w
 
-from tests.processes import Lab, lab_command, wait_until
+from tests.labsite.victim import Victim
+from tests.processes import lab_command, wait_until
 from tests.services import postgresql, redis
 
 pytestmark = pytest.mark.slow
-LEASE = 2
-TABLES = {"teller-quick": ["results.csv", "generations.csv"], "portegys-quick": ["results.csv", "curves.csv"]}
-
-
-class Victim:
-    """A lab that always has work in hand, and the things that can go wrong with it."""
-
-    def __init__(self, home, database, broker):
-        self.home, self.database, self.broker, self.chance = home, database, broker, random.Random(1)
-        self.env = {"MNEMOLAB_LEASE": str(LEASE)}
-        if database:
-            self.env |= {"DATABASE_URL": database.url, "REDIS_URL": broker.url}
-        self.lab, self.launched = Lab(home, **self.env), {}
-
-    def launch(self):
-        preset = self.chance.choice(list(TABLES))
-        self.launched[experiment := self.lab.post(f"/presets/{preset}/launch/")] = preset
-        return experiment
-
-    def running(self):
-        """An experiment that a worker has begun and not finished."""
-
-        def found():
-            recent = {self.lab.status(each): each for each in list(self.launched)[-3:]}
-            if "running" not in recent and "queued" not in recent:
-                self.launch()
-            return recent.get("running")
-
-        time.sleep(self.chance.random() * 0.5)
-        return wait_until(found)
-
-    def a_worker(self):
-        return self.chance.choice(wait_until(self.lab.workers))
-
-    def kill_worker(self):
-        os.kill(self.a_worker(), signal.SIGKILL)
-
-    def freeze_worker(self):
-        os.kill(worker := self.a_worker(), signal.SIGSTOP)
-        time.sleep(LEASE + 1.5)
-        with suppress(ProcessLookupError):
-            os.kill(worker, signal.SIGCONT)
-
-    def kill_lab(self):
-        for process in (*self.lab.workers(), self.lab.process.pid):
-            with suppress(ProcessLookupError):
-                os.kill(process, signal.SIGKILL)
-        self.lab.process.communicate()
-        self.lab = Lab(self.home, **self.env)
-
-    def wipe_queue(self):
-        if self.broker:
-            Redis.from_url(self.broker.url).flushall()
-        for message in (self.home / "queue").glob("*.msg"):
-            message.unlink(missing_ok=True)
-
-    def duplicate_messages(self):
-        def copied():
-            if self.broker:
-                store = Redis.from_url(self.broker.url)
-                return (messages := store.lrange("mnemolab", 0, -1)) and store.rpush(
-                    "mnemolab", *messages * 3
-                )
-            with suppress(FileNotFoundError):
-                messages = list((self.home / "queue").glob("*.msg"))
-                return [
-                    shutil.copy(each, each.with_name(f"{n}{each.name}"))
-                    for each in messages
-                    for n in range(3)
-                ]
-
-        self.launch()
-        wait_until(copied)
-
-    def launch_while_the_broker_is_down(self):
-        if self.broker:
-            self.broker.stop(signal.SIGKILL)
-            self.launch()
-            self.broker.start()
-        else:
-            (self.home / "queue").rename(self.home / "away")
-            self.launch()
-            (self.home / "queue").mkdir(mode=0o700, exist_ok=True)
-            shutil.rmtree(self.home / "away")
-
-    def cancel_and_resume(self):
-        self.lab.post(f"{(experiment := self.running())}cancel/")
-        if self.lab.status(experiment) == "cancelled":  # It may just have finished.
-            self.lab.post(f"{experiment}resume/")
-
-    def delete(self):
-        self.lab.post(f"{(experiment := self.running())}delete/")
-        del self.launched[experiment]
-
-    def kill_redis(self):
-        self.broker.stop(signal.SIGKILL)
-        time.sleep(1)
-        self.broker.start()
-
-    def restart_database(self):
-        self.database.stop(signal.SIGQUIT)  # At once, with no checkpoint: it must recover as after a crash.
-        with pytest.raises(HTTPError, match="503"):
-            self.lab.get("/experiments/")
-        self.database.start()
-
-
-EVERYWHERE = [
-    *(
-        Victim.kill_worker,
-        Victim.freeze_worker,
-        Victim.kill_lab,
-        Victim.wipe_queue,
-        Victim.duplicate_messages,
-    ),
-    *(Victim.launch_while_the_broker_is_down, Victim.cancel_and_resume, Victim.delete),
-]
+# Each takes a second or two, and its runs take several slices, so that checkpoints are what goes on.
+TARTARUS = {"study": "tartarus", "replicates": 1, "generations": 40}
+CONFIGS = {
+    "bred": TARTARUS | {"agents": ["memory", "memory-adf"], "population": 600},
+    "annealed": TARTARUS
+    | {
+        "agents": ["memory", "controller"],
+        "search": "annealing",
+        "annealing": {"evaluations": 6000, "contenders": 2},
+        "controller": {"evaluations": 3_000_000, "contenders": 2},
+    },
+    "mazes": {
+        "study": "metamaze",
+        "regimes": ["context"],
+        "rooms": [10],
+        "doors": [3],
+        "discovery": {"mazes": 10, "candidates": 200},
+    },
+}
 
 
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
-    out = tmp_path_factory.mktemp("undisturbed")
-    for preset in TABLES:
-        assert lab_command("run", "--preset", preset, "--out", out / preset).returncode == 0
-    return out
+    """Every table of each config, as `lab run` writes it."""
+    out, tables = tmp_path_factory.mktemp("undisturbed"), {}
+    for name, config in CONFIGS.items():
+        (file := out / f"{name}.toml").write_text(tomli_w.dumps(config))
+        assert lab_command("run", file, "--out", out / name, "--jobs", 1).returncode == 0
+        tables[name] = {path.name: path.read_bytes() for path in (out / name).glob("*.csv")}
+        assert len(tables[name]) > 1
+    return tables
 
 
-@pytest.mark.parametrize("at_scale", [False, True], ids=["SQLite and folder", "PostgreSQL and Redis"])
-def test_no_fault_changes_a_byte(tmp_path, undisturbed, at_scale):
-    kinds = EVERYWHERE + [Victim.kill_redis, Victim.restart_database] * at_scale
-    faults = (kinds * 1000)[: int(os.environ.get("MNEMOLAB_FAULTS", 2 * len(kinds)))]
-    random.Random(2).shuffle(faults)
+@pytest.mark.parametrize("set_up", ["sqlite", "postgresql"])
+def test_no_fault_changes_a_byte(tmp_path, undisturbed, set_up):
+    made, compared, began = Counter(), [], time.monotonic()
+
+    def compare_finished():
+        victim.retry_failures()
+        for experiment in victim.unchecked.keys() & victim.with_status("done"):
+            for table, expected in undisturbed[victim.unchecked.pop(experiment)].items():
+                assert victim.lab.get(experiment + table) == expected, experiment + table
+            compared.append(experiment)
+
     with ExitStack() as stack:
-        services = [stack.enter_context(each()) if at_scale else None for each in (postgresql, redis)]
-        victim = Victim(tmp_path, *services)
-        stack.callback(lambda: victim.lab.__exit__())
-        for fault in faults:
-            victim.running()
-            fault(victim)
-        for experiment, preset in victim.launched.items():
-            victim.lab.wait_for(experiment)
-            for table in TABLES[preset]:
-                assert victim.lab.get(experiment + table) == (undisturbed / preset / table).read_bytes()
-    assert victim.launched
-    print(f"{len(victim.launched)} experiments survived", dict(Counter(fault.__name__ for fault in faults)))
+        services = [
+            stack.enter_context(each()) if set_up != "sqlite" else None for each in (postgresql, redis)
+        ]
+        victim = stack.enter_context(closing(Victim(tmp_path, *services, CONFIGS)))
+        kinds = victim.faults()
+        count = int(os.environ.get("MNEMOLAB_FAULTS", len(kinds)))
+        faults = (kinds * count)[:count]
+        random.Random(2).shuffle(faults)
+        victim.wait_for_progress()
+        for number, fault in enumerate(faults, 1):
+            fault()
+            made[fault.__name__] += 1
+            victim.wait_for_progress()
+            compare_finished()
+            seconds = time.monotonic() - began
+            print(f"{set_up} {number}/{count} at {seconds:.1f} s, {len(compared)} compared: {fault.__name__}")
+        wait_until(lambda: compare_finished() or not victim.unchecked)
+    assert compared
+    print(
+        f"{set_up}: {len(compared)} experiments kept every byte, with {victim.retries} retries:", dict(made)
+    )
