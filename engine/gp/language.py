@@ -87,6 +87,15 @@ class Population(NamedTuple):
     def sizes(self) -> Integers:
         return np.diff(self.bounds[::2])
 
+    @property
+    def expanded_sizes(self) -> Integers:
+        calls = np.diff(np.flatnonzero(self.nodes == ADF).searchsorted(self.bounds[::2]))
+        trees = np.diff(self.bounds)
+        return np.asarray(trees[::2] + calls * trees[1::2])
+
+    def between(self, first: int, end: int) -> "Population":
+        return self._replace(bounds=self.bounds[2 * first : 2 * end + 1])
+
     def program(self, index: int) -> Program:
         main, adf, end = self.bounds[2 * index : 2 * index + 3]
         return Program(self.nodes[main:adf].tobytes(), self.nodes[adf:end].tobytes(), self.memory_size)

@@ -1,5 +1,6 @@
 """Agents at play on many boards at once. Scores and traces all come from the one kernel here."""
 
+from copy import copy
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from engine.tartarus.starts import BOXES, HEADING, HEADINGS, Starts
 from engine.tartarus.world import OUTPUT_ROW, SPARE_ROW, VIEW_ROWS, act, board_rows, lay_out, points
 
 NARROW, WIDE = max(48, PIECE), 4 * PIECE  # Lanes. Results are the same with any number.
+BLOCK = 256  # Boards: whole batches on every processor.
 NOISE_SEED = 0  # For true scores, and for replays that should agree with them.
 DAMAGE_USE = 2**30  # The number of the noise that damage draws; no use of Random has it.
 NO_MACHINE = Controller(np.zeros((0, len(VIEWS)), np.uint16))
@@ -78,6 +80,19 @@ class Boards:
         )
         self._lanes = make_rows((self._batches * len(self._rows),), self.width)
         self._lanes["lanes"] = boards.transpose(0, 2, 1).reshape(-1, self.width)
+
+    def split(self, pieces: int) -> list["Boards"]:
+        """Into about this many pieces, each of whole blocks."""
+        length, split = BLOCK * -(-self.count // (BLOCK * pieces)), []
+        for first in range(0, self.count, length):
+            piece = copy(self)
+            piece.starts = self.starts[first : first + length]
+            piece.count, piece._batches = len(piece.starts), -(-len(piece.starts) // self.width)
+            piece._lanes = self._lanes[first // self.width * len(self._rows) :][
+                : piece._batches * len(self._rows)
+            ]
+            split.append(piece)
+        return split
 
     def play(
         self,

@@ -2,16 +2,18 @@
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.gp.language import RANDOM, Population, Program
-from engine.gp.translation import Translator
+from engine.gp.language import RANDOM, Integers, Population, Program
+from engine.gp.translation import Translation, Translator
+from engine.pausing import Parts
 from engine.seeds import derive_seed
 from engine.tartarus.files import Agent
-from engine.tartarus.playing import NOISE_SEED, Boards, Damage, make_translator
+from engine.tartarus.playing import BLOCK, NOISE_SEED, Boards, Damage, make_translator
 from engine.tartarus.policies import share_policies
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import HEADINGS, Starts, all_starts, most_starts, sample_starts
@@ -20,6 +22,10 @@ MAX_EXACT_STEPS = 100_000_000  # A world with more starts times steps than this 
 MAX_EXACT_STARTS = 1_500_000
 SAMPLE_SIZE = 20_480
 NORMAL_95 = 1.96
+# The size of a part: some tenths of a second at worst. A paused run cannot go on if these change.
+PART_NODES = 5_000_000  # Translated.
+PART_WORK = 400_000_000  # Cells that instructions may visit, for a block of boards.
+MOVE_WORK, CONTROLLER_WORK = 20, 2000  # For each box and the agent; for a controller's whole move.
 
 
 class TrueScore(NamedTuple):
@@ -37,27 +43,73 @@ class Scores(NamedTuple):
 
 
 def score_population(
-    population: Population, boards: Boards, translator: Translator, share: bool = True
+    population: Population,
+    boards: Boards,
+    translator: Translator,
+    share: bool = True,
+    parts: Parts | None = None,
 ) -> Scores:
     """With `share`, programs that are sure to act alike are played only once."""
-    points, uses_memory = [], []
-    for part in translator.translate(population, share):
-        if share:
-            share_policies(part, population.memory_size)
-        points.append(boards.play(part, population.memory_size).points)
-        uses_memory.append(part.listings["remembered"] != 0)
-    return Scores(np.concatenate(points), np.concatenate(uses_memory))
+    parts = parts or Parts()
+
+    def score(programs: Population) -> NDArray[np.uint8]:
+        rows = []
+        for translation in translator.translate(programs, share):
+            if share:
+                share_policies(translation, programs.memory_size)
+            points = score_code(translation, programs.memory_size, boards, parts)
+            rows.append(np.column_stack([points, translation.listings["remembered"] != 0]))
+        return np.concatenate(rows)
+
+    spans = _spans(population.expanded_sizes, PART_NODES)
+    table = np.concatenate([parts.once(score, population.between(*span)) for span in spans])
+    return Scores(table[:, :-1], table[:, -1] != 0)
 
 
-def score_boards(agent: Agent, boards: Boards, damage: Damage | None = None) -> NDArray[np.uint8]:
+def score_code(
+    translation: Translation, memory_size: int, boards: Boards, parts: Parts, damage: Damage | None = None
+) -> NDArray[np.uint8]:
+    """The points by program and board. Much work is split by program, and a long program's by board."""
+
+    def play(programs: Translation, piece: Boards) -> NDArray[np.uint8]:
+        return piece.play(programs, memory_size, damage).points
+
+    code, listings = translation
+    played = np.flatnonzero(listings["original"] == np.arange(len(listings)))
+    moves = boards.world.step_count * -(-boards.count // BLOCK)
+    lengths = (listings["end"] - listings["start"])[played].astype(np.int64)
+    work = moves * (lengths * (4 + memory_size) + MOVE_WORK * (1 + boards.box_count))
+    if work.sum() <= PART_WORK:
+        return parts.once(play, translation, boards)
+    points = []
+    for first, end in _spans(work, PART_WORK):
+        some = listings[played[first:end]]
+        some["original"] = range(len(some))
+        pieces = boards.split(math.ceil(work[first:end].sum() / PART_WORK))
+        points.append(np.hstack([parts.once(play, Translation(code, some), piece) for piece in pieces]))
+    return np.concatenate(points)[played.searchsorted(listings["original"])]
+
+
+def _spans(sizes: Integers, most: int) -> list[tuple[int, int]]:
+    """Stretches whose sizes, without the first, add up to less than `most`."""
+    firsts = np.flatnonzero(np.diff(sizes.cumsum() // most)) + 1
+    return list(pairwise([0, *firsts.tolist(), len(sizes)]))
+
+
+def score_boards(
+    agent: Agent, boards: Boards, damage: Damage | None = None, parts: Parts | None = None
+) -> NDArray[np.uint8]:
     """The points on each board. Laying boards out once saves time when there are many calls."""
+    parts = parts or Parts()
     if isinstance(agent, Program):
         (translation,) = make_translator(agent.memory_size, damage).translate(Population.of([agent]))
-        played = boards.play(translation, agent.memory_size, damage)
-    else:
-        played = boards.play_controller(agent, damage)
-    points: NDArray[np.uint8] = played.points[0]
-    return points
+        return np.ravel(score_code(translation, agent.memory_size, boards, parts, damage))
+    pieces = boards.split(
+        math.ceil(CONTROLLER_WORK * boards.world.step_count * boards.count / BLOCK / PART_WORK)
+    )
+    return np.hstack(
+        [parts.once(lambda some: some.play_controller(agent, damage).points[0], each) for each in pieces]
+    )
 
 
 def score_starts(
@@ -86,10 +138,10 @@ def most_points(world: WorldSettings) -> int:
     return min(world.box_count, 4) + min(world.box_count, 4 * world.board_size - 4)
 
 
-def true_score(agent: Agent, world: WorldSettings) -> TrueScore:
+def true_score(agent: Agent, world: WorldSettings, parts: Parts | None = None) -> TrueScore:
     """The score over every start, or over a fixed sample where there are too many."""
     boards, weight = true_boards(world, isinstance(agent, Program) and agent.uses(RANDOM))
-    return summed_up(score_boards(agent, boards), world, weight, is_exact(world))
+    return summed_up(score_boards(agent, boards, parts=parts), world, weight, is_exact(world))
 
 
 def summed_up(scores: NDArray[np.uint8], world: WorldSettings, weight: int, exact: bool) -> TrueScore:

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from engine.errors import InputError
 from engine.gp.language import Program
+from engine.pausing import Parts
 from engine.seeds import derive_seed
 from engine.settings import Settings, setting
 from engine.state import State
@@ -89,34 +90,46 @@ class AnalysisConfig(WorldSettings, Config):
 
 
 class AnalysisWork:
-    """The true score first, then one kind of damage a step, then one fact a step."""
+    """The intact agent's scores first, then each kind of damage, then each fact."""
 
     def __init__(self, config: AnalysisConfig, run: RunSpec, state: State | None) -> None:
         self.config, self.agent = config, load_agent(config.subject(run.key).text)
         self.damage, self.done = all_damage(self.agent), int(state["done"]) if state else 0
         self.boards = Boards(config, sample_starts(config, config.boards, derive_seed(run.seed, "damage")))
-        self.intact, self.seed = score_boards(self.agent, self.boards), run.seed
+        self.seed, self.parts = run.seed, Parts(state)
+        self.intact = state.get("intact") if state else None
 
     @property
     def progress(self) -> float:
         return self.done / (1 + len(self.damage) + len(FACTS))
 
     def advance(self) -> Sequence[Record]:
-        place, self.done = self.done - 1, self.done + 1
+        records: Sequence[Record] = []
+        if self.intact is None and self.done <= len(self.damage):
+            with self.parts.step():
+                self.intact = score_boards(self.agent, self.boards, parts=self.parts)
+            return records
+        with self.parts.step():
+            records = self._measure(self.done - 1)
+            self.done += 1
+        return records
+
+    def _measure(self, place: int) -> Sequence[Record]:
+        if place >= len(self.damage):
+            fact = list(FACTS)[place - len(self.damage)]
+            return list(map_fact(self.agent, self.config, fact, self.seed, self.parts))
+        assert self.intact is not None
         if place < 0:
-            score = true_score(self.agent, self.config)
-            return [
-                ScoreRecord(
-                    score.mean, score.margin, int(self.intact.sum()) / len(self.intact), self.agent.size
-                )
-            ]
-        if place < len(self.damage):
-            damage = self.damage[place]
-            return [assess(damage, self.intact, score_boards(self.agent, self.boards, damage))]
-        return list(map_fact(self.agent, self.config, list(FACTS)[place - len(self.damage)], self.seed))
+            score, intact = true_score(self.agent, self.config, self.parts), int(self.intact.sum())
+            return [ScoreRecord(score.mean, score.margin, intact / len(self.intact), self.agent.size)]
+        damage = self.damage[place]
+        return [assess(damage, self.intact, score_boards(self.agent, self.boards, damage, self.parts))]
 
     def save(self) -> State:
-        return {"done": np.array(self.done)}
+        state = {"done": np.array(self.done), **self.parts.save()}
+        if self.intact is not None and self.done <= len(self.damage):
+            state["intact"] = self.intact
+        return state
 
 
 class AnalysisStudy(Study[AnalysisConfig]):

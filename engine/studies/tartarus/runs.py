@@ -1,13 +1,17 @@
 """One search for an agent, and the records that it leaves."""
 
+import json
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
+import numpy as np
+
 from engine.gp.language import Program
+from engine.pausing import Parts
 from engine.state import State
 from engine.studies.study import Record, RunSpec
 from engine.studies.tartarus.config import TartarusConfig
-from engine.tartarus.files import store_agent
+from engine.tartarus.files import load_agent, store_agent
 from engine.tartarus.scoring import score_starts, true_score
 from engine.tartarus.search.controllers import ControllerSearch
 from engine.tartarus.search.evolution import Evolution
@@ -62,29 +66,54 @@ class SearchWork:
             self.search = ProgramSearch(
                 config, config.annealing, agent, founder, config.generations, run.seed, state
             )
+        self.parts = Parts(state)
+        self.unscored = None  # The champion, until it has its true score.
+        if state and "unscored" in state:
+            self.unscored = IndividualRecord(*json.loads(state["unscored"].tobytes()))
 
     @property
     def progress(self) -> float:
-        return self.search.progress
+        if self.search.progress == 1 and not self.unscored:
+            return 1.0
+        return 0.999 * self.search.progress
 
     def advance(self) -> Sequence[Record]:
         records: list[Record] = []
-        reports = [self.search.advance()] if isinstance(self.search, Evolution) else self.search.advance()
-        for report in reports:
-            best = IndividualRecord(
-                report.generation, report.best_fitness, report.best_size, store_agent(report.best)
-            )
-            records += [GenerationRecord(*(getattr(report, f) for f in GenerationRecord._fields)), best]
-        if self.progress == 1:
-            score, held_out = true_score(report.best, self.config), None
-            if isinstance(self.search, ControllerSearch) and len(starts := self.search.held_out):
-                held_out = int(score_starts(report.best, self.config, starts).sum()) / len(starts)
-            scores = best.fitness, score.mean, score.margin, score.starts
-            records.append(ChampionRecord(best.generation, *scores, best.size, best.program, held_out))
+        if not self.unscored:
+            with self.parts.step():
+                records += self._search()
+        if self.unscored:
+            with self.parts.step():
+                records.append(self._champion(self.unscored))
+                self.unscored = None
         return records
 
+    def _search(self) -> list[Record]:
+        search, records = self.search, list[Record]()
+        reports = (
+            [search.advance(self.parts)] if isinstance(search, Evolution) else search.advance(self.parts)
+        )
+        text = store_agent(reports[0].best) if reports else ""  # Those of one step are of one agent.
+        for report in reports:
+            best = IndividualRecord(report.generation, report.best_fitness, report.best_size, text)
+            records += [GenerationRecord(*(getattr(report, f) for f in GenerationRecord._fields)), best]
+        if search.progress == 1:
+            self.unscored = best
+        return records
+
+    def _champion(self, best: IndividualRecord) -> ChampionRecord:
+        agent = load_agent(best.program)
+        score, held_out = true_score(agent, self.config, self.parts), None
+        if isinstance(self.search, ControllerSearch) and len(starts := self.search.held_out):
+            held_out = int(score_starts(agent, self.config, starts).sum()) / len(starts)
+        scores = best.fitness, score.mean, score.margin, score.starts
+        return ChampionRecord(best.generation, *scores, best.size, best.program, held_out)
+
     def save(self) -> State:
-        return self.search.save()
+        state = self.search.save() | self.parts.save()
+        if self.unscored:
+            state["unscored"] = np.frombuffer(json.dumps(self.unscored).encode(), np.uint8)
+        return state
 
 
 def agent_of(run: RunSpec) -> AgentType:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.gp.language import Program
+from engine.pausing import Parts
 from engine.tartarus.files import Agent
 from engine.tartarus.inside.facts import FACTS
 from engine.tartarus.inside.traces import trace
@@ -45,7 +46,10 @@ class ModelRecord(NamedTuple):
         return self.gain >= LEAST_GAIN and self.gain - self.control > self.margin
 
 
-def map_fact(agent: Agent, world: WorldSettings, fact: str, seed: int) -> Iterator[ModelRecord]:
+def map_fact(
+    agent: Agent, world: WorldSettings, fact: str, seed: int, parts: Parts | None = None
+) -> Iterator[ModelRecord]:
+    parts = parts or Parts()
     boards = min(MOST_STEPS // world.step_count, MOST_BOARDS)
     games = trace(agent, world, sample_starts(world, boards, seed), activity=False)
     # Memory as each step begins, so that nothing in it comes from the present view. The first step is left
@@ -60,9 +64,8 @@ def map_fact(agent: Agent, world: WorldSettings, fact: str, seed: int) -> Iterat
     else:
         busiest = np.argsort(-np.bincount(cells[0], minlength=agent.size), kind="stable")[:MOST_STATES]
         holders = {f"state {state}": (cells[0] == state).astype(np.int64) for state in sorted(busiest)}
-    yield ModelRecord(fact, WHOLE, *probe.measure(cells))
-    for holder, values in holders.items():
-        yield ModelRecord(fact, holder, *probe.measure([values]))
+    for holder, values in {WHOLE: cells, **{name: [each] for name, each in holders.items()}}.items():
+        yield ModelRecord(fact, holder, *parts.once(probe.measure, values, parts).tolist())
 
 
 def _numbered(values: NDArray[Any]) -> Codes:
@@ -83,23 +86,28 @@ class _Probe:
         chance = np.random.default_rng(seed).random(len(views))
         self._shuffle[np.argsort(views, kind="stable")] = np.lexsort((chance, views))
 
-    def measure(self, cells: Sequence[Codes]) -> tuple[float, float, float]:
+    def measure(self, cells: Sequence[Codes], parts: Parts) -> Floats:
         """The gain, the control and the margin. A cell that never changes tells nothing."""
         cells = [cell for cell in cells if cell.min() < cell.max()]
         unknown = self._baseline[self._testing].mean()
         if not cells or unknown < 1e-3:
-            return 0.0, 0.0, 0.0
-        real, control = self._best_losses(cells), self._best_losses([cell[self._shuffle] for cell in cells])
+            return np.zeros(3)
+        real = parts.once(self._best_losses, cells, parts)
+        control = parts.once(self._best_losses, [cell[self._shuffle] for cell in cells], parts)
         by_board = (control - real).reshape(-1, self._steps).mean(axis=1)
         margin = 3 * by_board.std(ddof=1) / np.sqrt(len(by_board))
         gain, shuffled = 1 - real.mean() / unknown, 1 - control.mean() / unknown
         # Rounded, because processors differ in the last digits of a logarithm.
-        return round(float(gain), 4) + 0, round(float(shuffled), 4) + 0, round(float(margin / unknown), 4)
+        return np.array([round(float(each), 4) + 0 for each in (gain, shuffled, margin / unknown)])
 
-    def _best_losses(self, cells: Sequence[Codes]) -> Floats:
+    def _best_losses(self, cells: Sequence[Codes], parts: Parts) -> Floats:
         """Begin with the most telling cell, and add each of the next that helps."""
+
+        def loss_with(cell: Codes) -> Floats:
+            return np.array(self._tuned(self._with_cell(cell)))
+
         ranked = (
-            sorted(cells, key=lambda cell: self._tuned(self._with_cell(cell))) if len(cells) > 1 else cells
+            sorted(cells, key=lambda cell: float(parts.once(loss_with, cell))) if len(cells) > 1 else cells
         )
         joint, chances = ranked[0], self._with_cell(ranked[0])
         for cell in ranked[1:MOST_COMBINED]:

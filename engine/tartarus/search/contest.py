@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, TypeVar, cast
 import numpy as np
 
 from engine.gp.language import Program
+from engine.pausing import Parts, Paused
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.tartarus.controllers import Controller
@@ -69,7 +70,7 @@ class Contest(ABC, Generic[AgentT]):
     def begin(self, seed: int) -> AgentT: ...
 
     @abstractmethod
-    def improve(self, agent: AgentT, turn: Turn) -> AgentT: ...
+    def improve(self, agent: AgentT, turn: Turn, parts: Parts) -> AgentT: ...
 
     @abstractmethod
     def uses_memory(self, agent: AgentT) -> bool: ...
@@ -81,30 +82,38 @@ class Contest(ABC, Generic[AgentT]):
         in_stage = self._budgets[self._stage] * self._turn / self._turns[self._stage]
         return (sum(self._budgets[: self._stage]) + in_stage) / sum(self._budgets)
 
-    def advance(self) -> list[GenerationReport]:
+    def advance(self, parts: Parts) -> list[GenerationReport]:
+        before = self._stage, self._turn, self.generation, list(self._agents)
+        try:
+            return self._take_turn(parts)
+        except Paused:
+            self._stage, self._turn, self.generation, self._agents = before
+            raise
+
+    def _take_turn(self, parts: Parts) -> list[GenerationReport]:
         stage, turns, place = self._stage, self._turns[self._stage], self._turn % len(self._agents)
         seed = derive_seed(self._seed, stage, self._turn)
         turn = Turn(stage, (self._turn - place) / turns, self._budgets[stage] // turns, seed)
-        self._agents[place] = self.improve(self._agents[place], turn)
+        self._agents[place] = self.improve(self._agents[place], turn, parts)
         self._turn += 1
         if self._turn == turns:
             self._stage, self._turn = stage + 1, 0
-            ranked = [agent for _, agent in self._ranked()]
+            ranked = [agent for _, agent in self._ranked(parts)]
             self._agents = ranked[: self._fields[min(stage + 1, len(self._fields) - 1)]]
         # The last report waits for the end, even when it is the only one.
         reached = int(self.progress * self._generations) if self._generations or self.progress == 1 else -1
         due = range(self.generation, reached + 1)
         if not due:
             return []
-        self.generation, report = due.stop, self._report()
+        self.generation, report = due.stop, self._report(parts)
         return [report._replace(generation=generation) for generation in due]
 
-    def _ranked(self) -> list[tuple[int, AgentT]]:
-        points = [(int(score_boards(agent, self._judge).sum()), agent) for agent in self._agents]
+    def _ranked(self, parts: Parts) -> list[tuple[int, AgentT]]:
+        points = [(int(score_boards(agent, self._judge, parts=parts).sum()), agent) for agent in self._agents]
         return sorted(points, key=lambda pair: -pair[0])
 
-    def _report(self) -> GenerationReport:
-        ranked, count = self._ranked(), len(self._agents)
+    def _report(self, parts: Parts) -> GenerationReport:
+        ranked, count = self._ranked(parts), len(self._agents)
         most, best = ranked[0]
         return GenerationReport(
             generation=0,

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.chance import make_stream
+from engine.pausing import Parts
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.tartarus.agents import ACTIONS
-from engine.tartarus.controllers import NO_RULE, VIEWS, Controller
+from engine.tartarus.controllers import NO_RULE, VIEWS, Controller, Rules
 from engine.tartarus.playing import NOISE_SEED, Boards
 from engine.tartarus.search.contest import JUDGED_ON, Contest, Turn
 from engine.tartarus.search.rules import anneal
@@ -48,7 +49,10 @@ class ControllerSearch(Contest[Controller]):
         rules = random.integers(shape[0], size=shape) << 8 | random.integers(len(ACTIONS), size=shape)
         return Controller(np.where(list(map(is_standard, VIEWS)), rules, NO_RULE).astype(np.uint16))
 
-    def improve(self, agent: Controller, turn: Turn) -> Controller:
+    def improve(self, agent: Controller, turn: Turn, parts: Parts) -> Controller:
+        return agent._replace(rules=parts.once(self._annealed, agent, turn))
+
+    def _annealed(self, agent: Controller, turn: Turn) -> Rules:
         random, states = np.random.default_rng(turn.seed), self._sizes[turn.stage]
         agent = split(agent, states, random)
         # In the last stage the sample grows until it holds every start.
@@ -57,7 +61,7 @@ class ControllerSearch(Contest[Controller]):
         sample = random.choice(self._boards, min(round(count), turn.evaluations // 8 + 1), replace=False)
         temperature = HOTTEST * (COLDEST / HOTTEST) ** turn.within
         anneal(agent.rules, sample, turn.evaluations, temperature, make_stream(turn.seed))
-        return agent
+        return agent.rules
 
     def uses_memory(self, agent: Controller) -> bool:
         return agent.size > 1

@@ -9,6 +9,7 @@ from engine.gp.breeding import Breeder
 from engine.gp.language import ADF, NAMES, PARAMETER1, RANDOM, READ, WRITE, Population, Program
 from engine.gp.settings import EvolutionSettings
 from engine.gp.variation import vocabularies
+from engine.pausing import Parts
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.tartarus.agents import INTERFACE
@@ -71,12 +72,12 @@ class Evolution:
     def progress(self) -> float:
         return self.generation / (self._settings.generations + 1)
 
-    def advance(self) -> GenerationReport:
+    def advance(self, parts: Parts | None = None) -> GenerationReport:
         """Score a generation on fresh boards, and breed the next."""
         population, count = self.population, self._settings.boards
         starts = sample_starts(self._world, count, self._seed_for("boards"))
         boards = Boards(self._world, starts, self._seed_for("noise"))
-        scores = score_population(population, boards, self._translator)
+        scores = score_population(population, boards, self._translator, parts=parts)
         points = scores.points.sum(axis=1, dtype=np.int64)
         best = population.program(int(points.argmax()))
         report = GenerationReport(

@@ -3,16 +3,16 @@
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.gp.annealing import BATCH, Annealer
 from engine.gp.edits import make_palette
-from engine.gp.language import Population, Program
-from engine.gp.translation import Translation
+from engine.gp.language import Nodes, Population, Program
+from engine.pausing import Parts
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.tartarus.agents import INTERFACE, actions_by_output
 from engine.tartarus.playing import Boards, make_translator
+from engine.tartarus.scoring import score_code
 from engine.tartarus.search.contest import JUDGED_ON, Contest, Turn
 from engine.tartarus.settings import AgentType, AnnealingSettings, WorldSettings
 from engine.tartarus.starts import sample_starts
@@ -49,24 +49,30 @@ class ProgramSearch(Contest[Program]):
     def begin(self, seed: int) -> Program:
         return self._founder
 
-    def improve(self, agent: Program, turn: Turn) -> Program:
+    def improve(self, agent: Program, turn: Turn, parts: Parts) -> Program:
+        return agent._replace(main=parts.once(self._annealed, agent, turn, parts).tobytes())
+
+    def _annealed(self, agent: Program, turn: Turn, parts: Parts) -> Nodes:
         """Nodes get cheaper as it goes, and smaller gains need more boards to be seen."""
         cooling = (self._settings.node_cost / FIRST_NODE_COST) ** ((turn.stage + turn.within) / STAGES)
         heats = min(round(cooling**-1.15), MOST_HEATS)
         starts = sample_starts(self._world, FIRST_HEAT + heats * HEAT, derive_seed(turn.seed, "boards"))
         cuts = [FIRST_HEAT + HEAT * each for each in (0, 1, 2, 4, 8, 16, 32) if each < heats]
         races = [
-            partial(self._points, Boards(self._world, part, turn.seed)) for part in np.split(starts, cuts)
+            partial(
+                score_code,
+                memory_size=agent.memory_size,
+                boards=Boards(self._world, heat, turn.seed),
+                parts=parts,
+            )
+            for heat in np.split(starts, cuts)
         ]
         annealer, cost = (
             Annealer(self._palette, self._translator, agent),
             FIRST_NODE_COST * cooling * len(starts),
         )
         annealer.search(races, max(1, round(turn.evaluations / BATCH)), 0.8 * cost, cost, turn.seed)
-        return annealer.program
-
-    def _points(self, boards: Boards, programs: Translation) -> NDArray[np.uint8]:
-        return boards.play(programs, self._founder.memory_size).points
+        return np.frombuffer(annealer.program.main, np.uint8)
 
     def uses_memory(self, agent: Program) -> bool:
         (translation,) = self._translator.translate(Population.of([agent]))
