@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import count, islice
 
 from pydantic import ValidationError
 
@@ -17,8 +18,11 @@ MAX_CHARACTERS = 20_000_000
 
 
 def write_mazes(mazes: Iterable[Maze]) -> str:
-    """One maze a line."""
-    lines = ",\n".join(maze.model_dump_json(exclude_none=True) for maze in mazes)
+    """One maze a line. Numbers are left out if reading would give the same: 0, 1, 2 at each size."""
+    mazes, places = list(mazes), defaultdict[tuple[int, int], Iterator[int]](count)
+    implied = all(maze.number == next(places[maze.doors, maze.rooms]) for maze in mazes)
+    left_out = {"number"} if implied else None
+    lines = ",\n".join(maze.model_dump_json(exclude_none=True, exclude=left_out) for maze in mazes)
     return f'{{"format": "{FORMAT}", "version": {VERSION}, "mazes": [\n{lines}\n]}}\n'
 
 
@@ -42,9 +46,9 @@ def _read_json(text: str) -> Iterator[Maze]:
         raise InputError(f"not valid JSON: {error.msg}", error.lineno, error.colno) from None
     except (RecursionError, ValueError):
         raise InputError("the JSON is nested too deeply, or has an enormous number", 1) from None
-    if document.get("format") != FORMAT or not isinstance(document.get("mazes"), list):
+    if str(document.get("format")).strip().lower() != FORMAT or not isinstance(document.get("mazes"), list):
         raise InputError(f'not a maze file: expected "format": "{FORMAT}" and a list of "mazes"', 1)
-    if document.get("version", VERSION) != VERSION:
+    if document.get("version", VERSION) not in (VERSION, str(VERSION)):
         raise InputError(f"only version {VERSION} of the maze format can be read", 1)
     for number, fields in enumerate(document["mazes"]):
         try:

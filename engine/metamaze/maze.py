@@ -59,6 +59,8 @@ class Path(Settings):
 class Maze(Settings):
     """Rooms count from 0, the entry. One policy follows all the paths: equal histories get equal doors."""
 
+    # Among an experiment's mazes of this size. Its trainings' seeds depend on it, so it goes with the maze.
+    number: int | None = Field(None, ge=0, lt=10**6, exclude_if=lambda number: number is None)
     rooms: int = Field(ge=MIN_ROOMS, le=MAX_ROOMS)
     doors: int = Field(ge=MIN_DOORS, le=MAX_DOORS)
     goal: int = Field(gt=ENTRY)

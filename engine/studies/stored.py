@@ -6,6 +6,7 @@ from typing import Any
 from engine import RESULTS_VERSION
 from engine.studies.analysis.study import Subject
 from engine.studies.configs import make_study
+from engine.studies.metamaze.imported import ImportedMazes
 from engine.studies.study import Study
 from engine.tartarus.crowded import is_crowded
 from engine.tartarus.settings import WorldSettings
@@ -16,6 +17,8 @@ def stored_study(config: Mapping[str, Any]) -> Study[Any]:
     checked: dict[str, Any] = {}
     if "subjects" in config:
         checked["subjects"] = [Subject.model_construct(**each) for each in config["subjects"]]
+    if "maze_files" in config:
+        checked["maze_files"] = ImportedMazes(config["maze_files"])
     return make_study({**config, **checked})
 
 

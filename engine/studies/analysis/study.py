@@ -16,7 +16,7 @@ from engine.state import State
 from engine.studies.analysis.summary import ScoreRecord, summarise
 from engine.studies.storage import ROW_BYTES, RUN_BYTES
 from engine.studies.study import Cell, Config, Record, Rows, RunSpec, Study, Summary, Table
-from engine.tartarus.files import load_agent, suffix, write_agent
+from engine.tartarus.files import load_agent, suffix
 from engine.tartarus.inside.damage import DamageRecord, all_damage, assess
 from engine.tartarus.inside.facts import FACTS
 from engine.tartarus.inside.mental_models import ModelRecord, map_fact
@@ -24,6 +24,7 @@ from engine.tartarus.playing import Boards
 from engine.tartarus.scoring import score_boards, true_score
 from engine.tartarus.settings import AgentType, WorldSettings
 from engine.tartarus.starts import sample_starts
+from engine.tartarus.written import as_written
 
 MOST_AGENTS = 200
 MOST_SECONDS = 600  # For one agent.
@@ -167,7 +168,7 @@ class AnalysisStudy(Study[AnalysisConfig]):
 
     def files(self, rows: Rows) -> Iterator[tuple[str, str]]:
         for each in self.config.subjects:
-            yield f"{each.name}.{suffix(each.text)}", write_agent(load_agent(each.text))
+            yield f"{each.name}.{suffix(each.text)}", as_written(each.text)
 
     def summary(self, rows: Rows) -> Summary:
         return summarise(rows)

@@ -1,7 +1,6 @@
 """The settings of a metamaze experiment, and the limits on their product."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, ValidationInfo, create_model, field_validator, model_validator
@@ -10,10 +9,10 @@ from engine.errors import InputError
 from engine.learners.learner import Learner
 from engine.learners.registry import LEARNERS
 from engine.metamaze.discovery import DiscoverySettings
-from engine.metamaze.files import MAX_MAZES
 from engine.metamaze.maze import MAX_DOORS, MAX_ROOMS, MIN_DOORS, MIN_ROOMS, Maze
 from engine.metamaze.regimes import REGIMES, Regime, Task, Workload, make_task
 from engine.settings import Settings, setting
+from engine.studies.metamaze.imported import ImportedMazes, MazeJson
 from engine.studies.storage import ROW_BYTES
 from engine.studies.study import Config
 
@@ -79,7 +78,7 @@ class _Design(Config):
         "study",
     )
     discovery: DiscoverySettings = DiscoverySettings()
-    maze_files: tuple[Maze, ...] = Field((), max_length=MAX_MAZES)  # If any, they replace discovery.
+    maze_files: ImportedMazes = Field(default_factory=ImportedMazes)  # If any, they replace discovery.
 
     @field_validator("learners", "regimes", "rooms", "doors")
     @classmethod
@@ -91,12 +90,14 @@ class _Design(Config):
 class MetamazeConfig(_Design, _LearnerGroups):
     """Experiment"""
 
-    @cached_property
-    def imported(self) -> dict[Size, list[Maze]]:
-        by_size: dict[Size, list[Maze]] = {}
-        for maze in self.maze_files:
-            by_size.setdefault(Size(maze.doors, maze.rooms), []).append(maze)
-        return dict(sorted(by_size.items()))
+    @property
+    def imported(self) -> dict[Size, list[MazeJson]]:
+        return {Size(*size): mazes for size, mazes in self.maze_files.by_size.items()}
+
+    def maze_numbers(self, size: Size) -> Sequence[int]:
+        if self.maze_files:
+            return [maze["number"] for maze in self.maze_files.by_size[size]]
+        return range(self.discovery.mazes)
 
     @property
     def sizes(self) -> dict[Size, int]:

@@ -1,20 +1,25 @@
 """The runs of a metamaze experiment."""
 
+from itertools import groupby
+
 from engine.metamaze.discovery import Discovery
 from engine.seeds import derive_seed
 from engine.studies.metamaze.config import MetamazeConfig, Size
-from engine.studies.metamaze.runs import MAZES_PER_RUN, Condition, mazes_key
+from engine.studies.metamaze.runs import Condition, first_in_run, mazes_key
 from engine.studies.study import RunSpec
 
 
 def plan_runs(config: MetamazeConfig) -> list[RunSpec]:
     """Every condition gets its first mazes before any gets more, so that the picture fills in early."""
     sizes = config.sizes
+    blocks = sorted(
+        (first, place, size, list(numbers))
+        for place, size in enumerate(sizes)
+        for first, numbers in groupby(config.maze_numbers(size), first_in_run)
+    )
     trainings = [
-        _training_run(config, Condition(learner, regime, size), first, min(first + MAZES_PER_RUN, mazes))
-        for first in range(0, max(sizes.values()), MAZES_PER_RUN)
-        for size, mazes in sizes.items()
-        if first < mazes
+        _training_run(config, Condition(learner, regime, size), first, numbers)
+        for first, _, size, numbers in blocks
         for regime in config.regimes
         for learner in config.learners_in(regime)
     ]
@@ -31,14 +36,15 @@ def _mazes_run(config: MetamazeConfig, size: Size) -> RunSpec:
     return RunSpec(mazes_key(size), f"Mazes with {size}", size._asdict(), discovery.seed, cost)
 
 
-def _training_run(config: MetamazeConfig, condition: Condition, first: int, end: int) -> RunSpec:
+def _training_run(config: MetamazeConfig, condition: Condition, first: int, numbers: list[int]) -> RunSpec:
     name, regime, size = condition
     learner = config.learner(name)
+    mazes = f"mazes {numbers[0]} to {numbers[-1]}" if len(numbers) > 1 else f"maze {numbers[0]}"
     return RunSpec(
         key=condition.run_key(first),
-        title=f"{learner.label}, {regime}, {size}, mazes {first} to {end - 1}",
+        title=f"{learner.label}, {regime}, {size}, {mazes}",
         labels={"learner": name, "regime": regime, **size._asdict(), "first_maze": first},
         seed=condition.seed(config.seed, first),
-        cost=(end - first) * learner.cost(config.typical_workload(size, regime)),
+        cost=len(numbers) * learner.cost(config.typical_workload(size, regime)),
         needs=mazes_key(size),
     )

@@ -13,6 +13,7 @@ from engine.metamaze.regimes import Regime
 from engine.seeds import derive_seed
 from engine.state import State, pack
 from engine.studies.metamaze.config import MetamazeConfig, Size, too_slow
+from engine.studies.metamaze.imported import MazeJson
 from engine.studies.study import Record, Rows, RunSpec
 
 MAZES_PER_RUN = 25
@@ -20,7 +21,7 @@ STEP_SECONDS = 0.05
 
 
 class MazeRecord(NamedTuple):
-    """`maze` counts from 0 within a size, and `text` is the maze as JSON."""
+    """`maze` is its number within its size. `text` is the rest of it, as JSON."""
 
     maze: int
     paths: int
@@ -28,7 +29,7 @@ class MazeRecord(NamedTuple):
     text: str
 
     def read(self) -> Maze:
-        return Maze.model_validate_json(self.text)
+        return Maze.model_validate_json(self.text).model_copy(update={"number": self.maze})
 
 
 class TrainingRecord(NamedTuple):
@@ -62,8 +63,11 @@ class Condition(NamedTuple):
         return derive_seed(experiment_seed, self.learner, self.regime, *self.size, maze)
 
     def run_key(self, maze: int) -> str:
-        first = maze - maze % MAZES_PER_RUN
-        return f"{self.learner}-{self.regime}-d{self.size.doors}-r{self.size.rooms}-m{first}"
+        return f"{self.learner}-{self.regime}-d{self.size.doors}-r{self.size.rooms}-m{first_in_run(maze)}"
+
+
+def first_in_run(maze: int) -> int:
+    return maze - maze % MAZES_PER_RUN
 
 
 def mazes_key(size: Size) -> str:
@@ -79,17 +83,19 @@ def condition_of(run: RunSpec) -> Condition:
 
 
 def _record(number: int, maze: Maze) -> MazeRecord:
-    return MazeRecord(number, len(maze.paths), maze.mean_length, maze.model_dump_json(exclude_none=True))
+    text = maze.model_dump_json(exclude_none=True, exclude={"number"})
+    return MazeRecord(number, len(maze.paths), maze.mean_length, text)
 
 
 class ImportWork:
-    def __init__(self, mazes: Sequence[Maze], state: State | None) -> None:
-        self.mazes, self.progress = mazes, float(state is not None)
+    def __init__(self, mazes: Sequence[MazeJson], state: State | None) -> None:
+        self.mazes = mazes
+        self.progress = float(state["progress"]) if state else 0.0
 
     def advance(self) -> Sequence[Record]:
-        records = [] if self.progress else [_record(number, maze) for number, maze in enumerate(self.mazes)]
-        self.progress = 1.0
-        return records
+        done = round(self.progress * len(self.mazes))
+        self.progress = min((done + 1) / len(self.mazes), 1.0)
+        return [_record(maze["number"], Maze.model_validate(maze)) for maze in self.mazes[done : done + 1]]
 
     def save(self) -> State:
         return {"progress": np.array(self.progress)}
@@ -138,7 +144,7 @@ class TrainingWork:
         self.config, self.condition = config, condition_of(run)
         self.learner = config.learner(self.condition.learner)
         first = int(run.labels["first_maze"])
-        self.mazes = [record for _, record in needed.of(MazeRecord)][first : first + MAZES_PER_RUN]
+        self.mazes = [record for _, record in needed.of(MazeRecord) if first_in_run(record.maze) == first]
         self.done = int(state["done"]) if state else 0
 
     @property
