@@ -13,7 +13,7 @@ from django.db.models.functions import Now
 from django.dispatch import Signal
 
 from engine.studies.registry import STUDIES
-from labsite.experiments import turns
+from labsite.experiments import removal, turns
 from labsite.experiments.hints import wake_workers
 from labsite.experiments.models import Worker
 from labsite.experiments.tasks import Turn, outlasting_the_database, worker_name
@@ -54,7 +54,7 @@ def _limit_idle_transactions(connection: BaseDatabaseWrapper, **_: object) -> No
 @worker_ready.connect
 def _start_threads(**_: object) -> None:
     with outlasting_the_database():
-        _sweep()
+        _report()
     _repeat(_sweep, SWEEP_SECONDS)
     _repeat(_mind_the_claim, WATCH_SECONDS)
 
@@ -66,8 +66,14 @@ def _sign_off(**_: object) -> None:
 
 
 def _sweep() -> None:
+    _report()
+    removal.clear_away(seconds=2)
+
+
+def _report() -> None:
     """Report as alive, replace lost messages, and send new ones for runs whose lease has ended."""
-    if not Worker.objects.filter(name=worker_name()).update(seen=Now()):
+    idle = {} if Turn.current else {"busy": False}  # A turn that ends in an error cannot say so itself.
+    if not Worker.objects.filter(name=worker_name()).update(seen=Now(), **idle):
         Worker.objects.create(name=worker_name(), seen=Now())
     wake_workers()
 

@@ -14,9 +14,9 @@ from engine.studies.slices import Slice, do_slice
 from engine.studies.stored import results_version
 from labsite import storage
 from labsite.celery import TASK, app
-from labsite.experiments import turns
+from labsite.experiments import extensions, turns
 from labsite.experiments.hints import wake_workers
-from labsite.experiments.models import Checkpoint, Experiment, Run
+from labsite.experiments.models import Experiment, Run
 from labsite.experiments.rows import StoredRows
 
 MOST_ATTEMPTS = 5
@@ -100,7 +100,7 @@ def _next_slice(run: Run, is_dropped: Callable[[], bool]) -> Slice:
         raise InputError(
             "It was begun by another version of the engine. Clone the experiment to run it afresh."
         )
-    checkpoint = Checkpoint.objects.filter(run=run).values_list("state", flat=True).first()
+    checkpoint, inherited = extensions.starting_point(run)
     needed = StoredRows(run.siblings.filter(key=run.needs))
-    state = bytes(checkpoint) if checkpoint else None
-    return do_slice(experiment.study, run.spec, needed, state, turns.slice_seconds(), is_dropped)
+    done = do_slice(experiment.study, run.spec, needed, checkpoint, turns.slice_seconds(), is_dropped)
+    return done._replace(records=inherited + done.records)

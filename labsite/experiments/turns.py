@@ -9,7 +9,8 @@ from django.db.models import F, Min, Q, QuerySet
 from django.db.models.functions import Now
 
 from engine.studies.slices import LONGEST_SECONDS, Slice
-from labsite.experiments.models import ACTIVE, Checkpoint, Experiment, Run, Status
+from labsite.experiments import extensions
+from labsite.experiments.models import ACTIVE, Checkpoint, Experiment, Run, Status, Worker
 from labsite.experiments.rows import store_records
 
 SHORTEST_SECONDS = 0.15
@@ -50,7 +51,7 @@ def claim_next(worker: str = "") -> Run | None:
         )
         while run := in_turn.first():
             unchanged = claimable().filter(pk=run.pk, claim=run.claim)
-            run.claim, run.attempts = run.claim + 1, run.attempts + 1
+            run.claim, run.attempts, run.worker = run.claim + 1, run.attempts + 1, worker
             held = {
                 "claim": run.claim,
                 "attempts": run.attempts,
@@ -59,6 +60,7 @@ def claim_next(worker: str = "") -> Run | None:
             }
             if unchanged.update(status=Status.RUNNING, **held):
                 _active_experiment(run).update(status=Status.RUNNING, last_turn=Now())
+                Worker.objects.filter(name=worker).update(busy=True)
                 return run
     return None
 
@@ -108,9 +110,11 @@ def store_failure(run: Run, reason: str) -> None:
 
 
 def _release(run: Run, **changes: object) -> bool:
+    extensions.lock_extended(run.experiment_id)
     # Every writer locks the experiment before its runs, so that they cannot deadlock, and so that of
     # two runs that end together one sees the other.
     _active_experiment(run).update(status=Status.RUNNING)
+    Worker.objects.filter(name=run.worker).update(busy=False)
     return bool(_still_claimed(run).update(lease_until=None, attempts=0, **changes))
 
 
@@ -123,6 +127,7 @@ def _close_if_ended(run: Run) -> None:
     )
     if statuses.isdisjoint(ACTIVE):
         _active_experiment(run).update(status=Status.FAILED if Status.FAILED in statuses else Status.DONE)
+        extensions.adopt_if_done(run.experiment_id)
 
 
 def _still_claimed(run: Run) -> QuerySet[Run]:

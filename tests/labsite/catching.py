@@ -84,12 +84,21 @@ class PostgreSQL(Database):
         self.connection.close()
 
 
+def _facts(process):
+    """The fields of /proc/PID/stat from the third on; those of an ended process if there is none."""
+    try:
+        return Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2].split()
+    except (FileNotFoundError, ProcessLookupError):
+        return ["Z", *"0" * 12]
+
+
 def state(process):
     """The kernel's letter for it: T is frozen, and Z is ended."""
-    try:
-        return Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2][0]
-    except (FileNotFoundError, ProcessLookupError):
-        return "Z"
+    return _facts(process)[0]
+
+
+def cpu_seconds(process):
+    return sum(map(int, _facts(process)[11:13])) / os.sysconf("SC_CLK_TCK")
 
 
 def send(process, how):

@@ -1,5 +1,6 @@
 """The page of the workers and the queue."""
 
+from django.db.models import F
 from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -11,13 +12,13 @@ from labsite.experiments.timing import live_workers
 
 def status_page(request: HttpRequest) -> HttpResponse:
     order = turns.queue()
-    visible = Experiment.objects.visible_to(request.user).filter(pk__in=order[:100])
+    visible = Experiment.objects.known_to(request.user).filter(pk__in=order[:100])
     shown = visible.defer("config").select_related("owner").in_bulk()
     held = Run.objects.filter(status=Status.RUNNING, lease_until__gt=Now())
     busy = {run.worker: run for run in held}
     workers = [
         (worker, run := busy.get(worker.name), run and shown.get(run.experiment_id))
-        for worker in live_workers()
+        for worker in live_workers().annotate(silence=Now() - F("seen"))
     ]
     context = {
         "workers": workers,

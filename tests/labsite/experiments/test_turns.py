@@ -1,14 +1,16 @@
+import re
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
 from engine.studies.slices import do_slice
 from engine.studies.tartarus.runs import SearchWork
 from labsite.experiments import lifecycle, tasks, turns
-from labsite.experiments.models import Checkpoint, Experiment, Run
+from labsite.experiments.models import Checkpoint, Experiment, Run, Worker
 from labsite.tartarus.models import Generation
 from tests.labsite.conftest import TINY, files, work
 
@@ -56,6 +58,32 @@ def test_a_slice_under_way_is_dropped_when_its_experiment_stops(queued, stop):
     assert not Generation.objects.exists()
     assert not turns.claimable().exists()
     assert set(Experiment.objects.values_list("status", flat=True)) <= {"cancelled"}
+
+
+@pytest.mark.parametrize("stop", [lifecycle.cancel, lifecycle.delete])
+def test_the_queue_page_says_what_a_worker_is_doing(queued, signed_in, stop):
+    def doing():
+        return strip_tags(re.search(r'<td class="text">(.*)</td>', signed_in.get("/status/").text)[1])
+
+    Worker.objects.create(name="Only", seen=timezone.now() + timedelta(hours=1))
+    run = turns.claim_next("Only")
+    done = one_step(run)
+    assert (doing(), turns.keep_claim(run)) == (run.title, True)
+    stop(queued)
+    assert (doing(), turns.keep_claim(run)) == ("Stopping work that is no longer wanted", False)
+    turns.store_slice(run, done)
+    assert doing() == "Nothing"
+    Worker.objects.update(seen=timezone.now() - timedelta(seconds=9))
+    assert doing() == "Not answering"
+
+
+def test_a_lease_is_renewed_for_a_living_worker_and_ended_for_a_dead_one(queued):
+    living, dead = turns.claim_next("Living"), turns.claim_next("Dead")
+    Run.objects.filter(pk=living.pk).update(lease_until=timezone.now())
+    assert turns.keep_claim(living)
+    turns.end_leases("Dead")
+    assert set(queued.runs.all()) - set(turns.claimable()) == {living}
+    assert dead in turns.claimable()
 
 
 def test_cancelling_a_finished_experiment_changes_nothing(finished):
