@@ -26,15 +26,10 @@ def inspect(
     wanted |= set(lesson[0][: len(steps)].tolist())
     simple = [each for each in dict.fromkeys([*trial, *sorted(wanted)]) if each in wanted and each in names]
 
-    def label(neuron: int) -> str:
-        if neuron in names:
-            return names[neuron]
-        first, *between, last = map(label, events[neuron])
-        if not between:
-            return f"{first} ⇒ {last}"
-        if len(between) == 1:
-            return f"{first}, {between[0].lower()} → {last}"
-        return f"{first} → {last}, {len(between) // 2 + 1} moves"
+    labels = dict(names)
+    for level in sorted({net.mediators["level"][slot] for slot in shown}):
+        peers = [slot for slot in shown if net.mediators["level"][slot] == level]
+        labels |= _told_apart({slot: _label([labels[each] for each in events[slot]]) for slot in peers})
 
     details = []
     for step, (mediators, motive, chain) in enumerate(steps):
@@ -61,10 +56,28 @@ def inspect(
                 }
             )
         for neuron in neurons:
-            neuron |= {"label": label(neuron["id"]), "motive": float(f"{motive[neuron['id']]:.3g}")}
+            neuron |= {"label": labels[neuron["id"]], "motive": float(f"{motive[neuron['id']]:.3g}")}
         flow = [each for each in chain[::-1] if each in simple or each in shown]
         details.append({"neurons": neurons, "flow": list(pairwise(flow))})
     return details
+
+
+def _label(events: Sequence[str]) -> str:
+    first, *between, last = events
+    if not between:
+        return f"{first} ⇒ {last}"
+    if len(between) == 1:
+        return f"{first}, {between[0].lower()} → {last}"
+    return f"{first} → {last}, {len(between) // 2 + 1} moves"
+
+
+def _told_apart(labels: Mapping[int, str]) -> dict[int, str]:
+    """Different ways between the same rooms can have as many moves; each then gets a letter."""
+    apart = {}
+    for slot, label in labels.items():
+        alike = [each for each in labels if labels[each] == label]
+        apart[slot] = f"{label} ({chr(ord('a') + alike.index(slot))})" if len(alike) > 1 else label
+    return apart
 
 
 def _active_mediators(network: Network, chains: Sequence[Sequence[int]]) -> list[int]:
