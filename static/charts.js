@@ -38,6 +38,15 @@ function template() {
 
 const linkedPoint = ({ points }) => points.find((point) => point.data.meta?.href);
 
+/** A link to the same page changes the choices that it names, and keeps the others. */
+function follow(href) {
+  const address = new URL(href, location);
+  if (address.pathname === location.pathname) {
+    address.search = new URLSearchParams(Object.fromEntries([...new URLSearchParams(location.search), ...address.searchParams]));
+  }
+  location.assign(address);
+}
+
 async function draw(chart) {
   const plot = chart.querySelector(".plot");
   const source = chart.querySelector("figcaption").dataset.figure;
@@ -53,7 +62,7 @@ async function draw(chart) {
   plot.on("plotly_unhover", () => plot.classList.remove("linked"));
   plot.on("plotly_click", (event) => {
     const point = linkedPoint(event);
-    if (point) location.assign(point.data.meta.href.replace("{}", point.customdata));
+    if (point) follow(point.data.meta.href.replace("{}", point.customdata));
   });
 }
 

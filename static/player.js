@@ -1,16 +1,33 @@
 // The controls of a replay: #play, #back, #forward, the slider #step, and the keys.
 
-/** Calls `show` with each step from 0 to `last` that the user asks for. */
-export function startPlayer(last, stepMs, show) {
+/** Puts values into the address, and into the links and forms that lead to the same view of something else. */
+export function remember(values) {
+  const address = new URL(location);
+  const all = Object.entries({ ...Object.fromEntries(address.searchParams), ...values });
+  address.search = new URLSearchParams(all.filter(([, value]) => value !== ""));
+  if (address.href !== location.href) history.replaceState(null, "", address);
+  for (const each of document.querySelectorAll("[data-keeps-view]")) {
+    const name = each.matches("form") ? "action" : "href";
+    each.setAttribute(name, each.getAttribute(name).split("?")[0] + address.search);
+  }
+}
+
+/** Calls `show` with each step from 0 to `last` that the user asks for. The address counts steps from `first`. */
+export function startPlayer(last, stepMs, show, first = 0) {
   const [slider, play, back, forward] = ["step", "play", "back", "forward"].map((id) => document.getElementById(id));
   let index = 0;
   let timer = null;
+  let remembering;
+  const rememberStep = () => remember({ step: index + first });
   slider.max = last;
 
   function go(step) {
     index = slider.value = Math.max(0, Math.min(last, Math.floor(step)));
     if (index === last) pause();
     show(index);
+    // Browsers limit how often the address may change.
+    clearTimeout(remembering);
+    remembering = setTimeout(rememberStep, 250);
   }
 
   function pause() {
@@ -42,5 +59,10 @@ export function startPlayer(last, stepMs, show) {
     event.preventDefault();
     keys[event.key]();
   });
+  // What is about to be clicked may read the address. A dialog, such as Share, is about the step now shown.
+  for (const event of ["pointerdown", "click"]) document.addEventListener(event, rememberStep, true);
+  document.addEventListener("click", ({ target }) => target.closest("[data-opens]") && pause());
+  // By then an inspector's module has run too, and is listening.
+  document.addEventListener("DOMContentLoaded", () => jump(Number(new URL(location).searchParams.get("step")) - first || 0));
   return { jump, redraw: () => show(index) };
 }

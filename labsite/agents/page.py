@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import render
@@ -105,6 +106,7 @@ def _page(request: HttpRequest, shown: Shown, agent: Agent) -> dict[str, Any]:
         "score": score,
         "bars": histogram_bars(score.histogram),
         "board": replay.board_name(start),
+        "view": urlencode({**request.GET.dict(), "board": replay.board_name(start)}),
         "harms": harms,
         "others": {**shown.others, **{name: example.title for name, example in EXAMPLES.items()}},
         "replay": {"games": games, "tree": replay.tree(agent) if isinstance(agent, Program) else None},
@@ -119,6 +121,11 @@ def _board(request: HttpRequest, shown: Shown) -> Starts:
     if name in ("", "random"):
         return sample_starts(shown.world, 1, secrets.randbits(48) if name else 0)
     return replay.named_board(name, shown.world)
+
+
+def is_from_another_run(companion: str, run: Run) -> bool:
+    """Whether a link to `run` alone would refuse this `?beside=`."""
+    return companion not in ("", *EXAMPLES) and not companion.startswith(f"{run.key}.")
 
 
 def _other(shown: Shown, key: str) -> tuple[str, Agent]:

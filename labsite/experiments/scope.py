@@ -1,7 +1,7 @@
 """Who may see what. Every page of an experiment is reached by its owner's path or by a share link's."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from typing import Any, Concatenate, Literal
@@ -16,7 +16,7 @@ from django.urls.converters import StringConverter
 from django.views.decorators.http import require_POST, require_safe
 
 from engine.studies.narrowing import narrowed_to
-from engine.studies.study import Study
+from engine.studies.study import Study, Table
 from engine.studies.sweep import Sweep
 from labsite.experiments.models import Experiment, Run, ShareLink
 from labsite.experiments.rows import StoredRows
@@ -95,6 +95,12 @@ class Scope:
     @cached_property
     def rows(self) -> StoredRows:
         return StoredRows(self.runs)
+
+    @property
+    def tables(self) -> Mapping[str, Table]:
+        """Those worth offering: a run fills only some of its study's."""
+        tables = self.study.tables()
+        return {name: each for name, each in tables.items() if not self.run or any(each.rows(self.rows))}
 
     def url(self, view: str, *args: object) -> str:
         """A link that stays under the owner's path or the share link's, whichever this request used."""

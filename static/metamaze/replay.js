@@ -25,11 +25,9 @@ function show(index) {
   replay.dispatchEvent(new CustomEvent("replay:step", { detail: { index, detail: details[index] } }));
 }
 
-const player = startPlayer(frames.length - 1, 1100, show);
+const player = startPlayer(frames.length - 1, 1100, show, 1);
 document.getElementById("end").addEventListener("click", () => player.jump(frames.length));
 replay.querySelector(".timeline").addEventListener("click", ({ target }) => {
   const cell = target.closest("[data-step]");
   if (cell) player.jump(Number(cell.dataset.step));
 });
-// By then an inspector's module has run too, and is listening.
-document.addEventListener("DOMContentLoaded", () => player.jump(0));

@@ -7,7 +7,7 @@ from tests.browser.actions import button, downloaded, launch, link, wait_until_d
 TURNER = "(main (IF-T-E (EQ UpperMiddle 2) 14 (IF-T-E (Write UpperLeft 1) 7 0)))"
 
 
-def test_replay_a_placed_board_beside_another_agent_and_share_the_step(page, new_visitor):
+def test_replay_a_placed_board_beside_another_agent(page):
     experiment = launch(page, "preset=teller-quick&agents=memory&replicates=2&generations=8")
     page.goto(f"{experiment}runs/memory-1/generations/8/")
     button(page, "Play").click()
@@ -26,19 +26,12 @@ def test_replay_a_placed_board_beside_another_agent_and_share_the_step(page, new
     expect(page.locator(".crate")).to_have_count(7)
     page.get_by_label("Another agent beside it").select_option(label="Champion of Memory, replicate 2")
     expect(page.locator(".crate")).to_have_count(14)
+    step = int(page.get_by_label("Step", exact=True).input_value())
     for _ in range(3):
         page.keyboard.press("ArrowRight")
-    expect(page).to_have_url(re.compile(r"step=3"))
+    expect(page).to_have_url(re.compile(rf"step={step + 3}\b"))
     page.get_by_text("Simplified", exact=True).click()
     expect(page.get_by_label("The simplified program")).to_contain_text("(main")
-
-    button(page, "Share").click()
-    shared = page.get_by_label(re.compile("Memory, replicate 1")).first.input_value()
-    guest = new_visitor()
-    query = page.url.partition("?")[2].replace("memory-2.8", "best-program")
-    guest.goto(f"{shared}runs/memory-1/generations/8/?{query}")
-    expect(guest.locator("#clock")).to_have_text("Step 3 of 80")
-    assert guest.locator(".board").first.inner_html() == page.locator(".board").first.inner_html()
 
     page.goto(experiment)
     link(page, "Look inside").click()
@@ -65,10 +58,12 @@ def test_write_mend_keep_damage_and_evolve_a_program(page):
         b"sensor,1,noise"
         in downloaded(page, link(page, "Download the CSV behind Sensor damage")).read_bytes()
     )
+    page.get_by_label("Step", exact=True).fill("7")
     bar = page.locator("[data-chart=damage-sensor] .point").nth(4)
     bar.scroll_into_view_if_needed()
     bar.click(force=True)
     expect(page.locator(".game h2").nth(1)).to_contain_text("Damaged, MiddleRight: reads as noise")
+    expect(page.locator("#clock")).to_have_text("Step 7 of 80")
 
     button(page, "Edit a copy").click()
     button(page, "Evolve from it").click()

@@ -55,6 +55,7 @@ def test_no_page_has_a_script_error_or_a_serious_barrier_or_is_wider_than_a_phon
         urlsplit(launch(page, query)).path for query in (TARTARUS, f"{TARTARUS}&boards=4,8", MAZES)
     ]
     button(page, "Share").click()
+    button(page, "Make a link to the experiment").click()
     shared = page.get_by_label("The whole experiment").input_value()
     found = {address: list(findings(page)) for address in pages_from(page, "/", *experiments, *REFUSED)}
     guest = new_visitor()

@@ -42,6 +42,7 @@ def test_reproduce_watch_open_share_download_and_revoke(page, new_visitor):
     assert b"<svg" in downloaded(page, button(page, "Download Best fitness as SVG")).read_bytes()
     assert b"PNG" in downloaded(page, button(page, "Download Best fitness as PNG")).read_bytes()[:4]
     button(page, "Share").click()
+    button(page, "Make a link to the experiment").click()
     link = page.get_by_label("The whole experiment").input_value()
 
     guest = new_visitor()
