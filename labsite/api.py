@@ -1,15 +1,16 @@
 """The JSON API. docs/api.md has examples, and /api/docs describes every route."""
 
 from datetime import datetime
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
 from django import db
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
-from ninja import Body, NinjaAPI, Schema, Status
-from ninja.pagination import paginate
+from ninja import Body, Field, NinjaAPI, Schema, Status
+from ninja.pagination import LimitOffsetPagination, paginate
 from ninja.security import HttpBearer
 
 from engine.errors import InputError
@@ -26,6 +27,9 @@ from labsite.experiments.forms import NameForm
 from labsite.experiments.models import Experiment
 from labsite.experiments.scope import Scope
 from labsite.experiments.views.downloads import table_response
+from labsite.text import check_text
+
+EXAMPLE = {"preset": "teller-quick", "set": {"replicates": 2}, "name": "From the API"}
 
 
 class Bearer(HttpBearer):
@@ -38,8 +42,8 @@ class Bearer(HttpBearer):
 class Listed(Schema):
     id: int
     name: str
-    status: str
-    progress: float
+    status: str = Field(validation_alias="work.status")
+    progress: float = Field(validation_alias="work.progress")
     run_count: int
     created: datetime
 
@@ -49,6 +53,25 @@ class Detail(Listed):
     config: dict[str, Any]
     tables: list[str]
     errors: list[str]
+
+    @staticmethod
+    def resolve_url(experiment: Experiment, context: dict[str, Any]) -> str:
+        return public_url(context["request"], experiment.get_absolute_url())
+
+    @staticmethod
+    def resolve_tables(experiment: Experiment) -> list[str]:
+        return list(experiment.study.tables())
+
+    @staticmethod
+    def resolve_errors(experiment: Experiment) -> list[str]:
+        errors = experiment.work.runs.exclude(error="").values_list("key", "error")[:20]
+        return [f"{key}: {error}" for key, error in errors]
+
+
+class Pages(LimitOffsetPagination):
+    class Input(Schema):
+        limit: int = Field(100, ge=1, le=10**9)
+        offset: int = Field(0, ge=0, le=10**9)
 
 
 class Refusal(Schema):
@@ -81,25 +104,28 @@ def list_presets(request: HttpRequest) -> dict[str, Any]:
 
 
 @api.post("experiments", response={201: Detail, 422: Refusal})
-def launch(request: HttpRequest, body: Body[dict[str, Any]]) -> Any:
+def launch(request: HttpRequest, body: Annotated[dict[str, Any], Body(example=EXAMPLE)]) -> Any:
     """Start an experiment: `{"preset": "teller", "set": {"replicates": 2}}`, or a whole config.
 
     Either may have a `name`.
     """
+    check_text(body)
     name, changes = body.pop("name", None), body.pop("set", {})
     if not isinstance(changes, dict):
         raise ConfigError({"set": "should be an object of settings"})
+    if isinstance(name, list | dict):
+        raise ConfigError({"name": "should be text"})
     study = make_study(with_changes(with_preset(body), changes))
     usual = PRESETS[body["preset"].lower()].title if "preset" in body else STUDIES[study.config.study].title
     naming = NameForm({"name": usual if name is None else name})
     if not naming.is_valid():
         raise ConfigError({"name": naming.problem})
     experiment = lifecycle.launch(cast(User, request.user), naming.cleaned_data["name"], study)
-    return Status(201, _detail(request, experiment))
+    return Status(201, experiment)
 
 
 @api.get("experiments", response=list[Listed])
-@paginate
+@paginate(Pages)
 def list_experiments(request: HttpRequest) -> Any:
     """Newest first."""
     return Experiment.objects.visible_to(request.user).listed()
@@ -108,14 +134,16 @@ def list_experiments(request: HttpRequest) -> Any:
 @api.get("experiments/{int:id}", response=Detail)
 def follow(request: HttpRequest, id: int) -> Any:
     """`status` is queued, running, done, failed or cancelled."""
-    return _detail(request, _scope(request, id).experiment)
+    return _scope(request, id).experiment
 
 
 @api.post("experiments/{int:id}/cancel", response=Detail)
 def cancel(request: HttpRequest, id: int) -> Any:
     """Stop the work and keep the results so far."""
-    lifecycle.cancel(_scope(request, id).experiment)
-    return follow(request, id)
+    with transaction.atomic():
+        lifecycle.hold(experiment := _scope(request, id).experiment)
+        lifecycle.cancel(experiment)
+        return follow(request, id)
 
 
 @api.get("experiments/{int:id}/{slug:table}.csv")
@@ -133,16 +161,6 @@ def download_archive(request: HttpRequest, id: int) -> HttpResponseBase:
 def _scope(request: HttpRequest, number: int) -> Scope:
     experiment = get_object_or_404(Experiment.objects.visible_to(request.user), pk=number)
     return Scope(f"experiments/{number}", experiment, "guest")
-
-
-def _detail(request: HttpRequest, experiment: Experiment) -> dict[str, Any]:
-    errors = experiment.runs.exclude(error="").values_list("key", "error")[:20]
-    return {name: getattr(experiment, name) for name in Listed.model_fields} | {
-        "url": public_url(request, experiment.get_absolute_url()),
-        "config": experiment.config,
-        "tables": list(experiment.study.tables()),
-        "errors": [f"{key}: {error}" for key, error in errors],
-    }
 
 
 urls = api.urls

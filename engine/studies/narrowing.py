@@ -3,9 +3,9 @@
 from typing import Any
 
 from engine.studies.analysis.study import AnalysisConfig
-from engine.studies.configs import make_study
 from engine.studies.metamaze.config import MetamazeConfig
-from engine.studies.metamaze.runs import MAZES_PER_RUN, size_of
+from engine.studies.metamaze.runs import first_in_run, size_of
+from engine.studies.stored import stored_study
 from engine.studies.study import RunSpec, Study
 from engine.studies.tartarus.config import TartarusConfig
 
@@ -15,12 +15,14 @@ def narrowed_to(run: RunSpec, study: Study[Any]) -> Study[Any]:
     config = study.config
     kept: dict[str, Any]
     if isinstance(config, AnalysisConfig):
-        kept = {"subjects": [config.subject(run.key)]}
+        kept = {"subjects": [config.subject(run.key).model_dump()]}
     elif isinstance(config, MetamazeConfig) and config.maze_files:
         mazes = config.imported[size_of(run)]
-        kept = {"maze_files": mazes[int(run.labels["first_maze"]) :][:MAZES_PER_RUN] if run.needs else mazes}
+        if run.needs:
+            mazes = [maze for maze in mazes if first_in_run(maze["number"]) == run.labels["first_maze"]]
+        kept = {"maze_files": mazes}
     elif isinstance(config, TartarusConfig) and run.labels["agent"] == "controller":
         kept = {"founder": ""}
     else:
         return study
-    return make_study(study.as_dict() | kept)
+    return stored_study(study.as_dict() | kept)

@@ -9,6 +9,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from labsite.accounts.names import folded
+
 INVITATION_LIFETIME = timedelta(days=14)
 
 
@@ -57,12 +59,23 @@ def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+class OwnerLink(models.Model):
+    """At most one row: the owner's latest sign-in link, until it is used."""
+
+    digest = models.CharField(max_length=64)
+    expires = models.DateTimeField()
+
+
 class SignInAttempt(models.Model):
     """A sign-in that has not succeeded. The name is a digest, since people mistype passwords into it."""
 
     name = models.CharField(max_length=64)
     address = models.CharField(max_length=64)
     time = models.DateTimeField(auto_now_add=True)
+
+    @staticmethod
+    def name_for(typed: str) -> str:
+        return digest_of(folded(typed))
 
 
 class Allowance(models.Model):

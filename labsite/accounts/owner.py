@@ -4,12 +4,13 @@ from datetime import timedelta
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
-from django.core import signing
 from django.urls import reverse
+from django.utils import timezone
+
+from labsite.accounts.models import OwnerLink, digest_of, new_token
 
 OWNER_NAME = "owner"
 LINK_LIFETIME = timedelta(days=7)
-_SALT = "owner sign-in"
 
 
 def lab_owner() -> User:
@@ -18,11 +19,20 @@ def lab_owner() -> User:
 
 
 def sign_in_path() -> str:
-    return f"{reverse('sign-in')}?token={signing.dumps(lab_owner().pk, salt=_SALT)}"
+    """A new link, which ends the one before."""
+    token = new_token()
+    link = {"digest": _digest(token, lab_owner()), "expires": timezone.now() + LINK_LIFETIME}
+    OwnerLink.objects.update_or_create(pk=1, defaults=link)
+    return f"{reverse('sign-in')}?token={token}"
 
 
-def user_for(token: str) -> User | None:
-    try:
-        return User.objects.filter(pk=signing.loads(token, salt=_SALT, max_age=LINK_LIFETIME)).first()
-    except signing.BadSignature:
-        return None
+def use_link(token: str) -> User | None:
+    """The owner, for the first to bring the latest link."""
+    owner = lab_owner()
+    used, _ = OwnerLink.objects.filter(digest=_digest(token, owner), expires__gt=timezone.now()).delete()
+    return owner if used else None
+
+
+def _digest(token: str, owner: User) -> str:
+    """With the password's hash, so that setting a password ends the link."""
+    return digest_of(token + owner.password)

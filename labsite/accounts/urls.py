@@ -1,15 +1,16 @@
-from django.contrib.auth.views import LogoutView, PasswordResetConfirmView
+from django.contrib.auth.views import PasswordResetConfirmView
 from django.urls import path, reverse_lazy
 
 from labsite.accounts import classroom, views
+from labsite.snapshots import writes_on_get
 
 choose_password = PasswordResetConfirmView.as_view(
     template_name="accounts/choose_password.html", post_reset_login=True, success_url=reverse_lazy("home")
 )
 
 urlpatterns = [
-    path("sign-in/", views.SignIn.as_view(), name="sign-in"),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("sign-in/", writes_on_get(views.SignIn.as_view()), name="sign-in"),
+    path("sign-out/", views.sign_out, name="sign-out"),
     path("join/<slug:token>/", views.join, name="join"),
     path("password/<slug:uidb64>/<slug:token>/", choose_password, name="choose-password"),
     path("account/", views.account, name="account"),
@@ -19,5 +20,6 @@ urlpatterns = [
     path("class/invitations/", classroom.invite, name="invite"),
     path("class/invitations/<int:number>/withdraw/", classroom.withdraw, name="withdraw"),
     path("class/members/<int:number>/reset/", classroom.reset_password, name="reset-password"),
+    path("class/members/<int:number>/reset-link/", classroom.reset_link, name="reset-link"),
     path("class/members/<int:number>/access/", classroom.set_access, name="set-access"),
 ]

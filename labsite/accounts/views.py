@@ -3,18 +3,20 @@
 from typing import Any, cast
 
 from django.contrib import messages
-from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth import login, logout, update_session_auth_hash
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from labsite.accounts.cookies import EXERCISE, NEW_TOKEN
 from labsite.accounts.forms import JoinForm, SignInForm
 from labsite.accounts.models import ApiToken, Invitation
-from labsite.accounts.owner import user_for
+from labsite.accounts.owner import use_link
 from labsite.experiments.forms import NameForm
 
 
@@ -24,29 +26,44 @@ class SignIn(auth_views.LoginView):
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         token = request.GET.get("token")
-        if token and (user := user_for(token)):
-            login(request, user)
-        if request.user.is_authenticated:
+        if token and request.method == "GET" and (owner := use_link(token)):
+            login(request, owner)
+        if request.user.is_superuser or (request.user.is_authenticated and not token):
             return redirect(self.get_success_url())
-        return self.render_to_response(
+        response = self.render_to_response(
             self.get_context_data(refused=bool(token)), status=403 if token else 200
         )
+        if (wanted := self.get_redirect_url()).startswith(f"{reverse('new')}?"):
+            EXERCISE.give(response, wanted)
+        return response
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        EXERCISE.drop(response := super().form_valid(form))
+        return response
 
 
 @login_not_required
 def join(request: HttpRequest, token: str) -> HttpResponse:
-    get_object_or_404(Invitation.valid(), token=token)
+    if not Invitation.valid().filter(token=token).exists():
+        return render(request, "accounts/invitation_ended.html", status=404)
     form = JoinForm(request.POST or None)
-    if form.is_valid():
-        login(request, form.save())
-        return redirect("home")
+    if form.is_valid() and (member := form.admit()):
+        login(request, member)
+        EXERCISE.drop(response := redirect(EXERCISE.read(request) or "home"))
+        return response
     return render(request, "accounts/join.html", {"form": form})
 
 
-def account(request: HttpRequest, new_token: str = "") -> HttpResponse:
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponse:
+    logout(request)
+    NEW_TOKEN.drop(response := redirect("home"))
+    return response
+
+
+def account(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
-    posted = None if new_token else request.POST or None
-    form = (PasswordChangeForm if user.has_usable_password() else SetPasswordForm)(user, posted)
+    form = (PasswordChangeForm if user.has_usable_password() else SetPasswordForm)(user, request.POST or None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         messages.success(request, "Your password is set.")
@@ -55,6 +72,9 @@ def account(request: HttpRequest, new_token: str = "") -> HttpResponse:
         field.widget.attrs.pop("autofocus", None)
         field.help_text = ""
     tokens = ApiToken.objects.filter(user=user).order_by("-pk")
+    new_token = NEW_TOKEN.read(request)
+    if ApiToken.user_for(new_token) != user:  # It is revoked, or was made by the browser's last user.
+        new_token = ""
     return render(request, "accounts/account.html", {"form": form, "tokens": tokens, "new_token": new_token})
 
 
@@ -62,7 +82,8 @@ def account(request: HttpRequest, new_token: str = "") -> HttpResponse:
 def make_token(request: HttpRequest) -> HttpResponse:
     naming = NameForm(request.POST)
     name = naming.cleaned_data["name"] if naming.is_valid() else "Unnamed"
-    return account(request, ApiToken.issue(cast(User, request.user), name))
+    NEW_TOKEN.give(response := redirect("account"), ApiToken.issue(cast(User, request.user), name))
+    return response
 
 
 @require_POST

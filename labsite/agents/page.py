@@ -19,6 +19,7 @@ from engine.tartarus.inside.survey import Survey, survey
 from engine.tartarus.playing import make_translator
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import Starts, sample_starts
+from engine.tartarus.written import as_written
 from labsite.agents import replay
 from labsite.analysis.figures import HARMS
 from labsite.analysis.pages import own_results
@@ -62,7 +63,7 @@ def respond(
     if part == "game":
         return JsonResponse(replay.game(shown.title, agent, shown.world, _board(request, shown)))
     if part == "file":
-        return download(f"{shown.name}.{suffix(shown.text)}", [write_agent(agent)])
+        return download(f"{shown.name}.{suffix(shown.text)}", [as_written(shown.text)])
     if part == "simplified" and isinstance(agent, Program):
         short = _simplified(agent)
         about = {
@@ -102,7 +103,7 @@ def _page(request: HttpRequest, shown: Shown, agent: Agent) -> dict[str, Any]:
         "shown": shown,
         "size": agent.size,
         "is_program": is_program,
-        "text": write_agent(agent) if is_program else "",
+        "text": as_written(shown.text) if is_program else "",
         "score": score,
         "bars": histogram_bars(score.histogram),
         "board": replay.board_name(start),

@@ -8,6 +8,7 @@ from typing import Any, Concatenate, Literal
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -18,6 +19,7 @@ from django.views.decorators.http import require_POST, require_safe
 from engine.studies.narrowing import narrowed_to
 from engine.studies.study import Study, Table
 from engine.studies.sweep import Sweep
+from labsite.experiments.lifecycle import hold
 from labsite.experiments.models import Experiment, Run, ShareLink
 from labsite.experiments.rows import StoredRows
 
@@ -166,7 +168,11 @@ def scoped(allowed: Callable[[Scope], bool]) -> Callable[[ScopedView], View]:
                 return redirect_to_login(request.get_full_path())
             if not allowed(found := find_scope(request, scope, run)):
                 raise Http404
-            return view(request, found, **parts)
+            if request.method != "POST":
+                return view(request, found, **parts)
+            with transaction.atomic():  # Actions on one experiment take turns, and none follows its deletion.
+                hold(found.experiment)
+                return view(request, find_scope(request, scope, run), **parts)
 
         return checked
 

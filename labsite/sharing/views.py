@@ -3,14 +3,13 @@
 from typing import NamedTuple
 from urllib.parse import SplitResult, urlsplit
 
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
 from labsite.addresses import is_loopback, public_url
 from labsite.agents.page import is_from_another_run
-from labsite.experiments.models import Experiment, Run, ShareLink
+from labsite.experiments.models import Run, ShareLink
 from labsite.experiments.scope import Scope, owner_action, scoped
 
 
@@ -32,10 +31,8 @@ class Offer(NamedTuple):
 def share(request: HttpRequest, scope: Scope) -> HttpResponse:
     if request.method == "POST":
         run, links = None if "whole" in request.POST else scope.run, scope.experiment.links
-        with transaction.atomic():
-            Experiment.objects.select_for_update().get(pk=scope.experiment.pk)
-            if not links.filter(run=run).exists():
-                links.create(run=run)
+        if not links.filter(run=run).exists():
+            links.create(run=run)
     return _dialog(request, scope)
 
 

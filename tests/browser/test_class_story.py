@@ -15,12 +15,13 @@ def test_invite_set_an_exercise_and_collect_the_results(page, new_visitor):
     exercise = page.locator("#form-link").input_value()
 
     student = new_visitor()
+    student.goto(exercise)
     student.goto(invitation)
     student.locator("[name=username]").fill("Zoë")
     for field in student.locator("[type=password]").all():
         field.fill("six boxes, eighty steps")
     button(student, "Make my account").click()
-    student.goto(exercise)
+    expect(student.get_by_label("Replicates", exact=True)).to_have_value("2")
     button(student, "Launch").click()
     wait_until_done(student)
     link(student, "Experiments").first.click()
@@ -31,10 +32,21 @@ def test_invite_set_an_exercise_and_collect_the_results(page, new_visitor):
     hers = [row for row in csv.DictReader(everything.splitlines()) if row["member"] == "Zoë"]
     assert [(row["agent"], row["replicate"]) for row in hers] == [("memory", "1"), ("memory", "2")]
 
+    page.set_viewport_size({"width": 375, "height": 800})
+    button(page, "Suspend").scroll_into_view_if_needed()
+    for name in ("Reset password", "Suspend"):
+        expect(button(page, name)).to_be_in_viewport(ratio=1)
+    assert page.locator(".scrolls").evaluate("box => box.scrollWidth == box.clientWidth")
+    button(page, "Suspend").click()
+    expect(page.get_by_role("dialog")).to_contain_text("cancels their unfinished work")
+    button(page, "Leave them in").click()
     button(page, "Reset password").click()
+    button(page, "Reset it").click()
+    reset_link = page.get_by_label("The link").input_value()
+    page.reload()
     student.reload()
     expect(student.get_by_role("heading", level=1)).to_have_text("Sign in")
-    student.goto(page.locator("main input[readonly]").input_value())
+    student.goto(reset_link)
     for field in student.locator("[type=password]").all():
         field.fill("twenty blank cells")
     student.locator("main button").click()

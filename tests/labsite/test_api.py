@@ -10,7 +10,7 @@ from tests.labsite.conftest import TINY, body, files, work
 
 @pytest.fixture
 def api(signed_in):
-    token = signed_in.post("/account/tokens/", {"name": "Script"}).context["new_token"]
+    token = signed_in.post("/account/tokens/", {"name": "Script"}, follow=True).context["new_token"]
     return Client(headers={"Authorization": f"Bearer {token}"}, enforce_csrf_checks=True)
 
 
@@ -33,6 +33,11 @@ def test_launch_follow_and_download(finished, api, payload):
     ]
 
 
+@pytest.mark.parametrize("name", ["limit", "offset"])
+def test_a_huge_limit_or_offset_is_refused(api, name):
+    assert [api.get(f"/api/experiments?{name}={10**digits}").status_code for digits in (9, 30)] == [200, 422]
+
+
 def test_cancel(queued, api):
     assert api.post(f"/api/experiments/{queued.pk}/cancel").json()["status"] == "cancelled"
 
@@ -44,6 +49,8 @@ def test_cancel(queued, api):
         ({"preset": "teller", "set": {"crossover": float("inf")}}, "finite"),
         ({"preset": "teller", "set": 3}, "object"),
         ({"preset": "teller", "name": "x" * 300}, "200 characters"),
+        ({"preset": "teller", "name": "\ud800"}, "lone surrogate"),
+        ({"study": "analysis", "subjects": [{"text": "(main 0) ; \0"}]}, "'text' holds a NUL"),
         ({"preset": 7}, "no preset"),
         ({}, "name a study"),
         ([], "dict"),
@@ -59,3 +66,9 @@ def test_a_refusal_names_the_cause(api, payload, cause):
 def test_neither_a_revoked_token_nor_a_session_is_accepted(api, signed_in):
     signed_in.post(f"/account/tokens/{ApiToken.objects.get().pk}/revoke/")
     assert [launch(client, TINY).status_code for client in (api, signed_in)] == [401, 401]
+
+
+def test_the_example_on_the_api_page_launches(api, signed_in):
+    described = signed_in.get("/api/openapi.json").json()["paths"]["/api/experiments"]["post"]
+    example = described["requestBody"]["content"]["application/json"]["schema"]["example"]
+    assert launch(api, example).status_code == 201

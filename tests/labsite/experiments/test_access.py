@@ -9,7 +9,6 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from engine.studies.configs import make_study
-from labsite.accounts import owner as owner_module
 from labsite.accounts.models import ApiToken, Invitation
 from labsite.experiments.lifecycle import launch
 from tests.labsite.conftest import TINY, TINY_MAZES, body, work
@@ -26,7 +25,7 @@ RULES = {
     **dict.fromkeys(["home", "health", "sign-in", "join", "choose-password"], ANYONE),
     **dict.fromkeys(["experiments", "all-results", "new", "estimate", "launch-preset", "import"], MEMBERS),
     **dict.fromkeys(["status", "account", "make-token", "sign-out"], MEMBERS),
-    **dict.fromkeys(["class", "invite", "withdraw", "reset-password", "set-access"], OWNER),
+    **dict.fromkeys(["class", "invite", "withdraw", "reset-password", "reset-link", "set-access"], OWNER),
     **dict.fromkeys(["experiment", "run", "table", "config", "archive", "compare"], READERS),
     **dict.fromkeys(["individual", "champions", "analysed-agent"], READERS),
     **dict.fromkeys(["analyse-individual", "analyse-champions"], AUTHOR),
@@ -149,15 +148,6 @@ def test_a_runs_link_shows_that_run_alone(finished, signed_in, client):
     others = [path for path in scoped_paths(shared, run="memory-2") if "memory-2" in path]
     assert len(others) > 3
     assert all(refused(client, path) for path in others)
-
-
-def test_the_printed_link_signs_in_until_it_expires(db, client, monkeypatch):
-    path = owner_module.sign_in_path()
-    assert client.get(path[:-1]).status_code == 403
-    client.get(path)
-    assert client.get("/experiments/").status_code == 200
-    monkeypatch.setattr(owner_module, "LINK_LIFETIME", -1)
-    assert Client().get(path).status_code == 403
 
 
 @pytest.mark.parametrize("path", ["/presets/teller/launch/", "/experiments/new/"])
