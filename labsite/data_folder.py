@@ -13,7 +13,6 @@ def data_folder() -> Path:
     folder = Path(os.environ.get("MNEMOLAB_HOME") or platformdirs.user_data_path("mnemolab"))
     folder = folder.expanduser().absolute()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (folder / "queue").mkdir(mode=0o700, exist_ok=True)
     if not (database := folder / "lab.sqlite3").exists():
         database.touch(mode=0o600)  # SQLite would make it readable by all.
     return folder

@@ -65,7 +65,7 @@ def test_a_backup_of_a_running_lab_restores_to_sqlite_and_moves_to_postgresql(tm
                 lab.wait_for(again := lab.post(QUICK))
                 assert lab.get(f"{again}generations.csv") == undisturbed
     assert (home / "lab.sqlite3").stat().st_size == 0
-    assert list((home / "queue").iterdir()) == []
+    assert not (home / "queue").exists()
 
 
 def test_a_launch_is_kept_while_the_broker_is_down(tmp_path):
