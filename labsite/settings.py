@@ -1,5 +1,6 @@
 """Django and Celery settings. docs/deployment.md lists the environment variables."""
 
+import hashlib
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,10 @@ PUBLIC_URL = env.str("MNEMOLAB_URL", default="").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
 if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
     raise InputError(f"MNEMOLAB_URL should be like https://lab.example.org, with no path, not {PUBLIC_URL!r}")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("MNEMOLAB_HOSTS", default=[])]
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+for _host in filter(None, map(str.strip, env.list("MNEMOLAB_HOSTS", default=[]))):
+    # Django compares names alone, so one with its port or scheme would match nothing.
+    ALLOWED_HOSTS.append(split_domain_port(_host.rpartition("://")[2].rstrip("/"))[0] or _host)
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(split_domain_port(_public.netloc)[0])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
@@ -77,6 +81,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "labsite.submissions.drafts.context",
             ],
         },
     }
@@ -91,8 +96,13 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword")
 ]
-SESSION_COOKIE_NAME = "mnemolab_session"  # Cookies ignore ports, and other sites live on localhost too.
-CSRF_COOKIE_NAME = "mnemolab_csrf"
+# Cookies ignore ports, so each lab on a computer names its own, even one that began as a copy of another.
+COOKIE_PREFIX = (
+    "mnemolab_"
+    + hashlib.sha256(f"{SECRET_KEY} {PUBLIC_URL or DATA_FOLDER.resolve()}".encode()).hexdigest()[:8]
+)
+SESSION_COOKIE_NAME = f"{COOKIE_PREFIX}_session"
+CSRF_COOKIE_NAME = f"{COOKIE_PREFIX}_csrf"
 CSRF_FAILURE_VIEW = "labsite.submissions.handing_back.expired_form"
 
 WHITENOISE_MAX_AGE = 300
@@ -120,7 +130,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_timeout": 2, "socket_
 if CELERY_BROKER_URL.startswith("filesystem:"):
     CELERY_BROKER_TRANSPORT = "labsite.folder_queue:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        **dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(DATA_FOLDER / "queue")),
+        "data_folder_in": str(DATA_FOLDER / "queue"),
         "polling_interval": 0.05,
     }
 CELERY_TASK_DEFAULT_QUEUE = "mnemolab"

@@ -10,7 +10,8 @@ from django.utils.http import content_disposition_header
 from engine.studies.output import csv_pieces
 from engine.studies.study import Cell
 
-_FORMULA = re.compile(r"(?:^|(?<=[;\t\n]))(?=[\s\"]*[=+@-])")
+_FORMULA = re.compile(r"[\s\"]*[=+@-]")
+_CALL = re.compile(r"\w\(|\|")  # Of a function, or of another program.
 
 
 def download(name: str, pieces: Iterable[str], content_type: str = "text/plain") -> StreamingHttpResponse:
@@ -24,5 +25,11 @@ def spreadsheet(name: str, columns: Sequence[str], lines: Iterable[Sequence[Cell
 
 
 def as_text(words: str) -> str:
-    """Keep a spreadsheet from taking a user's words for a formula, even where it splits lines at ; or tab."""
-    return _FORMULA.sub("'", words.replace("\r", " "))
+    """Keep a spreadsheet from taking a user's words for a formula.
+
+    Only a cell's start can make one. But a spreadsheet set to split at ; or tab breaks cells up, so a later
+    piece that would then call something is guarded too. Prose and bulleted lists stay as they are.
+    """
+    first, *later = re.split(r"(?<=[;\t\n])", re.sub(r"\r\n?", "\n", words))
+    guarded = ("'" * bool(_FORMULA.match(piece) and _CALL.search(piece)) + piece for piece in later)
+    return "'" * bool(_FORMULA.match(words)) + first + "".join(guarded)

@@ -1,4 +1,7 @@
-// What every page has: the theme switch, dialogs, copy buttons and live refresh.
+// What every page has: the theme switch, dialogs, copy buttons, drafts and live parts.
+import "./drafts.js";
+import "./live.js";
+
 const root = document.documentElement;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const announceTheme = () => document.dispatchEvent(new Event("theme"));
@@ -24,16 +27,17 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
-// A changed value no longer comes from where the default did.
-document.addEventListener("input", ({ target }) => target.closest(".field")?.querySelector("[data-source]")?.remove());
-
-document.addEventListener("htmx:beforeRequest", (event) => {
-  if (document.hidden && event.target.id === "refresh") event.preventDefault();
+// The second click of a double click may fall on the next page, or on a dialog that the first has opened.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.form?.method === "post") event.preventDefault();
 });
-document.addEventListener("htmx:sendError", () => (document.getElementById("offline").hidden = false));
-document.addEventListener("htmx:beforeOnLoad", ({ target, detail: { xhr } }) => {
-  document.getElementById("offline").hidden = xhr.status < 500;
-  // Deleted, revoked or signed out meanwhile: a whole page says so best.
-  const gone = xhr.status === 404 || new URL(xhr.responseURL).pathname === "/sign-in/";
-  if (gone && target.id !== "estimate") location.reload();
+
+// A page that the browser kept whole would repeat its last form, and get the old answer.
+addEventListener("pageshow", ({ persisted }) => persisted && document.querySelector("form[method=post]") && location.reload());
+
+// Unlike maxlength, this cuts nothing off what is pasted.
+document.addEventListener("input", ({ target }) => {
+  if (!target.dataset.longest) return;
+  const [length, longest] = [[...target.value].length, Number(target.dataset.longest)];
+  target.setCustomValidity(length > longest ? `This has ${length.toLocaleString("en")} characters, and the limit is ${longest.toLocaleString("en")}.` : "");
 });

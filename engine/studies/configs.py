@@ -4,7 +4,6 @@ import copy
 import difflib
 import itertools
 import math
-import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from typing import Any, get_args, get_origin
@@ -16,6 +15,7 @@ from pydantic_core import ErrorDetails
 
 from engine.errors import InputError
 from engine.settings import Settings
+from engine.studies.commas import doubt_about
 from engine.studies.presets import PRESETS
 from engine.studies.registry import STUDIES
 from engine.studies.study import Config, Study
@@ -90,37 +90,65 @@ def make_study(config: Mapping[str, Any]) -> Study[Any]:
         )
     kind = STUDIES[name]
     config = {**config, "study": name}
-    lists = dict(_listed(kind.config_type, config))
+    lists, problems = _listed(kind.config_type, config)
     if (count := math.prod(map(len, lists.values()))) > MOST_CONDITIONS:
-        raise ConfigError({"": f"the lists make {count:,} conditions; the limit is {MOST_CONDITIONS}"})
+        raise ConfigError(
+            problems or {"": f"the lists make {count:,} conditions; the limit is {MOST_CONDITIONS}"}
+        )
     settings = {name.partition(".")[0] for name, _ in declared_settings(kind.config_type)}
     configs: list[Config] = []
-    for values in itertools.product(*lists.values()):
-        made = _validated(kind.config_type, with_changes(config, dict(zip(lists, values, strict=True))))
-        config |= {name: value for name, value in made if name not in settings}  # Validate mazes only once.
-        if made not in configs:
-            configs.append(made)
+    try:
+        for values in itertools.product(*lists.values()):
+            made = _validated(kind.config_type, with_changes(config, dict(zip(lists, values, strict=True))))
+            config |= {
+                name: value for name, value in made if name not in settings
+            }  # Validate mazes only once.
+            if made not in configs:
+                configs.append(made)
+    except ConfigError as error:
+        without_data = {name: value for name, value in config.items() if name in settings}
+        problems = {**_wrong_in_lists(kind.config_type, without_data, lists), **error.problems, **problems}
+    if problems:
+        raise ConfigError(problems)
     swept = [each for each in lists if len({made.value_of(each) for made in configs}) > 1]
     if swept and not kind.measure:
         raise ConfigError({swept[0]: "takes one value in this study"})
     return Sweep(configs[0], swept, [kind(made) for made in configs]) if swept else kind(configs[0])
 
 
-def _listed(schema: type[Config], config: Mapping[str, Any]) -> Iterable[tuple[str, list[Any]]]:
+def _listed(schema: type[Config], config: Mapping[str, Any]) -> tuple[dict[str, list[Any]], dict[str, str]]:
+    """The values of each swept setting, and what is wrong with any list as a whole."""
+    lists, problems = {}, {}
     for name, field in declared_settings(schema):
         group, _, inner = name.rpartition(".")
         holder = config.get(group) if group else config
         value = holder.get(inner) if isinstance(holder, dict) else None
-        if get_origin(field.annotation) is tuple or field.annotation is str:
+        if field.annotation is str:
             continue
-        if isinstance(value, str) and "," in value:
-            if re.search(r"\d,0\d", value):  # Nobody means the list 1 and 0 by "1,000".
-                raise ConfigError({name: "a comma makes a list; write 1000 or 0.05 without one"})
-            value = [item for item in value.split(",") if item.strip()]
-        if isinstance(value, list):
-            if not value:
-                raise ConfigError({name: "choose at least one"})
-            yield name, value
+        if isinstance(value, str) and (doubt := doubt_about(field, value)):
+            problems[name] = doubt
+        elif get_origin(field.annotation) is not tuple:
+            if isinstance(value, str) and "," in value:
+                value = [item.strip() for item in value.split(",") if item.strip()]
+            if value == []:
+                problems[name] = "choose at least one"
+            elif isinstance(value, list):
+                lists[name] = value
+    return lists, problems
+
+
+def _wrong_in_lists(
+    schema: type[Config], config: Mapping[str, Any], lists: Mapping[str, list[Any]]
+) -> dict[str, str]:
+    """Try every value once, so that one refusal names every wrong setting."""
+    wrong: dict[str, str] = {}
+    for place in range(max(map(len, lists.values()), default=0)):
+        values = {name: each[place % len(each)] for name, each in lists.items()}
+        try:
+            _validated(schema, with_changes(config, values))
+        except ConfigError as error:
+            wrong = {name: cause for name, cause in error.problems.items() if name in lists} | wrong
+    return wrong
 
 
 def _validated(schema: type[Config], config: Mapping[str, Any]) -> Config:

@@ -1,5 +1,6 @@
 """The workbench, for a user's own agents; and the game that a user plays by hand."""
 
+import copy
 import re
 import secrets
 from typing import Any, cast
@@ -8,9 +9,11 @@ from urllib.parse import urlencode
 import numpy as np
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.core.paginator import Paginator
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.urls import resolve, reverse
 from django.views.decorators.http import require_safe
 
 from engine.errors import InputError
@@ -23,13 +26,18 @@ from engine.tartarus.controllers import VIEWS, Controller
 from engine.tartarus.files import Agent, kind_of, read_agent, store_agent, write_agent
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import sample_starts
+from engine.tartarus.written import store_as_written
 from labsite.agents import replay
 from labsite.agents.page import histogram_bars, surveyed
+from labsite.analysis.models import Score
 from labsite.analysis.requests import analysis_of
 from labsite.experiments.forms import NameForm
 from labsite.experiments.lifecycle import launch
+from labsite.experiments.models import Experiment
 
 WORLD = WorldSettings()
+KEPT = "agent"  # The name of the one subject in the analysis that Keep makes.
+KEPT_A_PAGE = 20
 FIRST_TEXT = """\
 ; 0 to 6 is forward, 7 to 13 left, and 14 to 19 right.
 ; Cell 0 flips at each box, so it pushes and turns by turns.
@@ -43,12 +51,14 @@ FIRST_TEXT = """\
 
 
 def workbench(request: HttpRequest) -> HttpResponse:
-    """A refused agent comes back with what was typed."""
-    text, action = request.POST.get("text", FIRST_TEXT), request.POST.get("action")
-    naming = NameForm({"name": request.POST.get("name") or "My agent"})
+    """A refused agent comes back with what was typed. `?copy=` gives the page of an agent to begin with."""
+    text, action = request.POST.get("text"), request.POST.get("action")
+    naming = NameForm({"name": request.POST.get("name") or request.GET.get("name") or "My agent"})
     if (example := request.POST.get("example")) in EXAMPLES:
         text = write_agent(example_agent(example))
-    context: dict[str, Any] = {"name": naming.data["name"]}
+    if text is None:
+        text = _copied(request, request.GET["copy"]) if "copy" in request.GET else FIRST_TEXT
+    context: dict[str, Any] = {"name": naming.data["name"], "largest": MAX_CHARACTERS}
     try:
         text = _uploaded(request) or text
         agent = read_agent(text)
@@ -58,19 +68,37 @@ def workbench(request: HttpRequest) -> HttpResponse:
         if action == "keep":
             if not naming.is_valid():
                 raise InputError(naming.problem)
-            subject = {"name": "agent", "agent": kind_of(agent), "text": store_agent(agent)}
+            subject = {"name": KEPT, "agent": kind_of(agent), "text": store_as_written(agent, text)}
             study = make_study(analysis_of(WORLD, [subject]))
             kept = launch(cast(User, request.user), naming.cleaned_data["name"], study)
-            return redirect("analysed-agent", f"experiments/{kept.pk}", "agent")
+            return redirect("analysed-agent", f"experiments/{kept.pk}", KEPT)
         context |= {"score": score, "bars": histogram_bars(score.histogram), "size": agent.size}
         context["is_program"] = isinstance(agent, Program)
     except InputError as error:
         context |= {"error": error, **_excerpt(text, error)}
     if request.headers.get("HX-Request"):
         return render(request, "agents/verdict.html", context)
-    return render(
-        request, "agents/workbench.html", context | {"text": text}, status=422 if "error" in context else 200
-    )
+    context |= {
+        "text": text,
+        "kept": Paginator(_kept(request), KEPT_A_PAGE).get_page(request.GET.get("page")),
+    }
+    return render(request, "agents/workbench.html", context, status=422 if "error" in context else 200)
+
+
+def _copied(request: HttpRequest, page: str) -> str:
+    """The file that an agent's page offers. That page decides who may have it."""
+    match = resolve(page)
+    if match.url_name not in ("individual", "analysed-agent", "example"):
+        raise Http404
+    asking = copy.copy(request)
+    asking.method, asking.GET = "GET", QueryDict("part=file")  # type: ignore[assignment]
+    return str(match.func(asking, **match.kwargs).getvalue().decode())
+
+
+def _kept(request: HttpRequest) -> QuerySet[Experiment]:
+    scores = Score.objects.filter(run__experiment=OuterRef("pk")).values("true_score")[:1]
+    own = Experiment.objects.filter(owner=request.user.pk, study_name="analysis", runs__key=KEPT)
+    return own.listed().annotate(true_score=Subquery(scores))
 
 
 def _uploaded(request: HttpRequest) -> str:

@@ -7,13 +7,13 @@ from operator import getitem
 import tomli_w
 
 from engine.studies.configs import make_study, preset_config
-from labsite.experiments.form_layout import sections
+from labsite.experiments.form_layout import all_sections
 
 
 def explained_config(preset: str) -> str:
     study = make_study(preset_config(preset))
     settings, lines = study.as_dict(), [f'study = "{study.config.study}"']
-    for section in sections(study, {}):
+    for section in all_sections(study, {}):
         lines += ["", f"### {section.title}"]
         for field in section.inputs:
             choices = " | ".join(value for value, _ in field.choices if "," not in value)

@@ -1,18 +1,21 @@
 """A config's schema as sections of labelled inputs. Validation stays with the schema."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from operator import getitem
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from django.http import QueryDict
+from django.utils.text import capfirst
 from pydantic.fields import FieldInfo
 
 from engine.settings import SOURCES, Settings
 from engine.studies.configs import declared_settings, group_of
 from engine.studies.study import Study
 from engine.studies.sweep import as_typed
+from engine.studies.used import uploaded_mazes, used_settings
 
 Kind = Literal["text", "select", "several"]
 _SWITCH = {"false": "No", "true": "Yes"}
@@ -24,26 +27,24 @@ class Input(NamedTuple):
     help: str
     kind: Kind
     value: Any  # A list of text for "several", else text.
-    choices: list[tuple[str, str]]
-    limits: str
-    source: str  # Where the value comes from, while it is the default.
-    optional: bool
-    error: str
+    choices: Sequence[tuple[str, str]] = ()
+    limits: str = ""
+    source: str = ""  # Where the value comes from, while it is the default.
+    optional: bool = False
+    is_default: bool = False
 
     @property
     def shown(self) -> str:
         labels = dict(self.choices)
         values = self.value if self.kind == "several" else [self.value]
-        return ", ".join(labels.get(value, value) for value in values) or "automatic"
+        return ", ".join(labels.get(value, value) for value in values) or (
+            "automatic" if self.optional else "none"
+        )
 
 
 class Section(NamedTuple):
     title: str
     inputs: list[Input]
-
-    @property
-    def has_error(self) -> bool:
-        return any(field.error for field in self.inputs)
 
 
 def typed_values(schema: type[Settings], query: QueryDict, whole: bool) -> dict[str, Any]:
@@ -57,17 +58,49 @@ def typed_values(schema: type[Settings], query: QueryDict, whole: bool) -> dict[
     }
 
 
-def sections(
-    study: Study[Any],
-    choice_labels: Mapping[str, str],
-    typed: Mapping[str, Any] | None = None,
-    problems: Mapping[str, str] | None = None,
+def sections(study: Study[Any], choice_labels: Mapping[str, str]) -> list[Section]:
+    """What an experiment was made with: the settings that it uses, and any upload."""
+    used = set(used_settings(study))
+    shown = [
+        Section(title, [field for field in inputs if field.name in used])
+        for title, inputs in all_sections(study, choice_labels)
+    ]
+    if mazes := uploaded_mazes(study):
+        shown[0].inputs.append(
+            Input("maze_files", "Uploaded mazes", "Used in place of discovery.", "text", mazes)
+        )
+    return [section for section in shown if section.inputs]
+
+
+def all_inputs(study: Study[Any], typed: Mapping[str, Any] | None = None) -> list[Input]:
+    return [field for section in all_sections(study, {}, typed) for field in section.inputs]
+
+
+def marks(names: Sequence[str], problems: Mapping[str, str]) -> dict[str, str]:
+    """The cause for each wrong field. One that spans settings marks all that it speaks of."""
+    spoken_of = {
+        name: cause
+        for place, cause in problems.items()
+        if place not in names
+        for name in names
+        if set(name.split(".")) <= {place, *re.findall(r"\w+", cause.lower())}
+        and (not place or name.startswith(f"{place}."))
+    }
+    return {
+        name: capfirst(cause) if name in names else cause  # Any other may begin with a file's name.
+        for name, cause in (spoken_of | dict(problems)).items()
+    }
+
+
+def all_sections(
+    study: Study[Any], choice_labels: Mapping[str, str], typed: Mapping[str, Any] | None = None
 ) -> list[Section]:
-    """The study's settings, or what the user typed in their place."""
+    """Every setting of the study, or what the user typed in its place."""
     grouped: dict[str, list[Input]] = {}
     stored = study.as_dict()
     for title, name, field in _titled_settings(type(study.config)):
         value = (typed or {}).get(name, _as_text(field, reduce(getitem, name.split("."), stored)))
+        is_default = value == _as_text(field, field.default)
         extra: Any = field.json_schema_extra
         grouped.setdefault(title, []).append(
             Input(
@@ -78,9 +111,9 @@ def sections(
                 value=value,
                 choices=_labelled_choices(field, value, {**_SWITCH, **choice_labels}),
                 limits=_limits(field),
-                source=SOURCES.get(extra["source"], "") if value == _as_text(field, field.default) else "",
+                source=SOURCES.get(extra["source"], "") if is_default else "",
+                is_default=is_default,
                 optional=type(None) in get_args(field.annotation),
-                error=(problems or {}).get(name, ""),
             )
         )
     return [Section(title, inputs) for title, inputs in grouped.items()]

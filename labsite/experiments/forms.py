@@ -1,9 +1,17 @@
+from typing import Any
+
 from django import forms
+
+
+class LinesField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        """A browser sends two characters for each line end, which must count as one."""
+        return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
 class NameForm(forms.Form):
     name = forms.CharField(max_length=200)
-    notes = forms.CharField(max_length=20_000, required=False)
+    notes = LinesField(max_length=20_000, required=False)
 
     @property
     def problem(self) -> str:

@@ -12,6 +12,7 @@ from django.views.csrf import csrf_failure
 
 from labsite.middleware import View, is_form
 
+LONGEST_REFERRER = 4096  # Of a longer address, browsers send the host alone.
 SIGNED_OUT = "Your sign-in had ended, so nothing was done. Sign in, and send the form again."
 EXPIRED = "That page was opened under an earlier sign-in, so nothing was done. Try again."
 
@@ -54,4 +55,6 @@ def _page(request: HttpRequest) -> str:
     if not referrer.startswith(f"{request.scheme}://{request.get_host()}/"):
         return ""
     page = urlsplit(referrer)._replace(scheme="", netloc="").geturl()
+    if len(request.build_absolute_uri()) > LONGEST_REFERRER:  # A form that is sent to its own long address.
+        page = request.get_full_path()
     return page if url_has_allowed_host_and_scheme(page, allowed_hosts=None) else ""

@@ -18,6 +18,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from labsite.middleware import View, database_trouble, is_form, refusal
+from labsite.submissions import drafts
 from labsite.submissions.handing_back import HandedBack
 from labsite.submissions.models import Submission
 
@@ -84,6 +85,7 @@ def _remembered(
     row = Submission.objects.filter(pk=submission.pk)
     try:
         if isinstance(response, HttpResponseRedirect) and not isinstance(response, HandedBack):
+            drafts.mark_sent(response)
             answer = [response.url, response.cookies.output(header="", sep="\n"), _session(request)]
             row.update(answer=_cipher(json.dumps(answer).encode(), submission, key))
         else:

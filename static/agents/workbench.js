@@ -1,7 +1,18 @@
 // Opening a file, and putting the caret at a fault.
 const [form, text, file] = ["bench", "text", "file"].map((id) => document.getElementById(id));
 
-file.addEventListener("change", () => form.requestSubmit());
+file.addEventListener("change", async () => {
+  const [chosen] = file.files;
+  if (!chosen) return;
+  try {
+    if (chosen.size > Number(file.dataset.largest)) throw new RangeError();
+    text.value = new TextDecoder("utf-8", { fatal: true }).decode(await chosen.arrayBuffer());
+  } catch {
+    return form.requestSubmit(); // The lab says what is wrong with it.
+  }
+  file.value = "";
+  text.dispatchEvent(new Event("input", { bubbles: true }));
+});
 document.addEventListener("click", ({ target }) => {
   if (target.id !== "go-there") return;
   const { line, column } = target.dataset;

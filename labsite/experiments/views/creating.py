@@ -12,11 +12,12 @@ from django.views.decorators.http import require_POST
 
 from engine.errors import InputError
 from engine.studies.configs import ConfigError, make_study, with_changes
-from engine.studies.limits import planned_runs
+from engine.studies.limits import planned_runs, stored_bytes
 from engine.studies.presets import PRESETS
+from engine.studies.storage import in_bytes
 from engine.studies.study import RunSpec, Study
 from labsite.addresses import public_url
-from labsite.experiments.form_layout import Input, sections, typed_values
+from labsite.experiments.form_layout import Input, all_inputs, all_sections, marks, typed_values
 from labsite.experiments.forms import NameForm
 from labsite.experiments.lifecycle import launch
 from labsite.experiments.scope import find_scope
@@ -46,10 +47,15 @@ def new_experiment(request: HttpRequest) -> HttpResponse:
         except InputError as error:
             draft = draft._replace(problems={"": str(error)}, study=None)
     pages = pages_for(draft.base.config.study)
-    context = _estimate(request, draft) | {
+    context = _estimate(request, draft)
+    sections = all_sections(draft.base, pages.choice_labels, draft.typed)
+    changed = _changes(draft, all_inputs(draft.base, draft.typed))
+    notable = changed.keys() | context["marks"].keys()
+    context |= {
         "presets": PRESETS,
         "naming": naming,
-        "sections": sections(draft.base, pages.choice_labels, draft.typed, draft.problems),
+        "sections": [(each, any(field.name in notable for field in each.inputs)) for each in sections],
+        "changed": changed,
         "extras": pages.form_extras,
     }
     return render(request, "experiments/new.html", context, status=422 if posted else 200)
@@ -76,44 +82,60 @@ def _draft(request: HttpRequest) -> Draft:
         original = find_scope(request, cloned)
         if original.experiment.study_name == "analysis":  # Its agents are not settings.
             raise Http404
-        origin, name, base = {"clone": cloned}, f"Copy of {original.experiment.name}"[:200], original.study
+        origin, name, base = (
+            {"clone": cloned},
+            f"Copy of {original.experiment.name}"[:200],
+            original.shown_study,
+        )
     else:
         origin = {"preset": request.GET.get("preset", next(iter(PRESETS)))}
         name, base = _preset(origin["preset"])
     posted = request.method == "POST"
     typed = typed_values(type(base.config), request.POST if posted else request.GET, whole=posted)
+    problems: dict[str, str] = {}
+    extras: Mapping[str, Any] = {}
     try:
-        changes = {**typed, **pages_for(base.config.study).read_extras(request)}
-        study = make_study(with_changes(base.as_dict(), changes))
-        return Draft(name, origin, base, typed, {}, study, planned_runs(study))
+        extras = pages_for(base.config.study).read_extras(request)
     except ConfigError as error:
-        return Draft(name, origin, base, typed, error.problems, None)
+        problems |= error.problems
+    try:
+        study = make_study(with_changes(base.as_dict(), {**typed, **extras}))
+        if not problems:
+            return Draft(name, origin, base, typed, {}, study, planned_runs(study))
+    except ConfigError as error:
+        problems |= error.problems
+    return Draft(name, origin, base, typed, problems, None)
 
 
 def _estimate(request: HttpRequest, draft: Draft) -> dict[str, Any]:
     if not draft.study:
-        labels = {field.name: field.label for field in _inputs(draft.base)}
+        labels = {field.name: field.label for field in all_inputs(draft.base)}
         problems = [(name, labels.get(name), cause) for name, cause in draft.problems.items()]
-        return {"draft": draft, "problems": problems}
+        return {"draft": draft, "problems": problems, "marks": marks(list(labels), draft.problems)}
     return {
         "draft": draft,
+        "marks": {},
         "conditions": len(draft.study.conditions()),
         "seconds": estimated_seconds(
             draft.study.config.study, sum(run.cost for run in draft.runs), len(draft.runs)
         ),
+        "stored": in_bytes(stored_bytes(draft.study)),
         "link": public_url(request, _filled_form(request, draft, draft.study)),
     }
 
 
 def _filled_form(request: HttpRequest, draft: Draft, study: Study[Any]) -> str:
     """A link to the form as it is now, for any member. It starts from a preset: a clone may be private."""
-    alike = (name for name, preset in PRESETS.items() if preset.config["study"] == study.config.study)
-    preset = draft.origin.get("preset") or next(alike, "")
-    usual = {field.name: field.value for field in _inputs(_preset(preset)[1])}
-    changed = {field.name: field.value for field in _inputs(study) if field.value != usual[field.name]}
     name = request.POST.get("name") or request.GET.get("name") or draft.name
-    return f"{reverse('new')}?{urlencode({'preset': preset, 'name': name, **changed}, doseq=True)}"
+    query = {"preset": _nearest_preset(draft), "name": name, **_changes(draft, all_inputs(study))}
+    return f"{reverse('new')}?{urlencode(query, doseq=True)}"
 
 
-def _inputs(study: Study[Any]) -> list[Input]:
-    return [field for section in sections(study, {}) for field in section.inputs]
+def _nearest_preset(draft: Draft) -> str:
+    alike = (name for name, preset in PRESETS.items() if preset.config["study"] == draft.base.config.study)
+    return draft.origin.get("preset") or next(alike, "")
+
+
+def _changes(draft: Draft, inputs: Sequence[Input]) -> dict[str, Any]:
+    usual = {field.name: field.value for field in all_inputs(_preset(_nearest_preset(draft))[1])}
+    return {field.name: field.value for field in inputs if field.value != usual[field.name]}

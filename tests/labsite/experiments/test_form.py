@@ -1,13 +1,17 @@
+import re
+
 import pytest
 
 from engine.studies.configs import declared_settings, make_study
 from engine.studies.presets import PRESETS
-from labsite.experiments.form_layout import sections
+from labsite.experiments.form_layout import all_inputs
+from labsite.experiments.lifecycle import launch
 from labsite.experiments.models import Experiment
+from tests.engine.metamaze.examples import FIGURE_ONE
 
 
 def as_posted(study):
-    return {field.name: field.value for section in sections(study, {}) for field in section.inputs}
+    return {field.name: field.value for field in all_inputs(study)}
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -30,7 +34,8 @@ def test_an_untouched_form_shows_every_setting_and_launches_its_preset(signed_in
         ({"agents": []}, "Choose at least one"),
         ({"crossover": "0.95"}, "must not add up to more than 1"),
         ({"population": '"><script>'}, 'value="&quot;&gt;&lt;script&gt;"'),
-        ({"name": "a\0b"}, "Null characters"),
+        ({"name": " "}, "This field is required"),
+        ({"boards": "1,500"}, "write 1500 for the number, or &quot;1, 500&quot; for the list"),
     ],
 )
 def test_a_refused_form_names_the_cause_and_keeps_the_rest(signed_in, typed, message):
@@ -59,3 +64,52 @@ def test_a_shared_experiment_can_be_cloned_by_a_member(finished, member, client)
     client.force_login(member)
     form = client.get(f"/experiments/new/?clone=shared/{finished.links.create().token}")
     assert form.context["draft"].study == finished.study
+
+
+def test_every_wrong_field_is_marked_at_once(signed_in):
+    wrong = {"boards": "1,500", "seed": "x", "steps": "5, 0", "elites": "1, 2, -1", "controller.states": "0"}
+    form = signed_in.get("/experiments/new/", wrong)
+    assert form.context["marks"].keys() == wrong.keys()
+    assert form.text.count("aria-invalid") == len(wrong)
+    assert opened(form) == ["Experiment", "World", "Evolution", "Breeding", "Search for controllers"]
+
+
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [
+        ({"crossover": "0.95"}, {"crossover", "mutation"}),
+        ({"preset": "portegys", "discovery.candidates": "7"}, {"discovery.mazes", "discovery.candidates"}),
+    ],
+)
+def test_a_fault_that_spans_settings_marks_each(signed_in, query, marked):
+    form = signed_in.get("/experiments/new/", query)
+    assert set(re.findall(r'id="setting-([\w.]+)"[^>]*aria-invalid', form.text)) == marked
+
+
+def opened(form):
+    return re.findall(r"<details open>\s*<summary>(.*)</summary>", form.text)
+
+
+def test_the_sections_that_a_link_or_a_clone_changed_are_open(queued, signed_in):
+    assert opened(signed_in.get("/experiments/new/?preset=teller-quick")) == ["Experiment"]
+    assert opened(signed_in.get("/experiments/new/?board_size=8&elites=1")) == ["Experiment", "World"]
+    assert opened(signed_in.get(f"/experiments/new/?clone=experiments/{queued.pk}")) == [
+        "Experiment",
+        "Evolution",
+    ]
+
+
+def test_notes_may_have_20_000_characters_whatever_their_line_ends(queued, signed_in):
+    notes, address = "a\n" * 9_999 + "bc", f"{queued.get_absolute_url()}rename/"
+    for extra, status in ("", 302), ("d", 422):
+        sent = {"name": "Mine", "notes": notes.replace("\n", "\r\n") + extra}
+        assert signed_in.post(address, sent).status_code == status
+        assert Experiment.objects.get().notes == notes
+
+
+def test_the_settings_panel_shows_the_upload_and_nothing_that_was_not_used(owner, signed_in):
+    study = make_study({"study": "metamaze", "learners": "elman", "maze_files": [FIGURE_ONE] * 2})
+    page = signed_in.get(launch(owner, "Uploaded", study).get_absolute_url())
+    shown = {field.label: field.shown for section in page.context["sections"] for field in section.inputs}
+    assert shown["Uploaded mazes"] == "2 of 3 doors, 4 rooms"
+    assert "Epochs" in shown and not {"Rooms", "Doors", "Mazes", "Memory blocks"} & shown.keys()

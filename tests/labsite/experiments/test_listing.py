@@ -43,7 +43,30 @@ def test_one_csv_holds_everyones_results_with_names_as_text(owner, member, signe
 
 @pytest.mark.parametrize(
     ("words", "cell"),
-    [("a-b", "a-b"), ("-1+2", "'-1+2"), (" @x", "' @x"), ("a;=1", "a;'=1"), ("a\r\n+1", "a \n'+1")],
+    [
+        ("-1+2", "'-1+2"),
+        (" @x", "' @x"),
+        ("\n=1", "'\n=1"),
+        ("a-b; -0.5\r\n- more (20)\n+ less", "a-b; -0.5\n- more (20)\n+ less"),
+        ("a;=SUM(1)\n-cmd|x", "a;'=SUM(1)\n'-cmd|x"),
+    ],
 )
 def test_formulas_are_disarmed(words, cell):
     assert as_text(words) == cell
+
+
+def test_the_csv_shows_the_settings_that_differ_and_what_was_imported(owner, member, signed_in):
+    launch(member, "Swept", make_study(TINY | {"agents": "memory", "replicates": 1, "boards": "5, 9"}))
+    copied = launch(member, "Copied", make_study(TINY | {"agents": "memory", "replicates": 1, "seed": 7}))
+    work()
+    Experiment.objects.filter(pk=copied.pk).update(imported=True)
+    launch(owner, "Mazes", make_study(TINY_MAZES))
+    rows = list(csv.DictReader(io.StringIO(body(signed_in.get("/experiments/all-results.csv")).decode())))
+    shown = ("name", "imported", "setting_boards", "setting_seed", "setting_elman.epochs")
+    assert [tuple(map(row.get, shown)) for row in rows] == [
+        ("Swept", "false", "5", "1", ""),
+        ("Swept", "false", "9", "1", ""),
+        ("Copied", "true", "40", "7", ""),
+        ("Mazes", "false", "", "1", "50"),
+    ]
+    assert "setting_board_size" not in rows[0]

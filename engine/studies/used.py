@@ -1,0 +1,50 @@
+"""The settings that have a say in an experiment's results. A config holds those of every learner."""
+
+from typing import Any
+
+from engine.gp.settings import EvolutionSettings
+from engine.learners.registry import LEARNERS
+from engine.studies.configs import declared_settings
+from engine.studies.metamaze.config import MetamazeConfig
+from engine.studies.study import Config, Study
+from engine.studies.tartarus.config import TartarusConfig
+
+
+def used_settings(study: Study[Any]) -> list[str]:
+    """By dotted name. In a sweep, those that any condition uses."""
+    unused = [_unused(condition.config) for condition in study.conditions().values()]
+    return [
+        name
+        for name, _ in declared_settings(type(study.config))
+        if any(name.partition(".")[0] not in each for each in unused)
+    ]
+
+
+def uploaded_mazes(study: Study[Any]) -> str:
+    """How many there are of each size, in words. They are data, and no setting."""
+    config = study.config
+    if not (isinstance(config, MetamazeConfig) and config.maze_files):
+        return ""
+    return "; ".join(f"{count:,} of {size}" for size, count in config.sizes.items())
+
+
+def _unused(config: Config) -> set[str]:
+    """Settings, and whole groups of them."""
+    unused: set[str] = set()
+    if isinstance(config, TartarusConfig):
+        programs = [agent for agent in config.agents if agent != "controller"]
+        if not any(map(config.is_bred, programs)):
+            unused |= EvolutionSettings.model_fields.keys() - {"generations", "memory_size"}
+        if all(map(config.is_bred, programs)):
+            unused.add("annealing")
+        if not programs:
+            unused |= {"search", "founder", "memory_size"}
+        if "controller" not in config.agents:
+            unused.add("controller")
+    elif isinstance(config, MetamazeConfig):
+        unused |= LEARNERS.keys() - {name for regime in config.regimes for name in config.learners_in(regime)}
+        if config.maze_files:
+            unused |= {"rooms", "doors", "discovery"}
+        if "modular" not in config.regimes:
+            unused.add("entry_room")
+    return unused
