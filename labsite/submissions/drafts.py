@@ -1,4 +1,4 @@
-"""What static/drafts.js must know to keep typed text in the browser: whose it is, and when it has been used."""
+"""What static/drafts.js must know to keep typed text: whose it is, and when it has been used."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse

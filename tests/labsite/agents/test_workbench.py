@@ -1,5 +1,4 @@
 import html
-import re
 
 from django.test import Client
 
@@ -18,8 +17,8 @@ def test_a_kept_program_is_shown_downloaded_and_copied_as_it_was_written(signed_
     page = signed_in.get(address).text
     assert STORED in html.unescape(page)
     assert body(signed_in.get(address, {"part": "file"})).decode() == STORED
-    copy = signed_in.get(html.unescape(re.search(r'href="([^"]+)">Edit a copy', page)[1]))
-    assert (copy.context["text"], copy.context["name"]) == (STORED, "Copy of Mine")
+    assert f'name="copy" value="{address}"' in page
+    assert signed_in.get("/workbench/", {"copy": address}).context["text"] == STORED
 
 
 def test_people_see_and_copy_only_their_own_agents(signed_in, member, finished):
