@@ -27,9 +27,16 @@ def lab(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def new_visitor(browser, lab):
-    """Makes signed-out pages. Any script error, or request that leaves the lab, fails the test."""
-    contexts, faults = [], []
+def faults():
+    """Script errors, and requests that leave the lab. Any that is left here fails the test."""
+    yield (found := [])
+    assert found == []
+
+
+@pytest.fixture
+def new_visitor(browser, lab, faults):
+    """Makes signed-out pages."""
+    contexts = []
 
     def note_error(message):
         # A refused page is logged as an error too; tests assert those themselves.
@@ -48,7 +55,6 @@ def new_visitor(browser, lab):
     yield make
     for context in contexts:
         context.close()
-    assert faults == []
 
 
 @pytest.fixture
