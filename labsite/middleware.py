@@ -1,7 +1,6 @@
 """What every page has: headers, and a clear answer to bad input or to trouble with the database."""
 
 import logging
-import re
 from collections.abc import Callable
 
 from django import db
@@ -12,6 +11,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from engine.errors import InputError
 from labsite import storage
+from labsite.text import check_text
 
 log = logging.getLogger(__name__)
 View = Callable[[HttpRequest], HttpResponse]
@@ -21,7 +21,6 @@ POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
-_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 def private_pages(get_response: View) -> View:
@@ -76,11 +75,7 @@ def refusal(cause: str, status: int, is_undecided: bool = False) -> HttpResponse
 
 
 def _check_text(request: HttpRequest) -> None:
-    fields = list(request.GET.lists())
+    check_text(dict(request.GET.lists()))
     if is_form(request):
-        fields += request.POST.lists()
-        fields += [(name, [file.name or "" for file in files]) for name, files in request.FILES.lists()]
-    for name, values in fields:
-        if found := _UNSTORABLE.search("".join([name, *values])):
-            what = "a NUL character" if found[0] == "\0" else "half of a character (a lone surrogate)"
-            raise InputError(f"The field {name[:40]!a} holds {what}, which is not text. Remove it.")
+        check_text(dict(request.POST.lists()))
+        check_text({name: [file.name for file in files] for name, files in request.FILES.lists()})

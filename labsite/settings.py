@@ -68,6 +68,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "labsite.middleware.ExplainRefusals",
+    "labsite.snapshots.read_in_snapshots",
 ]
 ROOT_URLCONF = "labsite.urls"
 TEMPLATES = [

@@ -96,13 +96,12 @@ def make_study(config: Mapping[str, Any]) -> Study[Any]:
             problems or {"": f"the lists make {count:,} conditions; the limit is {MOST_CONDITIONS}"}
         )
     settings = {name.partition(".")[0] for name, _ in declared_settings(kind.config_type)}
+    data = kind.config_type.model_fields.keys() - settings
     configs: list[Config] = []
     try:
         for values in itertools.product(*lists.values()):
             made = _validated(kind.config_type, with_changes(config, dict(zip(lists, values, strict=True))))
-            config |= {
-                name: value for name, value in made if name not in settings
-            }  # Validate mazes only once.
+            config |= {name: getattr(made, name) for name in data}  # Validate mazes only once.
             if made not in configs:
                 configs.append(made)
     except ConfigError as error:

@@ -84,8 +84,8 @@ def test_notes_are_not_cut_short_and_a_closed_dialog_stays_closed(page):
     expect(setting(page, "Notes")).to_be_hidden()
     page.reload()
     button(page, "Name and notes").click()
-    setting(page, "Notes").press("Delete")
-    setting(page, "Notes").fill(notes := "line\n" * 3_999 + "end.!")
+    expect(setting(page, "Notes")).to_have_value("n" * 20_001)
+    setting(page, "Notes").fill(notes := ("word " * 999 + "word\n") * 3 + "word " * 999 + "end.!")
     button(page, "Save").click()
     expect(page.locator("main .notice", has_text="end.!")).to_be_visible()
     page.reload()
@@ -139,7 +139,9 @@ def test_on_a_phone_the_workbenchs_fault_is_in_sight(new_visitor, lab):
 @pytest.mark.parametrize("fail", [lambda route: route.abort(), lambda route: route.fulfill(status=503)])
 def test_live_parts_catch_up_after_a_cut(page, faults, fail):
     def through_a_cut(act):
-        page.route("**/*", lambda route: fail(route) if route.request.resource_type == "xhr" else route.continue_())
+        page.route(
+            "**/*", lambda route: fail(route) if route.request.resource_type == "xhr" else route.continue_()
+        )
         act()
         expect(page.locator("#offline")).to_be_visible()
         page.unroute("**/*")
