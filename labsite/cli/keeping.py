@@ -5,7 +5,8 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from engine.errors import InputError
@@ -52,17 +53,21 @@ def set_up_django() -> None:
 
 
 def back_up(file: Path) -> None:
-    """A consistent copy, even while the lab runs."""
+    """A consistent copy, even while the lab runs. It holds nothing deleted, and no unused space."""
     open_database()
     from django.db import connection
+
+    from labsite.experiments.removal import clear_away
 
     if connection.vendor != "sqlite":
         raise InputError("this lab's database is not SQLite; back it up with its own tool, such as pg_dump")
     with naming(file):
         file.touch(mode=0o600, exist_ok=False)
     try:
-        _copy(Path(connection.settings_dict["NAME"]), file)
-    except InputError:
+        clear_away()
+        with _copying(Path(connection.settings_dict["NAME"])) as original:
+            original.execute("VACUUM INTO ?", [str(file.absolute())])
+    except BaseException:
         file.unlink()
         raise
 
@@ -98,12 +103,17 @@ def restore(file: Path) -> None:
 
 
 def _copy(source: Path, target: Path) -> None:
+    with _copying(source) as original, closing(sqlite3.connect(target)) as copy:
+        original.backup(copy)
+
+
+@contextmanager
+def _copying(source: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(f"{source.absolute().as_uri()}?mode=ro", uri=True)) as original:
             original.execute("SELECT count(*) FROM experiments_experiment")
             if original.execute("PRAGMA quick_check").fetchone() != ("ok",):
                 raise InputError(f"{source}: the database is damaged")
-            with closing(sqlite3.connect(target)) as copy:
-                original.backup(copy)
+            yield original
     except sqlite3.Error as error:
         raise InputError(f"{source} cannot be copied as a lab's database: {error}") from None
