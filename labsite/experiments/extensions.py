@@ -3,13 +3,46 @@
 It has a run for each that is new or goes on. When all are done, they take their places in one transaction.
 """
 
+from collections.abc import Mapping
+from typing import Any
+
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from engine.studies.study import Record
+from engine.errors import InputError
+from engine.studies.configs import ConfigError, make_study, with_changes
+from engine.studies.limits import planned_runs
+from engine.studies.study import Record, Study
 from labsite.experiments.models import Checkpoint, Experiment, Run, ShareLink, Status, StoredRecord
 from labsite.experiments.removal import discard
 from labsite.experiments.rows import StoredRows
+
+
+def extendable(experiment: Experiment) -> dict[str, int]:
+    """The settings that can be raised, with their values."""
+    return {name: experiment.config[name] for name in experiment.study.extendable()}
+
+
+def plan(experiment: Experiment, changes: Mapping[str, Any]) -> tuple[Study[Any], list[Run]]:
+    """The study with its settings raised, and the unsaved runs that have work to do."""
+    before, study = extendable(experiment), make_study(with_changes(experiment.config, changes))
+    after = study.as_dict()
+    for name in changes:
+        if not isinstance(after[name], int) or after[name] < before[name]:
+            raise ConfigError({name: f"should be one number, at least the present {before[name]}"})
+    # Stored costs may be an older version's estimates, so both are worked out afresh.
+    finished, spent = experiment.study.runs(), list(experiment.runs.values_list("seconds", flat=True))
+    runs = []
+    for position, spec in enumerate(planned_runs(study)):
+        if position >= len(finished):
+            runs.append(Run.planned(position, spec))
+            continue
+        assert spec.name == finished[position].name, "New runs must come last."
+        if (share := finished[position].cost / spec.cost) < 1:
+            runs.append(Run.planned(position, spec, progress=share, seconds=spent[position]))
+    if not runs:
+        raise InputError(f"raise {' or '.join(before) or 'a setting'} to extend the experiment")
+    return study, runs
 
 
 def starting_point(run: Run) -> tuple[bytes | None, list[Record]]:

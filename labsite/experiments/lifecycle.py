@@ -1,6 +1,7 @@
 """Launching, extending, stopping and deleting experiments."""
 
 from collections.abc import Mapping
+from itertools import starmap
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -9,19 +10,17 @@ from django.db.models import Count, F, Sum
 from django.shortcuts import get_object_or_404
 
 from engine.errors import InputError
-from engine.studies.configs import ConfigError, make_study, with_changes
 from engine.studies.limits import counted_runs, planned_runs
-from engine.studies.registry import STUDIES
 from engine.studies.stored import results_version
-from engine.studies.study import RunSpec, Study
+from engine.studies.study import Study
 from engine.studies.versions import versions
 from labsite.accounts.models import Allowance
 from labsite.experiments import extensions, removal
 from labsite.experiments.hints import wake_workers
 from labsite.experiments.models import ACTIVE, Experiment, Run, Status
-from labsite.experiments.rows import model_for
 
 MOST_ACTIVE_FOR_A_MEMBER = 50
+STOPPED = (Status.FAILED, Status.CANCELLED)
 
 
 @transaction.atomic
@@ -35,70 +34,38 @@ def launch(owner: User, name: str, study: Study[Any], parent: Experiment | None 
 
 
 def create(owner: User, name: str, study: Study[Any], **fields: Any) -> Experiment:
-    specs = counted_runs(study)
-    experiment = Experiment.objects.create(
-        owner=owner,
-        name=name,
-        study_name=study.config.study,
-        config=study.as_dict(),
-        run_count=len(specs),
-        cost=sum(spec.cost for spec in specs),
-        **fields,
-    )
-    Run.objects.bulk_create(_new_run(experiment, position, spec) for position, spec in enumerate(specs))
-    return experiment
-
-
-def extendable(experiment: Experiment) -> dict[str, int]:
-    """The settings that can be raised, with their values."""
-    return {name: experiment.config[name] for name in experiment.study.extendable()}
+    return _create(owner, name, study, list(starmap(Run.planned, enumerate(counted_runs(study)))), **fields)
 
 
 @transaction.atomic
 def extend(experiment: Experiment, changes: Mapping[str, Any]) -> None:
     """Raise some settings of a finished experiment. It ends as if they had been so from the start."""
-    _reopen(experiment, Status.DONE)
-    before, study = extendable(experiment), make_study(with_changes(experiment.config, changes))
-    after = study.as_dict()
-    for name in changes:
-        if not isinstance(after[name], int) or after[name] < before[name]:
-            raise ConfigError({name: f"should be one number, at least the present {before[name]}"})
-    if after == experiment.config:
-        raise InputError(f"raise {' or '.join(before)} to extend the experiment")
-    specs = planned_runs(study)
-    for position, (run, spec) in enumerate(zip(experiment.runs.all(), specs, strict=False)):
-        assert (position, run.spec.name) == (run.position, spec.name), "New runs must come last."
-        if spec.cost > run.cost:
-            for kind in STUDIES[experiment.study_name].closing_records:
-                model_for(kind)._default_manager.filter(run=run).delete()
-            Run.objects.filter(pk=run.pk).update(
-                status=Status.QUEUED, progress=run.cost / spec.cost, cost=spec.cost
-            )
-    Run.objects.bulk_create(
-        _new_run(experiment, at, specs[at]) for at in range(experiment.run_count, len(specs))
-    )
-    Experiment.objects.filter(pk=experiment.pk).update(config=after)
-    experiment.total_up()
+    hold(experiment)
+    _check_can_go_on(experiment, Status.DONE)
+    study, runs = extensions.plan(experiment, changes)
+    inherited = {"results_version": experiment.results_version, "versions": experiment.versions}
+    name = f"Extension of {experiment.name}"[:200]
+    experiment.extension = _create(experiment.owner, name, study, runs, parent=experiment, **inherited)
+    experiment.save(update_fields=["extension"])
+    experiment.extension.total_up()
     _admit(experiment)
 
 
 @transaction.atomic
 def resume(experiment: Experiment) -> None:
     """Let failed and cancelled runs go on from their last checkpoints."""
-    _reopen(experiment, Status.FAILED, Status.CANCELLED)
-    stopped = experiment.runs.filter(status__in=(Status.FAILED, Status.CANCELLED))
-    stopped.update(status=Status.QUEUED, error="", attempts=0)
+    hold(experiment)
+    _check_can_go_on(experiment, *STOPPED)
+    Experiment.objects.filter(pk=experiment.work.pk).update(status=Status.QUEUED)
+    experiment.work.runs.filter(status__in=STOPPED).update(status=Status.QUEUED, error="", attempts=0)
     _admit(experiment)
 
 
 @transaction.atomic
 def cancel(experiment: Experiment) -> None:
     """Stop the work and keep what is stored; an extension is dropped whole. Workers let go within seconds."""
-    extended = extensions.lock_extended(experiment.pk)
-    if (
-        stopped := extended
-        or Experiment.objects.select_for_update(no_key=True).filter(pk=experiment.pk).first()
-    ):
+    itself = Experiment.objects.select_for_update(no_key=True).filter(pk=experiment.pk)
+    if stopped := extensions.lock_extended(experiment.pk) or itself.first():
         extensions.drop(stopped)
         removal.stop_work(stopped)
 
@@ -118,19 +85,30 @@ def total_up(experiment: Experiment) -> None:
     experiment.total_up()
 
 
-def _new_run(experiment: Experiment, position: int, spec: RunSpec) -> Run:
-    fields = spec._replace(needs=spec.needs or "")._asdict()
-    return Run(experiment=experiment, position=position, waiting=bool(spec.needs), **fields)
+def _create(owner: User, name: str, study: Study[Any], runs: list[Run], **fields: Any) -> Experiment:
+    experiment = Experiment.objects.create(
+        owner=owner,
+        name=name,
+        study_name=study.config.study,
+        config=study.as_dict(),
+        run_count=len(runs),
+        cost=sum(run.cost for run in runs),
+        **fields,
+    )
+    for run in runs:
+        run.experiment = experiment
+    Run.objects.bulk_create(runs)
+    return experiment
 
 
-def _reopen(experiment: Experiment, *statuses: Status) -> None:
+def _check_can_go_on(experiment: Experiment, *statuses: Status) -> None:
     if experiment.imported:
         raise InputError("an imported experiment has no checkpoints to go on from; clone it instead")
     if experiment.results_version != results_version(experiment.study):
         raise InputError("another version of the engine made this experiment; clone it instead")
-    if not Experiment.objects.filter(pk=experiment.pk, status__in=statuses).update(status=Status.QUEUED):
-        raise InputError(f"this is for an experiment that is {' or '.join(statuses)}")
-    experiment.refresh_from_db()
+    if (status := experiment.work.status) not in statuses:
+        now = f"its extension is {status}" if experiment.extension else f"it is {status}"
+        raise InputError(f"this is for an experiment that is {' or '.join(statuses)}, and {now}")
 
 
 def _admit(experiment: Experiment) -> None:

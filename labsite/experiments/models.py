@@ -150,6 +150,12 @@ class Run(Progressing):
             models.UniqueConstraint(fields=["experiment", "condition", "key"], name="run_key"),
         ]
 
+    @classmethod
+    def planned(cls, position: int, spec: RunSpec, **fields: Any) -> Self:
+        """Unsaved, and of no experiment yet."""
+        stated = spec._replace(needs=spec.needs or "")._asdict()
+        return cls(position=position, waiting=bool(spec.needs), **stated, **fields)
+
     @property
     def spec(self) -> RunSpec:
         return RunSpec(

@@ -36,7 +36,7 @@ def discard(experiment: Experiment) -> None:
 
 
 def clear_away(seconds: float = inf) -> None:
-    """Delete the rows of expired experiments, and give their space back. It begins no batch after `seconds`."""
+    """Delete the rows of expired experiments, and give their space back. It stops soon after `seconds`."""
     children = Experiment.with_hidden.filter(parent=OuterRef("pk"))
     expired = Experiment.with_hidden.filter(~Exists(children), expires__lte=Now()).only("pk")
     deadline = time.monotonic() + seconds

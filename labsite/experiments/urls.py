@@ -20,6 +20,7 @@ urlpatterns = [
     path(f"{EXPERIMENT}cancel/", actions.cancel, name="cancel"),
     path(f"{EXPERIMENT}resume/", actions.resume, name="resume"),
     path(f"{EXPERIMENT}extend/", actions.extend, name="extend"),
+    path(f"{EXPERIMENT}extend/estimate/", actions.extension_estimate, name="extension-estimate"),
     path(f"{EXPERIMENT}rename/", actions.rename, name="rename"),
     path(f"{EXPERIMENT}delete/", actions.delete, name="delete"),
 ]

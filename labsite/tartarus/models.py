@@ -97,7 +97,7 @@ class RecordOfAgent(models.Model):
         ]
         agents |= {agent.digest: agent for agent in StoredAgent.objects.bulk_create(new)}
         return [
-            cls(run=run, **record._asdict() | {"program": agents[digests[record.program]]})
+            cls(**record._asdict() | {"run": run, "program": agents[digests[record.program]]})
             for record in records
         ]
 

@@ -1,5 +1,7 @@
 """The pages of an experiment, of a sweep's condition and of a run."""
 
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -9,7 +11,7 @@ from django.shortcuts import redirect, render
 
 from labsite import storage
 from labsite.comparison.sweep_page import sweep_context
-from labsite.experiments import lifecycle, turns
+from labsite.experiments import extensions, turns
 from labsite.experiments.form_layout import sections
 from labsite.experiments.models import Status
 from labsite.experiments.scope import Scope, readable
@@ -35,14 +37,21 @@ def status_counts(scope: Scope) -> dict[str, int]:
 def experiment_page(request: HttpRequest, scope: Scope) -> HttpResponse:
     if scope.run:
         return redirect(scope.own_url("run"))
-    experiment = scope.experiment
+    experiment, work = scope.experiment, scope.experiment.work
+    working = replace(scope, experiment=work)
+    subject = copy(experiment)
+    subject.status, subject.progress = work.status, work.progress
+    totals = extensions.extendable(experiment)
     context = _common(scope) | {
-        "subject": experiment,
+        "subject": subject,
         "summary": scope.study.summary(scope.rows),
-        "counts": status_counts(scope),
-        "seconds_left": seconds_left(experiment) if experiment.is_active else 0,
-        "failures": scope.runs.filter(status=Status.FAILED, waiting=False)[:5],
-        "extendable": lifecycle.extendable(experiment),
+        "counts": status_counts(working),
+        "seconds_left": seconds_left(work) if work.is_active else 0,
+        "failures": working.runs.filter(status=Status.FAILED, waiting=False)[:5],
+        "extendable": totals,
+        "raised": {
+            name: (was, work.config[name]) for name, was in totals.items() if was != work.config[name]
+        },
         "page": Paginator(scope.runs, RUNS_A_PAGE).get_page(request.GET.get("page")),
     }
     template = "experiments/sweep.html" if scope.is_sweep else f"{experiment.study_name}/experiment.html"
@@ -59,11 +68,10 @@ def run_page(request: HttpRequest, scope: Scope) -> HttpResponse:
 
 
 def _common(scope: Scope) -> dict[str, Any]:
-    experiment = scope.experiment
+    experiment = scope.experiment.work
     order = turns.queue() if experiment.is_active else []
     return {
         "scope": scope,
-        "tables": scope.study.tables(),
         "sections": sections(scope.shown_study, pages_for(experiment.study_name).choice_labels),
         "disk_full": storage.FULL if experiment.is_active and storage.is_nearly_full() else "",
         "no_worker": experiment.is_active and not live_workers().exists(),

@@ -31,6 +31,7 @@ RULES = {
     **dict.fromkeys(["analyse-individual", "analyse-champions"], AUTHOR),
     **dict.fromkeys(["example", "play", "records", "guide"], ANYONE),
     "workbench": MEMBERS,
+    "extension-estimate": AUTHOR,
     **dict.fromkeys(["mazes-file", "maze", "maze-file", "maze-replay"], READERS),
     **dict.fromkeys(["rename", "delete", "share", "revoke", "resume", "extend", "revoke-token"], AUTHOR),
     **dict.fromkeys(["cancel", "compare-across"], STEWARDS),
