@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from engine.errors import InputError
+from engine.processes import pin_import_path
 from labsite.cli.terminal import refusing_bad_input
 
 CHECKOUT = Path(__file__).parents[2]
@@ -28,6 +29,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 @app.callback(invoke_without_command=True)
 def main(context: typer.Context) -> None:
     """Mnemolab: how do agents learn to remember? With no command, starts the lab."""
+    pin_import_path()
     context.with_resource(refusing_bad_input())
     if context.invoked_subcommand is None:
         serve()

@@ -10,12 +10,13 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from engine import RESULTS_VERSION, state
+from engine import state
 from engine.errors import InputError
 from engine.studies import journal
 from engine.studies.configs import make_study, read_config, write_config
 from engine.studies.journal import Journal
 from engine.studies.output import CONFIG_FILE, all_files, file_names, table_names
+from engine.studies.stored import results_version
 from engine.studies.study import Study
 from labsite.cli.terminal import naming
 
@@ -28,7 +29,7 @@ WRITING_SECONDS = 10
 class OutFolder:
     def __init__(self, path: Path, study: Study[Any]) -> None:
         self.path, self.study = path, study
-        self._engine = [RESULTS_VERSION, state.FORMAT, journal.FORMAT]
+        self._engine = [results_version(study), state.FORMAT, journal.FORMAT]
         self.next_writing = time.monotonic() + WRITING_SECONDS
 
     def open(self, replace: bool) -> Journal:

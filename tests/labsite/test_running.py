@@ -92,7 +92,7 @@ def test_an_unfinished_experiment_is_never_mixed_with_another(tmp_path, stored, 
     command = ["run", *SMALL, "--jobs", 1, "--out", tmp_path]
     lab(*command)
     if change == "engine":
-        monkeypatch.setattr(out_folder, "RESULTS_VERSION", 99)
+        monkeypatch.setattr(out_folder, "results_version", lambda study: 99)
     elif change == "settings":
         command += ["--set", "population=31"]
     else:
