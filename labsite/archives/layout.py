@@ -6,10 +6,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from labsite.experiments.models import StoredRecord
 
-FORMAT = 1
+FORMAT = 2  # It adds analyses and repeats to format 1, so one reader serves both.
 MANIFEST = "manifest.json"
 RECORDS = "records.jsonl"
 REPORT = "report.html"
+ANALYSES = "analyses.csv"
 
 Ended = Literal["done", "failed", "cancelled"]
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
@@ -38,6 +39,12 @@ class Manifest(Part):
     versions: dict[Text, Text] = Field(max_length=50)
     records: int
     runs: list[ArchivedRun]
+    analyses: int = Field(default=0, ge=0)
+
+
+def analysis_folder(number: int) -> str:
+    """Counting from 1. It is laid out as an archive is, without a report."""
+    return f"analyses/{number}/"
 
 
 def archived_models() -> dict[str, type[StoredRecord]]:

@@ -1,32 +1,40 @@
-"""A zip file into a new experiment. Nothing is unpacked to disk, and a refused file changes nothing."""
+"""A zip file into a new experiment.
+
+It is stored in short transactions, so that others can write meanwhile, and is hidden until it is whole.
+"""
 
 import json
 import zlib
-from collections.abc import Iterator
-from functools import partial
-from itertools import groupby, islice
-from pathlib import PureWindowsPath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from typing import IO, Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from django.contrib.auth.models import User
 from django.db import DataError, IntegrityError, transaction
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from django.db.models import Q
+from django.db.models.functions import Now
+from django.utils import timezone
+from pydantic import ValidationError
 
 from engine.errors import InputError
 from engine.studies.configs import make_study, read_config
 from engine.studies.output import CONFIG_FILE, all_files
+from engine.studies.study import Record
+from labsite.analysis import requests
 from labsite.archives import layout
+from labsite.archives.opening import Contents
+from labsite.archives.records import read_records
 from labsite.archives.report import report_parts
-from labsite.experiments.lifecycle import create, total_up
-from labsite.experiments.models import Experiment, Run
+from labsite.experiments import lifecycle, removal
+from labsite.experiments.models import Experiment, Run, Status
 from labsite.experiments.rows import store_records
 from labsite.experiments.scope import Scope
 
-MOST_UNPACKED = 2 * 10**9
-MOST_EXPANSION = 200  # Real archives shrink about tenfold.
-MOST_FILES = 50_000
-LARGEST_PIECE = 20 * 10**6  # The manifest, the config, or one record.
+LONGEST_IMPORT = timedelta(hours=2)  # After this, workers clear away what a killed server left.
+# Of one transaction.
+MOST_RECORDS, MOST_RUNS, MOST_TEXT = 1000, 50, 4 * 10**6
 
 # What zipfile, the parsers, the database and the studies raise on data that no lab wrote.
 _DAMAGE = (
@@ -38,8 +46,7 @@ _DAMAGE = (
 def read_archive(owner: User, file: IO[bytes], size: int) -> Experiment:
     try:
         with ZipFile(file) as archive:
-            _check_entries(archive, size)
-            return _import(owner, archive)
+            return _import(owner, Contents(archive, size))
     except InputError:
         raise
     except ValidationError as error:
@@ -51,74 +58,75 @@ def read_archive(owner: User, file: IO[bytes], size: int) -> Experiment:
         raise InputError(f"the archive is damaged: {error!s:.200}") from None
 
 
-def _check_entries(archive: ZipFile, size: int) -> None:
-    entries = archive.infolist()
-    unpacked = sum(entry.file_size for entry in entries)  # zipfile reads no further than these sizes.
-    if len(entries) > MOST_FILES:
-        raise InputError(f"the archive has {len(entries):,} files; the limit is {MOST_FILES:,}")
-    if unpacked > min(MOST_UNPACKED, MOST_EXPANSION * size):
-        raise InputError(
-            f"the archive unpacks to {unpacked / 1e6:,.0f} MB; the limit is {MOST_EXPANSION} times its size, "
-            f"and {MOST_UNPACKED / 1e6:,.0f} MB"
-        )
-    for entry in entries:
-        path = PureWindowsPath(entry.filename)  # It knows both kinds of slash, and drives.
-        if path.anchor or ".." in path.parts:
-            raise InputError(f"the archive holds a path that leads outside it: {entry.filename!r:.100}")
-        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # Others unpack without bound in one step.
-            raise InputError("the archive is compressed in a way that the lab does not read")
-    for name in (layout.MANIFEST, CONFIG_FILE, layout.RECORDS):
-        if name not in archive.namelist():
-            raise InputError(f"this is not an archive of a lab: it has no {name}")
-    if broken := archive.testzip():
-        raise InputError(f"the archive is damaged: {broken!r:.100} fails its checksum")
-
-
-def _text(archive: ZipFile, name: str) -> str:
-    if archive.getinfo(name).file_size > LARGEST_PIECE:
-        raise InputError(f"{name} is larger than the limit of {LARGEST_PIECE // 10**6} MB")
-    return archive.read(name).decode("utf-8-sig")
-
-
-@transaction.atomic
-def _import(owner: User, archive: ZipFile) -> Experiment:
-    stated = json.loads(_text(archive, layout.MANIFEST))
-    if stated["format"] != layout.FORMAT:
-        raise InputError(f"the archive has format {stated['format']!r:.20}; this lab reads {layout.FORMAT}")
-    manifest = layout.Manifest.model_validate(stated)
-    about = manifest.model_dump(include={"notes", "status", "results_version", "versions"})
-    study = make_study(read_config(_text(archive, CONFIG_FILE)))
-    experiment = create(owner, manifest.name, study, imported=True, **about)
-    runs = list(experiment.runs.all())
-    if [(r.condition, r.key, r.seed) for r in runs] != [(r.condition, r.key, r.seed) for r in manifest.runs]:
-        raise InputError(f"the archive is damaged: its runs are not those of its {CONFIG_FILE}")
-    for run, archived in zip(runs, manifest.runs, strict=True):
-        Run.objects.filter(pk=run.pk).update(waiting=False, **archived.model_dump())
-    total_up(experiment)
-    if (count := _store_records(archive, {run.spec.name: run for run in runs})) != manifest.records:
-        raise InputError(f"the archive is damaged: it has {count:,} of its {manifest.records:,} records")
-    _try_out(Scope(f"experiments/{experiment.pk}", experiment, "author"))
+def _import(owner: User, contents: Contents) -> Experiment:
+    experiment, manifest = _create(owner, contents, "", None)
+    try:
+        _fill(experiment, manifest, contents, "")
+        for folder in map(layout.analysis_folder, range(1, manifest.analyses + 1)):
+            analysis, its_manifest = _create(owner, contents, folder, experiment)
+            _fill(analysis, its_manifest, contents, folder)
+            requests.index(analysis)
+        family = Experiment.with_hidden.filter(Q(pk=experiment.pk) | Q(parent=experiment))
+        with transaction.atomic():
+            if family.filter(expires__gt=Now()).update(expires=None) <= manifest.analyses:
+                raise InputError("the import took too long; try again when the lab is less busy")
+    except BaseException:
+        removal.discard(experiment)
+        raise
     return experiment
 
 
-def _store_records(archive: ZipFile, runs: dict[str, Run]) -> int:
-    count = 0
-    for name, records in groupby(_records(archive), key=lambda pair: pair[0]):
-        while batch := [record for _, record in islice(records, 200)]:
-            store_records(runs[name], batch)
-            count += len(batch)
-    return count
+def _create(
+    owner: User, contents: Contents, folder: str, parent: Experiment | None
+) -> tuple[Experiment, layout.Manifest]:
+    stated = json.loads(contents.text(folder + layout.MANIFEST))
+    if stated["format"] not in range(1, layout.FORMAT + 1):
+        raise InputError(
+            f"the archive has format {stated['format']!r:.20}; this lab reads up to {layout.FORMAT}"
+        )
+    manifest = layout.Manifest.model_validate(stated)
+    study = make_study(read_config(contents.text(folder + CONFIG_FILE)))
+    if parent and study.config.study != "analysis":
+        raise InputError(f"the archive is damaged: {folder} holds no analysis")
+    about: dict[str, Any] = manifest.model_dump(include={"notes", "status", "results_version", "versions"})
+    about |= {"parent": parent, "imported": True, "expires": timezone.now() + LONGEST_IMPORT}
+    with transaction.atomic():
+        experiment = lifecycle.create(owner, manifest.name, study, **about)
+        experiment.runs.update(status=Status.CANCELLED, waiting=False)  # No worker must ever see work here.
+    return experiment, manifest
 
 
-def _records(archive: ZipFile) -> Iterator[tuple[str, Any]]:
-    finite = ConfigDict(allow_inf_nan=False)
-    readers = {
-        label: TypeAdapter(model.kind, config=finite) for label, model in layout.archived_models().items()
-    }
-    with archive.open(layout.RECORDS) as lines:
-        for line in iter(partial(lines.readline, LARGEST_PIECE), b""):
-            label, run, fields = json.loads(line)
-            yield run, readers[label].validate_python(fields)
+def _fill(experiment: Experiment, manifest: layout.Manifest, contents: Contents, folder: str) -> None:
+    runs = list(experiment.runs.all())
+    if [(r.condition, r.key, r.seed) for r in runs] != [(r.condition, r.key, r.seed) for r in manifest.runs]:
+        raise InputError(f"the archive is damaged: its runs are not those of its {folder}{CONFIG_FILE}")
+    for run, archived in zip(runs, manifest.runs, strict=True):
+        Run.objects.filter(pk=run.pk).update(**archived.model_dump())
+    experiment.total_up()
+    by_name, count = {run.spec.name: run for run in runs}, 0
+    with contents.open(folder + layout.RECORDS) as lines:
+        for batch in _batches(read_records(lines)):
+            with transaction.atomic():
+                for name, records in batch.items():
+                    store_records(by_name[name], records)
+                    count += len(records)
+    if count != manifest.records:
+        raise InputError(f"the archive is damaged: it has {count:,} of its {manifest.records:,} records")
+    _try_out(Scope(f"experiments/{experiment.pk}", experiment, "author"))
+
+
+def _batches(records: Iterable[tuple[str, Record]]) -> Iterator[dict[str, list[Record]]]:
+    """By run. Each is parsed before its transaction begins, which leaves the database to others meanwhile."""
+    batch, texts, count, size = defaultdict(list), set[str](), 0, 0
+    for run, record in records:
+        batch[run].append(record)
+        new = {field for field in record if isinstance(field, str)} - texts
+        texts |= new
+        count, size = count + 1, size + sum(map(len, new))
+        if count >= MOST_RECORDS or len(batch) >= MOST_RUNS or size >= MOST_TEXT:
+            yield batch
+            batch, texts, count, size = defaultdict(list), set(), 0, 0
+    yield batch
 
 
 def _try_out(scope: Scope) -> None:

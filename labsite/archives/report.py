@@ -36,9 +36,11 @@ def report_parts(scope: Scope) -> list[ReportPart]:
     return parts
 
 
-def report_html(scope: Scope) -> str:
+def report_html(scope: Scope, analyses: Mapping[str, Scope]) -> str:
     context = {
         "experiment": scope.experiment,
+        "notes": scope.notes,
+        "analyses": {folder: each.study.summary(each.rows) for folder, each in analyses.items()},
         "counts": status_counts(scope),
         "parts": report_parts(scope),
         "sections": sections(scope.study, pages_for(scope.experiment.study_name).choice_labels),

@@ -1,4 +1,5 @@
 import tempfile
+from contextlib import ExitStack
 from typing import cast
 
 from django.contrib import messages
@@ -13,8 +14,6 @@ from labsite.archives.reading import read_archive
 from labsite.archives.writing import write_archive
 from labsite.experiments.scope import Scope, readable
 
-LARGEST_UPLOAD = 200 * 10**6
-
 
 @readable()
 def export(request: HttpRequest, scope: Scope) -> FileResponse:
@@ -24,8 +23,9 @@ def export(request: HttpRequest, scope: Scope) -> FileResponse:
 
 
 def archive_response(scope: Scope) -> FileResponse:
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    write_archive(scope, file)
+    with ExitStack() as on_failure:
+        write_archive(scope, file := on_failure.enter_context(tempfile.TemporaryFile()))
+        on_failure.pop_all()  # The response closes it.
     file.seek(0)
     name = slugify(scope.experiment.name, allow_unicode=True)[:60] or "experiment"
     return FileResponse(file, as_attachment=True, filename=f"{name}.zip")
@@ -35,8 +35,6 @@ def archive_response(scope: Scope) -> FileResponse:
 def upload(request: HttpRequest) -> HttpResponse:
     if not (file := request.FILES.get("archive")) or not file.size or not file.file:
         raise InputError("choose an archive, a zip file that a lab has exported")
-    if file.size > LARGEST_UPLOAD:
-        raise InputError(f"{file.name} is larger than the limit of {LARGEST_UPLOAD // 10**6} MB")
     experiment = read_archive(cast(User, request.user), file.file, file.size)
     messages.success(request, "Imported.")
     return redirect(experiment)

@@ -1,47 +1,65 @@
 """An experiment into a zip file."""
 
-import io
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from pathlib import PurePosixPath
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from engine.errors import InputError
-from engine.studies.output import all_files
-from labsite.archives import layout
+from engine.studies.output import CONFIG_FILE, all_files, csv_pieces
+from labsite.archives import layout, limits
+from labsite.archives.analyses import INDEX_COLUMNS, analyses_of, index_lines
+from labsite.archives.records import record_lines
 from labsite.archives.report import report_html
 from labsite.experiments.scope import Scope
 
 
 def write_archive(scope: Scope, file: IO[bytes]) -> None:
-    experiment = scope.experiment
-    if experiment.is_active:
+    if scope.experiment.is_active:
         raise InputError("the experiment is still running; archive it when it has finished or is cancelled")
-    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive:
-        for name, pieces in all_files(experiment.study, scope.rows):
-            _write(archive, name, pieces)
-        _write(archive, layout.REPORT, [report_html(scope)])
-        records = _write(archive, layout.RECORDS, _record_lines(scope))
+    analyses = analyses_of(scope)
+    try:
+        with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+            writer = _Writer(archive, file)
+            writer.add_experiment(scope, "", len(analyses))
+            writer.add(layout.REPORT, [report_html(scope, analyses)])
+            if analyses:
+                writer.add(layout.ANALYSES, csv_pieces(INDEX_COLUMNS, index_lines(scope, analyses)))
+            for folder, analysis in analyses.items():
+                writer.add_experiment(analysis, folder, 0)
+        limits.check_whole(archive.infolist(), file.tell())
+    except limits.TooLarge as error:
+        raise InputError(
+            f"this experiment is too large to archive: {error}. Download its tables and {CONFIG_FILE} from "
+            f"its page instead; `./lab run {CONFIG_FILE} --out DIR` makes the tables and champions again. "
+            "To move it to another lab, the lab's owner can use `./lab backup`"
+        ) from None
+
+
+class _Writer:
+    """It stops as soon as a limit is passed."""
+
+    def __init__(self, archive: ZipFile, file: IO[bytes]) -> None:
+        self._archive, self._file, self._unpacked = archive, file, 0
+
+    def add_experiment(self, scope: Scope, folder: str, analyses: int) -> None:
+        for name, pieces in all_files(scope.study, scope.rows):
+            self.add(folder + name, pieces)
+        records = self.add(folder + layout.RECORDS, record_lines(scope.rows))
+        stated = {"format": layout.FORMAT, "notes": scope.notes, "records": records, "analyses": analyses}
         manifest = layout.Manifest.model_validate(
-            vars(experiment) | {"format": layout.FORMAT, "records": records, "runs": list(scope.runs)}
+            vars(scope.experiment) | stated | {"runs": list(scope.runs)}
         )
-        _write(archive, layout.MANIFEST, [manifest.model_dump_json(indent=1)])
+        self.add(folder + layout.MANIFEST, [manifest.model_dump_json(indent=1)])
 
-
-def _write(archive: ZipFile, name: str, pieces: Iterable[str]) -> int:
-    count = 0
-    with io.TextIOWrapper(archive.open(name, "w"), encoding="utf-8", newline="") as entry:
-        for piece in pieces:
-            entry.write(piece)
-            count += 1
-    return count
-
-
-def _record_lines(scope: Scope) -> Iterator[str]:
-    for label, model in layout.archived_models().items():
-        fields = model.kind.__annotations__
-        for run, record in scope.rows.of(model.kind):
-            yield (
-                json.dumps([label, run.name, dict(zip(fields, record, strict=True))], separators=(",", ":"))
-                + "\n"
-            )
+    def add(self, name: str, pieces: Iterable[str]) -> int:
+        """The answer is the number of pieces."""
+        count = 0
+        with self._archive.open(name, "w") as entry:
+            for piece in pieces:
+                self._unpacked += entry.write(piece.encode())
+                limits.check_totals(self._file.tell(), self._unpacked)
+                count += 1
+        if PurePosixPath(name).name in (CONFIG_FILE, layout.MANIFEST):
+            limits.check_piece(name, self._archive.getinfo(name).file_size)
+        return count

@@ -1,16 +1,22 @@
+import csv
 import io
 import json
 import random
-import re
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models.functions import Now
 
 from engine.studies.configs import make_study, read_config
-from labsite.experiments import lifecycle, tasks, turns
-from labsite.experiments.models import Experiment, Run
-from tests.labsite.conftest import TINY, TINY_MAZES, body, work
+from engine.studies.local import MemoryRows
+from engine.studies.tartarus.runs import IndividualRecord
+from labsite.archives import limits, reading, writing
+from labsite.archives.records import read_records, record_lines
+from labsite.experiments import lifecycle, removal, tasks, turns
+from labsite.experiments.models import Experiment, Run, ShareLink
+from labsite.experiments.rows import StoredRows
+from tests.labsite.conftest import TINY, TINY_MAZES, body, files, work
 
 
 def export(client, experiment):
@@ -51,14 +57,98 @@ def test_export_import_and_export_again_give_the_same_files(owner, signed_in, co
     assert "Größe &lt;/script&gt;&lt;b&gt;" in first["report.html"].decode()
 
 
-def test_an_imported_maze_experiment_replays_as_the_original(owner, signed_in):
-    original = lifecycle.launch(owner, "Mazes", make_study(TINY_MAZES))
+def test_analyses_are_there_for_readers_and_on_the_agents_pages_after_import(finished, signed_in):
+    page = "runs/memory-1/generations/2/"
+    signed_in.post(f"{finished.get_absolute_url()}{page}analyse/")
+    assert "analyses.csv" not in export(signed_in, finished), "It has not finished."
     work()
-    upload(signed_in, zipped(export(signed_in, original)))
-    replay = "runs/elman-context-d3-r5-m0/mazes/1/trials/0/"
-    pages = [signed_in.get(each.get_absolute_url() + replay) for each in Experiment.objects.all()]
-    first, second = (re.findall(r'application/json">(.+?)</script>', page.text) for page in pages)
-    assert first == second != []
+    first, analysis = export(signed_in, finished), files(finished.children.get())
+    assert {name: first[f"analyses/1/{name}"].decode() for name in analysis} == analysis
+    (line,) = csv.DictReader(first["analyses.csv"].decode().splitlines())
+    assert (line["folder"], line["run"]) == ("analyses/1/", "memory-1")
+    assert int(line["first_generation"]) <= 2 <= int(line["last_generation"])
+    assert "analyses/1/damage.csv" in first["report.html"].decode()
+    lifecycle.delete(finished)
+    assert upload(signed_in, zipped(first | {"analyses/1/records.jsonl": b""})).status_code == 422
+    assert not Experiment.with_hidden.filter(imported=True).exclude(expires__lte=Now()).exists()
+    imported = upload(signed_in, zipped(first)).context["scope"].experiment
+    assert "Sensor damage" in signed_in.get(imported.get_absolute_url() + page).text
+    assert export(signed_in, imported) == first
+
+
+def test_a_guests_archive_has_no_notes(finished, signed_in):
+    Experiment.objects.update(notes="For my eyes")
+    link = ShareLink.objects.create(experiment=finished)
+    for where, holding in ((finished, {"manifest.json", "report.html"}), (link, set())):
+        assert {name for name, text in export(signed_in, where).items() if b"For my eyes" in text} == holding
+
+
+@pytest.mark.parametrize("folder", ["Tiny/", "Downloads\\Größe\\"])
+def test_an_archive_that_was_zipped_again_with_its_folder_is_imported(archive, signed_in, folder):
+    entries = {"Tiny/": b"", f"{folder}.DS_Store": b"", "__MACOSX/manifest.json": b""}
+    for name, content in archive.items():
+        entries |= {folder + name: content, f"__MACOSX/{folder}._{name}": b"\0\5\x16\7"}
+    upload(signed_in, zipped(entries))
+    assert export(signed_in, Experiment.objects.get()) | {"report.html": b""} == archive
+
+
+def test_a_runs_agent_is_written_once_however_it_repeats():
+    chance, rows = random.Random(1), MemoryRows(make_study(TINY).runs())
+    for records in rows.records.values():
+        records += [IndividualRecord(at, 1.0, 1, f"(main {chance.randrange(3)}) ; é") for at in range(30)]
+    text = "".join(record_lines(rows))
+    assert text.count("(main") == 3 * len(rows.runs)
+    assert list(read_records(io.BytesIO(text.encode()))) == [
+        (run.name, record) for run, record in rows.of(IndividualRecord)
+    ]
+
+
+@pytest.mark.parametrize(
+    "limit", ["MOST_PACKED", "MOST_UNPACKED", "MOST_FILES", "LARGEST_PIECE", "MOST_WRITTEN_OUT"]
+)
+def test_export_and_import_draw_the_line_at_the_same_place(finished, signed_in, monkeypatch, limit):
+    monkeypatch.setattr(writing, "report_html", lambda *_: "")
+    whole = body(signed_in.get(address := f"{finished.get_absolute_url()}archive.zip"))
+    sizes = {entry.filename: entry.file_size for entry in ZipFile(io.BytesIO(whole)).infolist()}
+    lines = ZipFile(io.BytesIO(whole)).read("records.jsonl").splitlines(keepends=True)
+    needed = {
+        "MOST_PACKED": len(whole),
+        "MOST_UNPACKED": sum(sizes.values()),
+        "MOST_FILES": len(sizes),
+        "LARGEST_PIECE": max(sizes["manifest.json"], sizes["experiment.toml"], *map(len, lines)),
+        "MOST_WRITTEN_OUT": sum(
+            len(best.program) for _, best in StoredRows(finished.runs.all()).of(IndividualRecord)
+        ),
+    }
+    monkeypatch.setattr(limits, limit, needed[limit])
+    assert "Imported." in upload(signed_in, body(signed_in.get(address))).text
+    monkeypatch.setattr(limits, limit, needed[limit] - 1)
+    assert "more than the limit" in upload(signed_in, whole).context["cause"]
+    assert "Download its tables" in signed_in.get(address).context["cause"]
+
+
+def test_an_import_is_seen_nowhere_until_it_is_whole(archive, owner, signed_in, monkeypatch):
+    batches = reading._batches
+
+    def watched(records):
+        for count, batch in enumerate(batches(records)):
+            hidden = Experiment.with_hidden.get(imported=True)
+            assert signed_in.get(hidden.get_absolute_url()).status_code == 404
+            assert not (Experiment.objects.exists() or turns.claimable().exists())
+            if count == 3:
+                raise KeyboardInterrupt
+            yield batch
+
+    monkeypatch.setattr(reading, "MOST_RECORDS", 5)
+    monkeypatch.setattr(reading, "_batches", watched)
+    with pytest.raises(KeyboardInterrupt):
+        reading.read_archive(owner, io.BytesIO(data := zipped(archive)), len(data))
+    assert_empty()
+
+
+def assert_empty():
+    removal.clear_away()
+    assert not (Experiment.with_hidden.exists() or Run.objects.exists())
 
 
 def test_a_cancelled_experiment_keeps_its_unfinished_runs(queued, signed_in, monkeypatch):
@@ -80,11 +170,15 @@ def changed(name, old, new):
 DAMAGE = {
     "not a zip file": lambda entries: zipped(entries)[:-40],
     "has no manifest.json": lambda entries: zipped({"essay.txt": b"Hello"}),
+    "several archives": lambda entries: zipped(
+        {f"{at}/{name}": entries[name] for at in "ab" for name in entries}
+    ),
+    "no analyses/1/": changed("manifest.json", b'"analyses": 0', b'"analyses": 1'),
     "unpacks to": lambda entries: zipped(entries | {"bomb": bytes(30_000_000)}),
     "../up": lambda entries: zipped(entries | {"../up": b""}),
     "/root": lambda entries: zipped(entries | {"/root": b""}),
     "C:": lambda entries: zipped(entries | {"C:\\up": b""}),
-    "has format 9": changed("manifest.json", b'"format": 1', b'"format": 9'),
+    "has format 9": changed("manifest.json", b'"format": 2', b'"format": 9'),
     "status": changed("manifest.json", b'"done"', b'"running"'),
     "its runs are not": changed("experiment.toml", b"seed = 1", b"seed = 2"),
     "finite": changed("records.jsonl", b'"memory_share":0.0', b'"memory_share":NaN'),
@@ -98,7 +192,7 @@ def test_a_bad_archive_is_refused_and_changes_nothing(archive, signed_in, cause)
     answer = upload(signed_in, DAMAGE[cause](archive))
     assert answer.status_code == 422
     assert cause in answer.context["cause"]
-    assert not (Experiment.objects.exists() or Run.objects.exists())
+    assert_empty()
 
 
 @pytest.mark.filterwarnings("ignore:overflow")
