@@ -5,21 +5,36 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
+from django_htmx.http import HttpResponseClientRefresh
 
+from engine.errors import InputError
+from engine.learners.learner import Choice
 from engine.metamaze.files import write_mazes
 from engine.metamaze.maze import Maze, Path
 from engine.metamaze.regimes import REGIMES
 from engine.seeds import derive_seed
-from engine.state import pack, unpack
+from engine.state import unpack
 from engine.studies.metamaze.config import MetamazeConfig
-from engine.studies.metamaze.runs import MAZES_PER_RUN, MazeRecord, TrainingRecord, condition_of, size_of
+from engine.studies.metamaze.runs import (
+    MAZES_PER_RUN,
+    LearnerRecord,
+    MazeRecord,
+    TrainingRecord,
+    condition_of,
+    size_of,
+)
 from engine.studies.metamaze.summary import full_label
+from labsite.experiments import lifecycle
+from labsite.experiments.models import Experiment, Status
 from labsite.experiments.rows import StoredRows
 from labsite.experiments.scope import Scope, readable
+from labsite.experiments.timing import live_workers
+from labsite.metamaze import retraining
 from labsite.metamaze.drawing import door_states, draw, draw_trial
-from labsite.metamaze.models import TrainedLearner
 from labsite.metamaze.replay import frames, hidden_rows, verdict
 from labsite.metamaze.trials import trial_grid
+from labsite.metamaze.tries import first_failing, make_try
+from labsite.snapshots import writes_on_get
 from labsite.spreadsheets import download
 
 
@@ -102,25 +117,42 @@ def _door_rows(maze: Maze, path: Path | None) -> dict[int, list[Any]]:
     return dict(sorted(rows.items()))
 
 
+@writes_on_get
 @readable("metamaze")
 def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> HttpResponse:
     assert scope.run
-    if not (record := next((found for _, found in scope.rows.of(TrainingRecord, maze=number)), None)):
+    if not (recorded := _training(scope.rows, number)):
         raise Http404
     config: MetamazeConfig = scope.study.config
     condition, maze = condition_of(scope.run.spec), _maze(scope, number)
     learner, task = config.learner(condition.learner), config.task(maze, condition.regime, condition.learner)
     if trial >= len(task.testing):
         raise Http404
-    walk, attempt = task.testing[trial], _number_asked(request, "try") or 0
-    seed = condition.seed(config.seed, number)
-    if not (stored := TrainedLearner.objects.filter(run=scope.run, maze=number).first()):
-        # An archive carries no trained learners; the seed gives each again.
-        again = {"state": pack(learner.train(task, seed).state)}
-        stored, _ = TrainedLearner.objects.get_or_create(run=scope.run, maze=number, defaults=again)
-    choices = learner.replay(
-        unpack(bytes(stored.state)), task, trial, derive_seed(seed, "replay", trial, attempt)
+    rows = scope.rows
+    if scope.experiment.imported:
+        again = retraining.retraining_of(scope, number)
+        if not again or again.status != Status.DONE:
+            return _waiting_page(request, scope, maze, number, again)
+        if "HX-Request" in request.headers:  # The waiting page has asked.
+            return HttpResponseClientRefresh()
+        rows = StoredRows(again.runs.all())
+    record, trained = _training(rows, number), next(rows.of(LearnerRecord, maze=number), None)
+    if not (record and trained):
+        raise Http404
+    walk, seed, state = (
+        task.testing[trial],
+        condition.seed(config.seed, number),
+        unpack(bytes(trained[1].state)),
     )
+
+    def replay(attempt: int) -> list[Choice]:
+        return learner.replay(state, task, trial, derive_seed(seed, "replay", trial, attempt))
+
+    if seeks_failure := learner.samples and request.GET.get("try") == "failed":
+        shown = first_failing(replay, walk, _number_asked(request, "from") or 0, len(trained[1].state))
+    else:
+        shown = make_try(replay, walk, _number_asked(request, "try") or 0)
+    choices = shown.choices
     steps = frames(maze, walk, choices)
     grid = trial_grid(scope, condition, record)
     last = steps[len(choices) - 1]
@@ -141,6 +173,41 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         "played": steps[: len(choices)],
         "hidden_rows": hidden_rows(choices),
         "verdict": verdict(learner.label, steps[: len(choices)], len(steps)),
-        "next_try": attempt + 1,
+        "next_try": shown.number + 1,
+        "seeks_failure": seeks_failure,
+        "passed": shown.passed,
+        "recorded": recorded,
+        "differs": not retraining.is_same_training(recorded, record),
     }
     return render(request, "metamaze/replay.html", context)
+
+
+def _training(rows: StoredRows, number: int) -> TrainingRecord | None:
+    return next((found for _, found in rows.of(TrainingRecord, maze=number)), None)
+
+
+def _waiting_page(
+    request: HttpRequest, scope: Scope, maze: Maze, number: int, work: Experiment | None
+) -> HttpResponse:
+    """Asks for the learner, if nobody has. Work that was stopped goes on only when its author comes back."""
+    assert scope.run
+    refusal = ""
+    try:
+        if not work:
+            work = retraining.ask_for(scope, maze, number)
+        elif not work.is_active and scope.can_edit and "HX-Request" not in request.headers:
+            lifecycle.resume(work)
+            work.refresh_from_db()
+    except InputError as error:
+        refusal = str(error)
+    context = {
+        "scope": scope,
+        "number": number,
+        "label": full_label(scope.study.config, condition_of(scope.run.spec).learner),
+        "subject": work,
+        "failure": work and work.runs.exclude(error="").values_list("error", flat=True).first(),
+        "refusal": refusal,
+        "live": not refusal and (not work or work.is_active),
+        "no_worker": not live_workers().exists(),
+    }
+    return render(request, "metamaze/retraining.html", context, status=202)

@@ -13,7 +13,6 @@ from engine.studies.configs import make_study
 from labsite.experiments.lifecycle import launch
 from labsite.experiments.models import Experiment, ShareLink
 from labsite.metamaze.drawing import START, draw_trial
-from labsite.metamaze.models import TrainedLearner
 from tests.engine.metamaze.examples import FIGURE_ONE, ORIGINAL
 from tests.labsite.conftest import body, work
 
@@ -82,13 +81,6 @@ def test_a_trial_is_drawn_with_its_own_exit_door_and_the_wrong_one():
         (2, 1),
     ]
     assert styles[2, 0] == "aside shut"
-
-
-def test_a_learner_that_was_not_kept_is_trained_again_for_its_replay(owner, signed_in):
-    replay = finished_url(owner, IMPORTED) + "runs/elman-context-d3-r4-m0/mazes/0/trials/4/"
-    before = signed_in.get(replay).context["choices"]
-    TrainedLearner.objects.all().delete()
-    assert signed_in.get(replay).context["choices"] == before
 
 
 def test_a_maze_page_draws_probabilities_or_only_the_moves_seen(owner, signed_in):
