@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import button, launch, link
@@ -44,6 +45,7 @@ def test_share_a_step_and_open_it_signed_out(page, new_visitor):
     expect(guest.locator("#games .game")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_share_a_step_of_a_maze_trial(page, new_visitor):
     experiment = launch(page, "preset=portegys-quick&learners=mona&rooms=5&discovery.mazes=1&regimes=context")
     page.goto(f"{experiment}runs/mona-context-d3-r5-m0/mazes/0/trials/1/?try=4")
