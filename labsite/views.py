@@ -13,6 +13,7 @@ from engine.learners.registry import LEARNERS
 from engine.metamaze.regimes import REGIMES
 from engine.studies.statistics import estimate
 from engine.studies.tartarus.teller import AGENTS
+from engine.words import percent
 from labsite.experiments.models import Experiment
 
 
@@ -39,7 +40,10 @@ def guide(request: HttpRequest, paper: str) -> HttpResponse:
         bars = [
             (
                 about.label,
-                estimate([float(run["true_score"]) for run in runs if run["agent"] == agent]),
+                *(
+                    estimate([float(run[measure]) for run in runs if run["agent"] == agent], 0, 10)
+                    for measure in ("true_score", "best_fitness")
+                ),
                 about.published,
             )
             for agent, about in AGENTS.items()
@@ -48,10 +52,16 @@ def guide(request: HttpRequest, paper: str) -> HttpResponse:
         return render(request, "guide/tartarus.html", {"bars": bars})
     if paper != "metamazes":
         raise Http404
-    lines = example_table("portegys")
+    lines = [*example_table("portegys"), *example_table("mona-as-printed")]
+    lines.sort(key=lambda line: list(LEARNERS).index(line["learner"]))
     regimes = {
         str(regime): [
-            (LEARNERS[line["learner"]].label, line["pooled"], line["portegys"])
+            (
+                LEARNERS[line["learner"]].label,
+                line["variant"],
+                percent(float(line["pooled"])),
+                line["portegys"],
+            )
             for line in lines
             if line["regime"] == regime
         ]

@@ -22,7 +22,7 @@ EXAMPLES = {
     "teller-memory": Example("Teller's GP, with memory", "teller-memory.lisp", "memory-1.lisp"),
     "teller-reactive": Example("Teller's GP, without memory", "teller-reactive.lisp", "reactive-1.lisp"),
 }
-TABLES = {"teller": "results.csv", "portegys": "overall.csv"}
+TABLES = {"teller": "results.csv", "portegys": "overall.csv", "mona-as-printed": "overall.csv"}
 
 
 @cache
@@ -34,6 +34,6 @@ def example_config(name: str) -> str:
     return (FOLDER / f"{name}.toml").read_text("utf-8")
 
 
-def example_table(preset: str) -> list[dict[str, str]]:
-    """The table that TABLES names, from a run of this preset."""
-    return list(csv.DictReader((FOLDER / f"{preset}-{TABLES[preset]}").read_text("utf-8").splitlines()))
+def example_table(name: str) -> list[dict[str, str]]:
+    """The table that TABLES names, from a run of the preset of this name, or else of NAME.toml."""
+    return list(csv.DictReader((FOLDER / f"{name}-{TABLES[name]}").read_text("utf-8").splitlines()))

@@ -19,6 +19,7 @@ from engine.metamaze.regimes import INNER_MARKS, Task, Workload
 from engine.seeds import derive_seed
 from engine.settings import Settings, setting
 from engine.state import State
+from engine.words import listing
 
 BATCHES_A_ROUND = 40
 
@@ -68,7 +69,8 @@ class ProgramLearner(Learner[ProgramSettings]):
 
     def cost(self, workload: Workload) -> float:
         self._memory_size(workload.rooms, workload.doors)
-        return self.settings.rounds * (0.002 + 2e-5 * workload.steps)
+        growth = 1 + min(3, 0.006 / self.settings.node_cost)  # Cheap nodes make programs grow.
+        return self.settings.rounds * (0.0035 + 6e-6 * workload.steps) * growth
 
     def _memory_size(self, rooms: int, doors: int) -> int:
         needed = max(rooms + INNER_MARKS, doors)
@@ -115,11 +117,12 @@ class ProgramLearner(Learner[ProgramSettings]):
         alike = [number for number, other in enumerate(task.testing) if other.path == walk.path]
         before_exit = log[alike, len(walk.steps) - 3, 1:] if walk.context_door is not None else log[:1, 0, 1:]
         used = np.flatnonzero(log[trial, : len(walk.steps) - 1, 1:].any(axis=0)).tolist()
-        holders, choices = _door_holders(before_exit), list[Choice]()
+        holders, choices = door_holders(before_exit), list[Choice]()
+        differing = np.flatnonzero((before_exit != before_exit[0]).any(axis=0)).tolist()
         for step, (door, *memory) in zip(walk.steps[:-1], log[trial].tolist(), strict=False):
             detail = {
-                "cells": [(cell, memory[cell], cell in holders) for cell in sorted({*used, *holders})],
-                "holders": {cell: before_exit[:, cell].tolist() for cell in holders},
+                "cells": [(cell, memory[cell], cell in holders) for cell in sorted({*used, *differing})],
+                "about": "" if choices else memory_finding(before_exit),
                 "text": "" if choices else unparse(program, interface(task)),
             }
             choices.append(Choice(door, [float(each == door) for each in range(task.doors)], {}, detail))
@@ -137,6 +140,31 @@ def _walk_tests(state: State, task: Task) -> tuple[Program, Trials, Walked]:
     return program, trials, trials.walk(code, logged=True)
 
 
-def _door_holders(memories: NDArray[np.uint8]) -> list[int]:
-    """The cells that differ between trials which differ only in their first door."""
-    return list(np.flatnonzero((memories != memories[0]).any(axis=0)).tolist())
+def door_holders(memories: NDArray[np.uint8]) -> list[int]:
+    """The cells that have another value for each first door. `memories` is (doors, cells), at the exit."""
+    return [cell for cell, values in enumerate(memories.T.tolist()) if len(set(values)) == len(values) > 1]
+
+
+def memory_finding(memories: NDArray[np.uint8]) -> str:
+    """What memory at the exit tells of the first door, from trials that differ in nothing else."""
+    if len(memories) == 1:
+        return ""
+    alike: dict[bytes, list[str]] = {}
+    for door, memory in enumerate(memories):
+        alike.setdefault(memory.tobytes(), []).append(str(door))
+    if len(alike) == 1:
+        return "No cell holds the door: at the exit, its memory is the same whichever door it came in by."
+    holders = door_holders(memories)
+    if holders:
+        opening = f"Cell{'s' if holders[1:] else ''} {listing(list(map(str, holders)))} "
+        opening += "each hold the door" if holders[1:] else "holds the door"
+    elif confused := [f"doors {listing(doors)}" for doors in alike.values() if len(doors) > 1]:
+        opening = (
+            f"Its memory holds the door only in part: it is the same after {', and after '.join(confused)}"
+        )
+    else:
+        opening = "No single cell holds the door, but several do together"
+    shown = holders or np.flatnonzero((memories != memories[0]).any(axis=0)).tolist()
+    values = "; ".join(f"cell {cell} has {', '.join(map(str, memories[:, cell].tolist()))}" for cell in shown)
+    doors = ", ".join(map(str, range(len(memories))))
+    return f"{opening}. On reaching the exit after doors {doors} in turn, {values}."

@@ -1,95 +1,208 @@
-"""Groups of results, and the statistics that compare two of them."""
+"""The one place that decides whether results differ. findings.py puts its verdicts into words."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine.studies.study import Group, Rows, Study
+from engine.studies import permutation
+from engine.studies.permutation import TIE, Floats, ShiftTest
+from engine.studies.statistics import Estimate, estimate
+from engine.studies.study import Group, Rows, Scale, Study
 
-RESAMPLES = 2000
-FEWEST = 2  # Values in each group, below which nothing is tested.
+LEVEL = 0.05  # The chance of any false "higher" or "lower" among the tests that are judged together.
+
+
+class Verdict(StrEnum):
+    HIGHER = "higher"
+    LOWER = "lower"
+    SAME = "the same"
+    UNCLEAR = "not clear"
+    TOO_FEW = "too few"
 
 
 class Sample(NamedTuple):
-    """A group's outcomes. `problems` names what each was measured on, where others may share it."""
+    """A group's results. `units` names what each came from: a maze, or a run's seed."""
 
     group: Group
+    scale: Scale
     values: list[float]
-    problems: list[str | None]
+    units: list[str]
 
+    @property
+    def estimate(self) -> Estimate:
+        return estimate(self.values, 0, self.scale.top)
 
-class Difference(NamedTuple):
-    """A sample minus the reference. `effect` is the rank-biserial correlation, from -1 to 1."""
-
-    pairs: int  # 0 when the samples are treated as independent.
-    difference: float
-    low: float
-    high: float
-    effect: float
-    p: float
-    holm_p: float
+    @property
+    def content(self) -> tuple[Any, ...]:
+        """Equal for samples whose values are identical."""
+        if len(set(self.values)) == 1:
+            return (self.values[0],)
+        return tuple(
+            sorted(zip(self.values, self.units, strict=True) if self.scale.is_paired else self.values)
+        )
 
 
 def samples(study: Study[Any], rows: Rows) -> list[Sample]:
     found: dict[Group, Sample] = {}
-    for group, problem, value in study.outcomes(rows):
+    met: Counter[tuple[Group, str]] = Counter()  # The same maze can be in an experiment twice.
+    for group, unit, value in study.outcomes(rows):
         if group not in found:
-            found[group] = Sample(group, [], [])
+            found[group] = Sample(group, study.scale, [], [])
         found[group].values.append(value)
-        found[group].problems.append(problem)
+        found[group].units.append(f"{met[group, unit]} {unit}" if met[group, unit] else unit)
+        met[group, unit] += 1
     return sorted(found.values(), key=lambda sample: sample.group.number)
 
 
-def compare(reference: Sample, others: Sequence[Sample]) -> list[Difference | None]:
-    """Each sample against the reference, as one family of tests. None where there are too few values."""
-    tested = {
-        place: _difference(reference, other)
-        for place, other in enumerate(others)
-        if min(len(reference.values), len(other.values)) >= FEWEST
-    }
-    adjusted = dict(zip(tested, holm([each.p for each in tested.values()]), strict=True))
-    return [
-        tested[place]._replace(holm_p=adjusted[place]) if place in tested else None
-        for place in range(len(others))
-    ]
+@dataclass(frozen=True)
+class Contrast:
+    """Two sets of results to tell apart. If `is_paired`, they are in step."""
+
+    ours: Floats
+    theirs: Floats
+    scale: Scale
+    is_paired: bool
+    is_partial: bool = False  # Results that the two do not share are left out.
+
+    @classmethod
+    def of(cls, ours: Sample, theirs: Sample) -> "Contrast":
+        """Samples that share most of their mazes are paired on those. So are runs that are mere repeats."""
+        known = dict(zip(theirs.units, theirs.values, strict=True))
+        shared = np.array(
+            [(v, known[on]) for on, v in zip(ours.units, ours.values, strict=True) if on in known]
+        )
+        sizes = len(ours.values), len(theirs.values)
+        if 2 * len(shared) > min(sizes) and (ours.scale.is_paired or (shared[:, 0] == shared[:, 1]).all()):
+            return cls(shared[:, 0], shared[:, 1], ours.scale, True, len(shared) < max(sizes))
+        return cls.apart(ours.values, theirs.values, ours.scale)
+
+    @classmethod
+    def apart(cls, ours: Sequence[float], theirs: Sequence[float], scale: Scale) -> "Contrast":
+        return cls(np.array(ours, np.float64), np.array(theirs, np.float64), scale, False)
+
+    @classmethod
+    def with_figure(cls, ours: Sequence[float], figure: float, scale: Scale) -> "Contrast":
+        """Against a fixed figure, such as a published one."""
+        return cls(np.array(ours), np.full(len(ours), figure), scale, True)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return (len(self.ours),) if self.is_paired else (len(self.ours), len(self.theirs))
+
+    @cached_property
+    def is_identical(self) -> bool:
+        if self.is_paired:
+            return bool((self.ours == self.theirs).all())
+        values = {*self.ours.tolist(), *self.theirs.tolist()}
+        return len(values) == 1 or sorted(self.ours.tolist()) == sorted(self.theirs.tolist())
+
+    @cached_property
+    def test(self) -> ShiftTest:
+        if self.is_identical:
+            return ShiftTest(0.0, 0.0, 1.0)
+        if self.is_paired:
+            return permutation.paired(self.ours - self.theirs)
+        return permutation.independent(self.ours, self.theirs)
+
+    @property
+    def tally(self) -> tuple[int, int, int]:
+        """Wins, ties and losses: of the pairs, or else of each result against each of theirs."""
+        if self.is_paired:
+            gaps, meetings = self.ours - self.theirs, len(self.ours)
+            wins, losses = int((gaps > 0).sum()), int((gaps < 0).sum())
+        else:
+            theirs, meetings = np.sort(self.theirs), len(self.ours) * len(self.theirs)
+            wins = int(theirs.searchsorted(self.ours, "left").sum())
+            losses = meetings - int(theirs.searchsorted(self.ours, "right").sum())
+        return wins, meetings - wins - losses, losses
+
+    @property
+    def effect(self) -> float:
+        """The rank-biserial correlation, from -1 to 1. For pairs it leaves the tied ones out."""
+        if not self.is_paired:
+            wins, ties, losses = self.tally
+            return (wins - losses) / (wins + ties + losses)
+        gaps = (self.ours - self.theirs).round(9)  # Rounded, so that equal gaps tie.
+        gaps = gaps[gaps != 0]
+        sizes = np.sort(abs(gaps))
+        ranks = sizes.searchsorted(abs(gaps), "left") + sizes.searchsorted(abs(gaps), "right") + 1
+        return float((ranks * np.sign(gaps)).sum() / ranks.sum()) if len(gaps) else 0.0
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's step-down adjustment, which SciPy lacks."""
-    order = np.argsort(p_values)
-    stepped = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
-    return [float(p) for p in np.minimum(stepped, 1)[np.argsort(order)]]
+class Judgement(NamedTuple):
+    """The verdict of a test at `level`, which is stricter than LEVEL where several are judged together."""
+
+    verdict: Verdict
+    test: ShiftTest
+    level: float
+    p: float
+    holm_p: float
+
+    @property
+    def is_clear(self) -> bool:
+        return self.verdict in (Verdict.HIGHER, Verdict.LOWER)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """From the verdict's own test and level, so it leaves 0 out exactly when that is clear."""
+        return None if self.verdict in (Verdict.SAME, Verdict.TOO_FEW) else self.test.interval(self.level)
 
 
-def _difference(reference: Sample, other: Sample) -> Difference:
-    from scipy import stats  # Half a second to import, and workers never need it.
+def judge(tests: Sequence[ShiftTest], among: int = 0) -> list[Judgement]:
+    """Judge tests together, by Holm's method.
 
-    known = dict(zip(reference.problems, reference.values, strict=True))
-    gaps = np.array(
-        [v - known[on] for on, v in zip(other.problems, other.values, strict=True) if on and on in known]
-    )
-    if len(gaps) >= FEWEST:
-        moved = gaps[gaps != 0].round(9)  # Rounded, so that equal gaps tie.
-        ranks = stats.rankdata(abs(moved))
-        effect = (ranks * np.sign(moved)).sum() / ranks.sum() if len(moved) else 0
-        # With ties and few pairs, SciPy's default tries every pattern of signs, which takes seconds.
-        method: Any = "asymptotic" if len(set(abs(moved))) < len(moved) else "auto"
-        p = stats.wilcoxon(moved, method=method).pvalue if len(moved) else 1
-        pairs, difference, resampled = len(gaps), gaps.mean(), _resampled_means(gaps, 0)
-    else:
-        ours, theirs = np.array(other.values), np.array(reference.values)
-        test = stats.mannwhitneyu(ours, theirs)
-        effect, p = 2 * test.statistic / (len(ours) * len(theirs)) - 1, np.nan_to_num(test.pvalue, nan=1)
-        pairs, difference = 0, ours.mean() - theirs.mean()
-        resampled = _resampled_means(ours, 0) - _resampled_means(theirs, 1)
-    low, high = np.quantile(resampled, [0.025, 0.975])
-    return Difference(pairs, *map(float, (difference, low, high, effect, p, p)))
+    If they were picked by their results, such as the best against the worst, `among` is how many there were.
+    """
+    # An empty test is of identical values. It cannot err, so the others need not allow for it.
+    judged = [Judgement(Verdict.SAME, test, LEVEL, 1.0, 1.0) for test in tests]
+    is_open = [bool(test.difference or test.error or test.least_p) for test in tests]
+    left = max(among, len(tests)) - is_open.count(False)
+    adjusted, level = 0.0, LEVEL
+    for p, place in sorted((test.p(), place) for place, test in enumerate(tests) if is_open[place]):
+        test = tests[place]
+        level = LEVEL / left if adjusted < LEVEL else level  # After the first that fails, none is let off.
+        adjusted, left = max(adjusted, min(1.0, p * left)), left - 1
+        if p < level and abs(test.difference) > TIE:
+            verdict = Verdict.HIGHER if test.difference > 0 else Verdict.LOWER
+        else:
+            verdict = Verdict.UNCLEAR if test.least_p < level else Verdict.TOO_FEW
+        judged[place] = Judgement(verdict, test, level, p, adjusted)
+    return judged
 
 
-def _resampled_means(values: NDArray[np.float64], stream: int) -> NDArray[np.float64]:
-    """Seeded, so that the same results always show the same interval. In batches, to bound memory."""
-    chance, batch = np.random.default_rng(stream), 100
-    draws = (chance.integers(len(values), size=(batch, len(values))) for _ in range(RESAMPLES // batch))
-    return np.concatenate([values.take(draw).mean(axis=1) for draw in draws])
+@dataclass(frozen=True)
+class Difference:
+    """Ours minus theirs, and what may be said of it."""
+
+    contrast: Contrast
+    judgement: Judgement
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.judgement.verdict
+
+    @property
+    def size(self) -> float:
+        return round(self.contrast.test.difference, 12) + 0
+
+    @cached_property
+    def interval(self) -> tuple[float, float] | None:
+        ends, most = self.judgement.interval, self.contrast.scale.most
+        return ends and (max(ends[0], -most), min(ends[1], most))
+
+    @property
+    def needed(self) -> int:
+        """The fewest results a group with which this test could reject at all."""
+        sizes, level = self.contrast.sizes, self.judgement.level
+        return next(n for n in count(2) if permutation.least_p(*(max(n, size) for size in sizes)) < level)
+
+
+def compare(contrasts: Sequence[Contrast], among: int = 0) -> list[Difference]:
+    """All that one table or finding tests, in one call. `among` is as for `judge`."""
+    return list(map(Difference, contrasts, judge([each.test for each in contrasts], among)))

@@ -1,5 +1,6 @@
 """Means over runs, with their intervals."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -7,15 +8,36 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from engine.words import figure
+
 
 class Estimate(NamedTuple):
-    """A mean and the half-width of its 95% interval, which one run alone does not have."""
+    """A mean and the half-width of its 95% interval, which one result alone does not have."""
 
     mean: float
     margin: float | None
+    least: float = -math.inf  # No value can lie outside these two.
+    most: float = math.inf
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        if self.margin is None:
+            return None
+        return max(self.mean - self.margin, self.least), min(self.mean + self.margin, self.most)
+
+    @property
+    def figure(self) -> str:
+        return figure(self.mean, self.least, self.most)
+
+    @property
+    def span(self) -> str:
+        """Equal values give an interval of no width, which would claim a certainty that they do not have."""
+        if not self.margin:
+            return "–" if self.margin is None else "all equal"
+        return " to ".join(figure(end, self.least, self.most) for end in self.interval or ())
 
     def __str__(self) -> str:
-        return f"{self.mean:.2f}" if self.margin is None else f"{self.mean:.2f} ± {self.margin:.2f}"
+        return self.figure if self.margin is None else f"{self.figure} ({self.span})"
 
 
 class Curve(NamedTuple):
@@ -33,18 +55,19 @@ def margin_of(variance: Any, count: Any) -> Any:
     return special.stdtrit(count - 1, 0.975) * np.sqrt(variance / count)
 
 
-def estimate(values: Sequence[float]) -> Estimate:
+def estimate(values: Sequence[float], least: float = -math.inf, most: float = math.inf) -> Estimate:
     array = np.array(values, np.float64)
-    return Estimate(
-        float(array.mean()), float(margin_of(array.var(ddof=1), len(array))) if len(array) > 1 else None
-    )
+    if array.min() == array.max():
+        return Estimate(float(array[0]), 0.0 if len(array) > 1 else None, least, most)
+    return Estimate(float(array.mean()), float(margin_of(array.var(ddof=1), len(array))), least, most)
 
 
 def curve_from_sums(
     x: NDArray[Any], count: NDArray[Any], total: NDArray[Any], squares: NDArray[Any]
 ) -> Curve:
+    """Of values that cannot be negative."""
     mean = total / count
     variance = np.maximum(squares - total * mean, 0) / np.maximum(count - 1, 1)
     # Two values give an interval so wide that it would flatten the curves.
     margin = np.where(count >= 3, margin_of(variance, np.maximum(count, 2)), np.nan)
-    return Curve(x, mean, mean - margin, mean + margin, count.astype(int))
+    return Curve(x, mean, np.maximum(mean - margin, 0), mean + margin, count.astype(int))

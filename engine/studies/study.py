@@ -1,5 +1,6 @@
 """What every study provides: config -> runs -> work -> records -> tables."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -70,6 +71,21 @@ class Group(NamedTuple):
     key: str
     label: str
     number: int
+    parts: tuple[tuple[str, str], ...] = ()  # What it can be chosen by: (("Agent", "Memory"),).
+
+
+class Scale(NamedTuple):
+    """What a study's results are measured on. They run from 0 to `most`."""
+
+    most: float = math.inf
+    unit: str = "run"  # What gives one result.
+    is_paired: bool = False  # Whether results from the same unit belong together.
+    task: str = ""  # In words, to tell apart results that were not earned on the same task.
+    bound: float | None = None  # A proven limit below `most`.
+
+    @property
+    def top(self) -> float:
+        return self.bound or self.most
 
 
 class Work(Protocol):
@@ -143,8 +159,12 @@ class Study(ABC, Generic[ConfigT]):
     def group_of(self, run: RunSpec) -> Group | None:
         return None
 
-    def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str | None, float]]:
-        """Each result, with its group and, if other groups may face the same one, its problem's name."""
+    @property
+    def scale(self) -> Scale:
+        return Scale()
+
+    def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:
+        """Each result, with its group and a name for the unit that it came from."""
         return iter(())
 
     @abstractmethod

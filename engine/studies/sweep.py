@@ -8,8 +8,8 @@ from typing import Any
 
 from engine.state import State
 from engine.studies.comparing import samples
-from engine.studies.statistics import estimate
 from engine.studies.study import Cell, Config, Rows, RunSpec, Study, Summary, Table, Work, file_prefix
+from engine.studies.sweep_summary import Effect, describe, effects, summarise
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,12 @@ class Sweep(Study[Config]):
     def values(self, name: str) -> list[Any]:
         return list(dict.fromkeys(study.config.value_of(name) for study in self.studies))
 
-    def describe(self, condition: int) -> str:
+    def typed(self, condition: int) -> dict[str, str]:
         config = self.studies[condition - 1].config
-        return ", ".join(f"{name} = {as_typed(config.value_of(name))}" for name in self.swept)
+        return {name: as_typed(config.value_of(name)) for name in self.swept}
+
+    def describe(self, condition: int) -> str:
+        return describe(self.typed(condition))
 
     def as_dict(self) -> dict[str, Any]:
         settings = super().as_dict()
@@ -72,7 +75,7 @@ class Sweep(Study[Config]):
 
     def _lines(self, table: str, rows: Rows) -> Iterator[Sequence[Cell]]:
         for number, study in self.conditions().items():
-            values = [as_typed(study.config.value_of(name)) for name in self.swept]
+            values = self.typed(number).values()
             for line in study.tables()[table].rows(rows.within(number)):
                 yield number, *values, *line
 
@@ -80,32 +83,16 @@ class Sweep(Study[Config]):
         for number, study in self.conditions().items():
             yield from ((file_prefix(number) + name, text) for name, text in study.files(rows.within(number)))
 
-    def summary(self, rows: Rows) -> Summary:
-        cells = [
-            (sample.group.label, number, estimate(sample.values), len(sample.values))
-            for number, study in self.conditions().items()
-            for sample in samples(study, rows.within(number))
-        ]
-        if not cells:
-            return Summary("No run has finished yet.", [], [], [])
-        measure = self.studies[0].measure
-        label, number, best, _ = max(cells, key=lambda cell: cell[2].mean)
-        worst = min((cell for cell in cells if cell[0] == label), key=lambda cell: cell[2].mean)
-        finding = f"{label} did best with {self.describe(number)}: {measure.lower()} {best.mean:.2f}"
-        if worst[1] != number:
-            finding += f", against {worst[2].mean:.2f} with {self.describe(worst[1])}"
-            if best.mean - worst[2].mean < (best.margin or 0) + (worst[2].margin or 0):
-                finding += "; the intervals overlap, so that may be chance"
-        groups = list(dict.fromkeys(cell[0] for cell in cells))
-        shown = {(number, label): f"{mean} (n = {count})" for label, number, mean, count in cells}
-        lines = [
-            [self.describe(number), *(shown.get((number, label), "–") for label in groups)]
-            for number in self.conditions()
-        ]
-        caveats = self.studies[0].sweep_caveats
-        return Summary(
-            f"{finding}.", [caveats[s] for s in self.swept if s in caveats], ["Condition", *groups], lines
+    def effects(self, rows: Rows) -> list[Effect]:
+        conditions = self.conditions().items()
+        return effects(
+            [(self.typed(number), samples(study, rows.within(number))) for number, study in conditions]
         )
+
+    def summary(self, rows: Rows) -> Summary:
+        first = self.studies[0]
+        caveats = [first.sweep_caveats[name] for name in self.swept if name in first.sweep_caveats]
+        return summarise(self.effects(rows), first.measure, caveats)
 
     @classmethod
     def warm_up(cls) -> None:

@@ -11,6 +11,8 @@ from django.urls import reverse
 
 from engine.examples import EXAMPLES, example_agent, example_config
 from engine.studies.configs import make_study, read_config
+from engine.studies.tartarus.study import STANDARD_BOUND
+from engine.studies.tartarus.teller import AGENTS
 from engine.tartarus.files import kind_of, store_agent
 from engine.tartarus.settings import WorldSettings
 from labsite.agents.page import surveyed
@@ -18,19 +20,19 @@ from labsite.experiments.models import Experiment
 from labsite.experiments.scope import Scope
 from labsite.tartarus.models import Champion
 
-BOUND = 9.9942  # 288 of the starts cannot score above 4.
 STANDARD_STARTS = 297_040
 SHOWN = 10  # Of each kind.
+LARGER_WORLD = WorldSettings(board_size=7, boxes=6)
 
 
 class Entry(NamedTuple):
-    score: float
+    score: float | None  # A true score. What was published on another measure is in the note.
     title: str
     source: str
     size: int | None
     effort: str
     url: str = ""
-    held_out: float | None = None
+    note: str = ""
 
 
 PUBLISHED = {
@@ -41,11 +43,26 @@ PUBLISHED = {
             "published",
             128,
             "4,096 × 3,000 generations, on a GPU",
+            note="He published 9.84, on 74,760 starts. This true score is our rescoring of his file.",
         ),
-        Entry(8.54, "Kaya Oguz, Information Sciences, 2020", "published", 12, "–"),
+        Entry(
+            None,
+            "Kaya Oguz, Information Sciences, 2020",
+            "published",
+            12,
+            "–",
+            note="He published 8.54. It was trained on 256 sampled boards, and we have not rescored it.",
+        ),
     ],
     "programs": [
-        Entry(4.25, "Astro Teller: best fitness, from his prose", "published", None, "80 generations")
+        Entry(
+            None,
+            "Astro Teller, Learning Mental Models",
+            "published",
+            None,
+            "80 generations",
+            note=f"He implies a best fitness of {AGENTS['memory-adf'].published}, not a true score.",
+        )
     ],
 }
 
@@ -68,8 +85,14 @@ def records_page(request: HttpRequest) -> HttpResponse:
     for kind, entries in tables.items():
         if request.user.is_authenticated:
             entries += islice(_champions(request, kind == "controllers"), SHOWN)
-        entries.sort(key=lambda entry: -entry.score)
-    return render(request, "agents/records.html", {"tables": tables, "bound": BOUND})
+        entries.sort(key=lambda entry: -(entry.score or 0))
+    larger = [
+        surveyed(store_agent(example_agent(name)), LARGER_WORLD).score
+        for name in ("best-controller", "best-program")
+    ]
+    return render(
+        request, "agents/records.html", {"tables": tables, "bound": STANDARD_BOUND, "larger": larger}
+    )
 
 
 def _champions(request: HttpRequest, controllers: bool) -> Iterator[Entry]:
@@ -86,7 +109,10 @@ def _champions(request: HttpRequest, controllers: bool) -> Iterator[Entry]:
         if (config := scope.study.config).has_standard_world():
             source = "imported" if experiment.imported else "from a founder" if config.founder else "this lab"
             url = scope.own_url("individual", best.generation)
-            title = f"{experiment.name}: {run.title}"
+            title = ": ".join(filter(None, (experiment.name, scope.condition_name, run.title)))
+            notes = [] if experiment.owner == request.user else [f"By {experiment.owner.username}."]
+            if best.held_out_score is not None:
+                notes.append(f"Trained on half of the layouts; {best.held_out_score:.4f} on the rest.")
             yield Entry(
                 best.true_score,
                 title,
@@ -94,5 +120,5 @@ def _champions(request: HttpRequest, controllers: bool) -> Iterator[Entry]:
                 best.size,
                 config.effort(run.labels["agent"]),
                 url,
-                best.held_out_score,
+                " ".join(notes),
             )

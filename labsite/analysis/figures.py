@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from engine.studies.analysis.summary import losses
 from engine.studies.statistics import estimate
 from engine.tartarus.agents import SENSORS
 from engine.tartarus.inside.damage import KINDS, DamageRecord
@@ -41,7 +42,8 @@ def _label(part: str, number: int) -> str:
 
 def own_damage(records: Sequence[DamageRecord], intact: float, boards: int, href: str) -> list[Chart]:
     """One agent's score under each damage. A bar opens `href`, with the damage in its braces."""
-    charts = []
+    charts, judged = [], zip(records, losses(records, boards), strict=True)
+    margins = {each: (loss.interval or (0, 0))[1] - each.loss for each, loss in judged}
     for part, title in TITLES.items():
         traces = []
         for harm, series in HARMS.items():
@@ -49,7 +51,7 @@ def own_damage(records: Sequence[DamageRecord], intact: float, boards: int, href
             labels = (
                 ["state"] if part == "cell" and len(own) == 1 else [_label(part, each.number) for each in own]
             )
-            bars = _bars(series, labels, [each.score for each in own], [each.margin for each in own])
+            bars = _bars(series, labels, [each.score for each in own], [margins[each] for each in own])
             traces.append(
                 bars
                 | {"customdata": [f"{part}-{each.number}-{harm}" for each in own], "meta": {"href": href}}
@@ -59,7 +61,8 @@ def own_damage(records: Sequence[DamageRecord], intact: float, boards: int, href
         layout["shapes"] = [line | {"line": {"color": "var(--ink)", "width": 1.5, "dash": "dash"}}]
         caption = (
             f"The dashed line is the intact agent's {intact:.2f} on the same {boards:,} boards; whiskers are "
-            "95% intervals of the difference. Click a bar to replay the two side by side."
+            "the intervals of the loss, widened to allow for the number of tests. "
+            "Click a bar to replay the two side by side."
         )
         charts.append(Chart(f"damage-{part}", title, caption, "damage", traces, layout))
     return charts

@@ -32,9 +32,10 @@ def own_results(run: Run, href: str) -> dict[str, Any]:
     damage = [record for _, record in rows.of(DamageRecord)]
     models = [record for _, record in rows.of(ModelRecord)]
     ((_, score),) = rows.of(ScoreRecord)
+    boards = run.experiment.config["boards"]
     return {
-        "damage_finding": damage_finding(damage, run.labels["agent"] != "controller"),
-        "damage_charts": figures.own_damage(damage, score.intact, run.experiment.config["boards"], href),
+        "damage_finding": damage_finding(damage, boards, run.labels["agent"] != "controller"),
+        "damage_charts": figures.own_damage(damage, score.intact, boards, href),
         "model_finding": model_finding(models),
         "model_chart": figures.model_map(models),
     }

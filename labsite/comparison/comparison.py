@@ -1,46 +1,69 @@
-"""Chosen groups against a reference: their names, tests, finding and figures."""
+"""Chosen groups against their references: their names, tests, finding and figures."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from engine.studies.comparing import Difference, compare
-from engine.studies.statistics import Estimate, estimate
+from engine.studies import findings
+from engine.studies.comparing import Contrast, Difference, Verdict, compare
+from engine.studies.statistics import Curve, Estimate
+from engine.words import counted, figure, listing, signed
 from labsite.comparison import figures
-from labsite.comparison.groups import Entry
+from labsite.comparison.choosing import Choice
+from labsite.comparison.groups import Entry, varying
 from labsite.experiments.charts import Chart
 from labsite.experiments.study_pages import pages_for
-
-LEVEL = 0.05
 
 
 class Line(NamedTuple):
     name: str
     entry: Entry
-    mean: Estimate | None
+    reference: Entry | None
     difference: Difference | None
 
     @property
-    def differs(self) -> bool:
-        return self.difference is not None and self.difference.holm_p < LEVEL
+    def mean(self) -> Estimate | None:
+        return self.entry.sample.estimate if self.entry.sample.values else None
+
+    @property
+    def untested(self) -> str:
+        """Why it has no difference, if so."""
+        if self.reference is None:
+            return "No reference like it"
+        if self.reference is self.entry:
+            return "Reference"
+        if self.entry.sample.scale.most != self.reference.sample.scale.most:
+            return "Not tested: another top score"
+        return "" if self.entry.sample.values and self.reference.sample.values else "No results to test yet"
+
+    @property
+    def cells(self) -> list[str]:
+        """The difference, its interval, p and the kind of test."""
+        gap = self.difference
+        assert gap
+        contrast, p = gap.contrast, gap.judgement.holm_p
+        kind = "independent"
+        if contrast.is_paired:
+            kind = "{}: {} higher, {} equal, {} lower".format(
+                counted(len(contrast.ours), contrast.scale.unit), *contrast.tally
+            )
+        interval = f"{findings.span(gap)} ({findings.confidence(gap)})" if gap.interval else "–"
+        if gap.verdict == Verdict.TOO_FEW:
+            interval = f"needs {gap.needed} {contrast.scale.unit}s"
+        return [signed(gap.size), interval, "< 0.001" if p < 0.001 else figure(p, 0.05, digits=3), kind]
 
 
 @dataclass
 class Comparison:
     offered: list[Entry]
-    chosen: list[Entry]  # The reference first.
+    choice: Choice
 
     @cached_property
     def names(self) -> dict[str, str]:
         """Each group's name, without the parts that all share."""
-        experiments = {entry.scope.experiment for entry in self.offered}
-        alike = len({each.name for each in experiments}) < len(experiments)
         parts = [
-            (
-                f"{entry.scope.experiment.name}{f' (no. {entry.scope.experiment.pk})' * alike}",
-                entry.scope.condition_name,
-                entry.sample.group.label,
-            )
+            (entry.parts["Experiment"], entry.scope.condition_name, entry.sample.group.label)
             for entry in self.offered
         ]
         varies = [len(set(column)) > 1 for column in zip(*parts, strict=True)]
@@ -51,48 +74,78 @@ class Comparison:
         }
 
     @cached_property
+    def parts(self) -> dict[str, list[str]]:
+        return varying(self.offered)
+
+    @cached_property
     def lines(self) -> list[Line]:
-        reference, *others = (entry.sample for entry in self.chosen)
-        return [
-            Line(
-                self.names[entry.key],
-                entry,
-                estimate(entry.sample.values) if entry.sample.values else None,
-                gap,
-            )
-            for entry, gap in zip(self.chosen, [None, *compare(reference, others)], strict=True)
+        choice = self.choice
+        lines = [
+            Line(self.names[entry.key], entry, choice.reference_of(entry), None) for entry in choice.groups
         ]
+        contrasts = {
+            line.entry.key: Contrast.of(line.entry.sample, line.reference.sample)
+            for line in lines
+            if line.reference and not line.untested
+        }
+        differences = dict(zip(contrasts, compare(list(contrasts.values())), strict=True))
+        return [line._replace(difference=differences.get(line.entry.key)) for line in lines]
 
     def finding(self) -> str:
         tested = [(line, line.difference) for line in self.lines if line.difference]
         if not tested:
-            return "A comparison needs two groups with at least two results each."
-        clear = [pair for pair in tested if pair[0].differs]
-        line, gap = max(clear or tested, key=lambda pair: abs(pair[1].difference))
-        size = f"{gap.difference:+.2f} (95% interval {gap.low:+.2f} to {gap.high:+.2f})"
-        reference = self.lines[0].name
-        if not clear and abs(gap.effect) == 1:
-            return (
-                f"{line.name} is {'above' if gap.effect > 0 else 'below'} {reference} in every result, by "
-                f"{size}, but the results are too few for a rank test to confirm it."
+            return self.caveat() or "A comparison needs two groups with results."
+        line, gap = max(tested, key=lambda pair: (pair[1].judgement.is_clear, abs(pair[1].size)))
+        assert line.reference
+        said = [findings.finding(line.name, self.names[line.reference.key], gap)]
+        if len(tested) > 1:
+            verdicts = Counter(each.verdict for _, each in tested)
+            tally = [
+                f"{verdicts[verdict]} {words}" for verdict, words in _TALLIED.items() if verdicts[verdict]
+            ]
+            said.append(f"Of the {len(tested)} groups tested: {listing(tally)}.")
+        return " ".join(filter(None, (self.caveat(), *said)))
+
+    def caveat(self) -> str:
+        """Comes first, where groups were not set the same task."""
+        scales = dict.fromkeys(
+            entry.sample.scale
+            for line in self.lines
+            if line.reference and line.entry.sample.scale != line.reference.sample.scale
+            for entry in (line.reference, line.entry)
+        )
+        if not scales:
+            return ""
+        said = f"These groups had different tasks: {listing([scale.task for scale in scales], most=4)}."
+        if len(tops := sorted({scale.most for scale in scales})) > 1:
+            said += (
+                f" Scores out of {listing([f'{top:g}' for top in tops])} are not tested against each other."
             )
-        if len(tested) == 1:
-            return (
-                f"{line.name} {'differs' if clear else 'does not clearly differ'} from {reference}: {size}."
-            )
-        count = f"{len(clear) or 'None'} of {len(tested)} groups differ{'s' * (len(clear) < 2)} clearly"
-        return f"{count} from {reference}. The largest gap is {size}, for {line.name}."
+        return said
+
+    def curves(self) -> list[tuple[Line, Curve]]:
+        pages = pages_for(self.offered[0].scope.experiment.study_name)
+        scopes = {entry.scope.path: entry.scope for entry in self.choice.groups}
+        found = {path: pages.curves(scope) for path, scope in scopes.items()}
+        own = ((line, found[line.entry.scope.path].get(line.entry.sample.group.key)) for line in self.lines)
+        return [(line, curve) for line, curve in own if curve]
 
     def charts(self) -> list[Chart]:
-        first = self.chosen[0].scope
-        pages = pages_for(first.experiment.study_name)
-        scopes = {entry.scope.path: entry.scope for entry in self.chosen}
-        curves = {path: pages.curves(scope) for path, scope in scopes.items()}
+        first = self.offered[0].scope
         series = figures.series_for([(line.name, line.entry.sample.group) for line in self.lines])
-        drawn = [
-            (each, curves[entry.scope.path][entry.sample.group.key])
-            for each, entry in zip(series, self.chosen, strict=True)
-            if entry.sample.group.key in curves[entry.scope.path]
-        ]
-        spread = figures.distributions(first.study.measure, series, [entry.sample for entry in self.chosen])
-        return [spread, *([figures.overlaid(drawn, pages.curve_axes)] if drawn else [])]
+        by_key = {line.entry.key: each for line, each in zip(self.lines, series, strict=True)}
+        drawn = [(by_key[line.entry.key], curve) for line, curve in self.curves()]
+        spread = figures.distributions(
+            first.study.measure, series, [line.entry.sample for line in self.lines]
+        )
+        axes = pages_for(first.experiment.study_name).curve_axes
+        return [spread, *([figures.overlaid(drawn, axes)] if drawn else [])]
+
+
+_TALLIED = {
+    Verdict.HIGHER: "higher",
+    Verdict.LOWER: "lower",
+    Verdict.SAME: "the same",
+    Verdict.UNCLEAR: "not clear",
+    Verdict.TOO_FEW: "with too few results",
+}

@@ -1,5 +1,6 @@
 """Comparing groups: within one experiment, which a share link allows too, or across one's experiments."""
 
+import json
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -9,17 +10,16 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from engine.errors import InputError
-from engine.studies.comparing import Difference
-from engine.studies.statistics import Curve, Estimate
+from engine.studies.comparing import Difference, Verdict
+from engine.studies.statistics import Curve
+from engine.studies.study import Cell
+from labsite.comparison.choosing import choose, like_with_like
 from labsite.comparison.comparison import Comparison
-from labsite.comparison.groups import Entry, entries
+from labsite.comparison.groups import entries
 from labsite.experiments.scope import Scope, find_scope, readable
-from labsite.experiments.study_pages import pages_for
 from labsite.spreadsheets import as_text, spreadsheet
 
 MOST_EXPERIMENTS = 40
-MOST_GROUPS = 40
-SHOWN_AT_FIRST = 8
 
 
 @readable()
@@ -41,47 +41,53 @@ def across_experiments(request: HttpRequest) -> HttpResponseBase:
 
 
 def _respond(request: HttpRequest, scopes: Sequence[Scope], context: dict[str, Any]) -> HttpResponseBase:
-    offered = [entry for scope in scopes for entry in entries(scope)]
-    if not offered:
+    if not (offered := entries(scopes)):
         raise InputError("this experiment has no groups to compare")
-    reference, keys = request.GET.get("reference"), set(request.GET.getlist("group"))
-    chosen = [entry for entry in offered if entry.key in keys] or _usual_choice(offered)
-    chosen = [entry for entry in offered if entry.key == reference] + [
-        e for e in chosen if e.key != reference
-    ]
-    if len(chosen) > MOST_GROUPS:
-        raise InputError(f"{len(chosen)} groups are too many for one comparison; the limit is {MOST_GROUPS}")
-    comparison = Comparison(offered, chosen)
+    choice = choose(offered, set(request.GET.getlist("group")), request.GET.get("reference", ""))
+    comparison = Comparison(offered, choice)
     if table := _TABLES.get(request.GET.get("table", "")):
         return table(comparison)
+    chosen, references = {entry.key for entry in choice.groups}, like_with_like(offered)
     context |= {
         "comparison": comparison,
-        "measure": chosen[0].scope.study.measure,
+        "measure": offered[0].scope.study.measure,
         "choices": [
-            (key, name, any(entry.key == key for entry in chosen)) for key, name in comparison.names.items()
+            (entry.key, comparison.names[entry.key], json.dumps(entry.parts), entry.key in chosen)
+            for entry in offered
         ],
+        "like_with_like": references,
+        "tested_against": references.get(choice.reference),
     }
     return render(request, "experiments/compare.html", context)
 
 
-def _usual_choice(offered: list[Entry]) -> list[Entry]:
-    """All, if they are few. Else like with like: one group in every condition and experiment."""
-    if len(offered) <= SHOWN_AT_FIRST or len({entry.scope.path for entry in offered}) == 1:
-        return offered[:MOST_GROUPS]
-    return [entry for entry in offered if entry.sample.group == offered[0].sample.group][:MOST_GROUPS]
-
-
 def _tests(comparison: Comparison) -> HttpResponseBase:
-    columns = ("group", "results", "failed_runs", "unfinished_runs", "mean", "margin", *Difference._fields)
-    lines: list[Any] = [
-        (
-            *(as_text(name), len(entry.sample.values), entry.failed, entry.unfinished),
-            *(mean or [None] * len(Estimate._fields)),
-            *(difference or [None] * len(Difference._fields)),
-        )
-        for name, entry, mean, difference in comparison.lines
-    ]
+    columns = (
+        *("group", "results", "failed_runs", "unfinished_runs", "mean", "margin"),
+        *("pairs", "difference", "low", "high", "effect", "p", "holm_p"),
+        *("welch_p", "confidence", "verdict", "results_needed", "reference"),
+    )
+    lines = []
+    for line in comparison.lines:
+        entry, mean = line.entry, line.mean
+        cells: list[Cell] = [as_text(line.name), len(entry.sample.values), entry.failed, entry.unfinished]
+        cells += [mean.mean, mean.margin] if mean else [None, None]
+        if line.difference and line.reference:
+            cells += [*_test_cells(line.difference), as_text(comparison.names[line.reference.key])]
+        lines.append(cells + [None] * (len(columns) - len(cells)))
     return spreadsheet("comparison.csv", columns, lines)
+
+
+def _test_cells(gap: Difference) -> list[Cell]:
+    contrast, judgement = gap.contrast, gap.judgement
+    return [
+        *(len(contrast.ours) if contrast.is_paired else 0, gap.size, *(gap.interval or (None, None))),
+        *(contrast.effect, contrast.test.permutation_p(), judgement.holm_p),
+        contrast.test.student_p() if contrast.test.has_unequal_sizes else None,
+        1 - judgement.level if gap.interval else None,
+        str(gap.verdict),
+        gap.needed if gap.verdict == Verdict.TOO_FEW else None,
+    ]
 
 
 def _values(comparison: Comparison) -> HttpResponseBase:
@@ -90,17 +96,11 @@ def _values(comparison: Comparison) -> HttpResponseBase:
 
 
 def _curves(comparison: Comparison) -> HttpResponseBase:
-    lines = []
-    for name, entry, *_ in comparison.lines:
-        if (
-            each := pages_for(entry.scope.experiment.study_name)
-            .curves(entry.scope)
-            .get(entry.sample.group.key)
-        ):
-            points = zip(*(column.tolist() for column in each), strict=True)
-            lines += [
-                (as_text(name), *(None if math.isnan(cell) else cell for cell in point)) for point in points
-            ]
+    lines = (
+        (as_text(line.name), *(None if math.isnan(cell) else cell for cell in point))
+        for line, curve in comparison.curves()
+        for point in zip(*(column.tolist() for column in curve), strict=True)
+    )
     return spreadsheet("curves.csv", ("group", *Curve._fields), lines)
 
 

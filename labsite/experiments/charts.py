@@ -7,10 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.studies.statistics import Estimate
+
 Trace = dict[str, Any]
 
-_DASHES = ("dot", "dashdot", "solid", "dash", "longdash", "longdashdot")
+DASHES = ("dot", "dashdot", "solid", "dash", "longdash", "longdashdot")
 _SYMBOLS = ("square", "triangle-up", "circle", "diamond", "cross", "x")
+COLOURS = len(DASHES)
+MOST_POINTS = 400  # On one curve.
 
 
 class Series(NamedTuple):
@@ -21,15 +25,15 @@ class Series(NamedTuple):
 
     @property
     def colour(self) -> str:
-        return f"var(--series-{self.number % len(_DASHES)})"
+        return f"var(--series-{self.number % COLOURS})"
 
     def trace(self, **fields: Any) -> Trace:
-        style = self.number % len(_DASHES)
+        style = self.number % COLOURS
         return {
             "type": "scatter",
             "name": self.label,
             "legendgroup": self.label,
-            "line": {"color": self.colour, "dash": _DASHES[style], "width": 2.2},
+            "line": {"color": self.colour, "dash": DASHES[style], "width": 2.2},
             "marker": {"color": self.colour, "symbol": _SYMBOLS[style], "size": 8},
         } | fields
 
@@ -46,6 +50,7 @@ class Chart(NamedTuple):
     table: str
     traces: Sequence[Trace]
     layout: dict[str, Any]
+    height: int = 0  # In rem, where the content needs more than the usual.
 
     def as_json(self) -> str:
         return json.dumps(
@@ -56,6 +61,18 @@ class Chart(NamedTuple):
 def numbers(values: ArrayLike) -> list[Any]:
     """A short JSON list. Four decimals are finer than any pixel; the CSV has them all."""
     return list(np.round(np.asarray(values), 4).tolist())
+
+
+def evenly_spaced(count: int) -> list[int]:
+    """The places of the points to draw: all, or an even spread where a figure has no room for them."""
+    return sorted({*np.linspace(0, count - 1, min(count, MOST_POINTS)).round().astype(int).tolist()})
+
+
+def whiskers(means: Sequence[Estimate]) -> Trace:
+    """Each mean's interval, which stops where its scale does."""
+    ends = [(each.mean, *(each.interval or (each.mean, each.mean))) for each in means]
+    above, below = [high - mean for mean, _, high in ends], [mean - low for mean, low, _ in ends]
+    return {"symmetric": False, "array": numbers(above), "arrayminus": numbers(below), "thickness": 1.2}
 
 
 def axes(x_title: str, y_title: str, x: Trace | None = None, y: Trace | None = None) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Figures of a metamaze experiment: pure functions from its results to charts."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from engine.studies.metamaze.published import archived_success, paper_figure
 from engine.studies.metamaze.results import Averaging, Point, Results, Success
 from engine.studies.metamaze.runs import Condition
 from engine.studies.metamaze.summary import full_label
-from engine.studies.words import listing
+from engine.words import listing
 from labsite.experiments.charts import Chart, Series, Trace, axes, band, curve, published, published_key
 
 PORTEGYS = "Portegys (archived)"
@@ -58,7 +59,7 @@ def overview(results: Results, averaging: Averaging) -> Chart:
         PASSED, "Learner", PERCENT | {"range": [0, 104]}, rows | {"showgrid": False, "zeroline": False}
     )
     layout |= {"annotations": headings, "barmode": "overlay"}
-    caption = _averages_caption(averaging, counts, "bar")
+    caption = _averages_caption(averaging, counts, "bar", traces)
     return Chart("overview", "All sizes together", caption, "overall", _with_key(traces), layout)
 
 
@@ -111,7 +112,7 @@ def comparison(results: Results, regime: Regime, doors: int, averaging: Averagin
     figure = paper_figure(regime, doors)
     title = f"{REGIMES[regime]}, {doors} door{'s' * (doors > 1)}" + (f" (Figure {figure})" if figure else "")
     x = {"tickvals": rooms, "range": [min(rooms) - span / 8, max(rooms) + span / 8]}
-    caption = _averages_caption(averaging, counts, "point") + " Click a point to see its trials."
+    caption = _averages_caption(averaging, counts, "point", traces) + " Click a point to see its trials."
     return Chart(
         f"{regime}-{doors}", title, caption, "success", _with_key(traces), axes("Rooms", PASSED, x, PERCENT)
     )
@@ -126,7 +127,14 @@ def by_length(results: Results, regime: Regime) -> Chart:
         f"Trials of all sizes, pooled by the length of their path. Lengths met in under {FEWEST_MAZES} mazes "
         f"are in the CSV only. {_bands_caption(lines.values())}"
     )
-    layout = axes("Rooms in the path", PASSED, {"tickformat": "d"}, PERCENT)
+    lengths = [point.at for points in lines.values() for point in points]
+    span = max(lengths, default=0) - min(lengths, default=0)
+    layout = axes(
+        "Rooms in the path",
+        PASSED,
+        {"tickformat": "d", "tick0": 0, "dtick": max(1, math.ceil(span / 12))},
+        PERCENT,
+    )
     return Chart(
         f"length-{regime}",
         f"{REGIMES[regime]}, by path length",
@@ -192,9 +200,12 @@ def _whiskers(values: Sequence[Success]) -> dict[str, Any]:
     }
 
 
+def _has_stars(traces: list[Trace]) -> bool:
+    return any(trace["marker"].get("symbol") == "star-open" for trace in traces)
+
+
 def _with_key(traces: list[Trace]) -> list[Trace]:
-    starred = any(trace["marker"].get("symbol") == "star-open" for trace in traces)
-    return [*traces, published_key(PORTEGYS) | {"showlegend": True}] if starred else traces
+    return [*traces, published_key(PORTEGYS) | {"showlegend": True}] if _has_stars(traces) else traces
 
 
 def _mazes(counts: Sequence[int]) -> str:
@@ -202,10 +213,10 @@ def _mazes(counts: Sequence[int]) -> str:
     return f"{fewest} to {most} mazes" if fewest < most else f"{most} maze{'s' * (most > 1)}"
 
 
-def _averages_caption(averaging: Averaging, counts: Sequence[int], mark: str) -> str:
+def _averages_caption(averaging: Averaging, counts: Sequence[int], mark: str, traces: list[Trace]) -> str:
     if not counts:
         return "Waiting for the first results."
-    pooled = "" if averaging == "pooled" else " Portegys' values are pooled."
+    pooled = " Portegys' values are pooled." if averaging != "pooled" and _has_stars(traces) else ""
     return f"{AVERAGES[averaging]}, {_mazes(counts)} a {mark}; whiskers are 95% confidence intervals.{pooled}"
 
 

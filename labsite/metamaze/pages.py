@@ -1,8 +1,8 @@
 """What the form and the experiment and run pages show of a metamaze study."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
-from itertools import groupby
 from statistics import fmean
 from typing import Any
 
@@ -16,11 +16,12 @@ from engine.metamaze.maze import Maze
 from engine.metamaze.regimes import REGIMES, Regime
 from engine.studies.configs import ConfigError
 from engine.studies.metamaze.config import MetamazeConfig
-from engine.studies.metamaze.results import Averaging, Results
+from engine.studies.metamaze.results import Averaging, Results, success
 from engine.studies.metamaze.runs import MAZES_PER_RUN, Condition, condition_of, mazes_key, size_of
-from engine.studies.metamaze.study import learner_group
+from engine.studies.metamaze.study import MetamazeStudy, learner_group
 from engine.studies.metamaze.summary import entry_room_remark, forgetting, full_label
 from engine.studies.statistics import Curve
+from engine.words import percent
 from labsite.experiments.charts import axes
 from labsite.experiments.scope import Scope
 from labsite.experiments.study_pages import StudyPages
@@ -47,21 +48,16 @@ def experiment_context(scope: Scope) -> dict[str, Any]:
         "per_maze": partial(_comparison, scope, results, regimes, "per-maze"),
         "learners": [(figures.series_of(results, name), LEARNERS[name].about) for name in config.learners],
         "entry_room": entry_room_remark(config),
-        "forgetting": forgetting(results),
+        "forgetting": forgetting(results, MetamazeStudy(config).samples(scope.rows)),
         "length_charts": [figures.by_length(results, regime) for regime in _context_first(regimes)],
         "curve_charts": [figures.learning_curves(results, regime) for regime in _context_first(regimes)],
         "size_rows": [(row, scope.url("run", mazes_key(row.size))) for row in results.size_rows()],
-        "imported": len(config.maze_files),
         "measures": [
             (full_label(config, name), regime, LEARNERS[name].measures[measure], mean)
             for name, regime in results.taught
             for measure, mean in results.measures(name, regime).items()
         ],
-        "run_notes": {
-            key: _note(list(of_run))
-            for condition, records in results.trainings.items()
-            for key, of_run in groupby(records, lambda record: condition.run_key(record.maze))
-        },
+        "run_notes": _run_notes(results),
     }
 
 
@@ -69,8 +65,12 @@ def _context_first(regimes: list[Regime]) -> list[Regime]:
     return sorted(regimes, key=lambda regime: regime != "context")
 
 
-def _note(records: list[Any]) -> str:
-    return f"{sum(each.correct for each in records) / sum(each.total for each in records):.0%} passed"
+def _run_notes(results: Results) -> dict[str, str]:
+    scores = defaultdict(list)
+    for condition, records in results.trainings.items():
+        for record in records:
+            scores[condition.run_key(record.maze)].append((record.correct, record.total))
+    return {key: f"{percent(success(own).success)}% passed" for key, own in scores.items()}
 
 
 def _comparison(
@@ -143,7 +143,7 @@ def _training_context(scope: Scope, results: Results, condition: Condition) -> d
         "learner": full_label(config, learner),
         "explanation": EXPLANATIONS[regime],
         "entry_room": entry_room_remark(config) if regime == "modular" else "",
-        "success": results.success(learner, regime) if records else None,
+        "passed": percent(results.success(learner, regime).success) if records else "",
         "grids": [trial_grid(scope, condition, record) for record in records],
         "failure": first_failure(scope, condition, records),
         "chart": figures.learning_curves(results, regime),
@@ -190,7 +190,7 @@ PAGES = StudyPages(
     | {str(regime): label for regime, label in REGIMES.items()}
     | {"original": "as in the original study"},
     curves=learning_curves,
-    curve_axes=axes("Training, in epochs, trials or rounds", "Percent of trials passed", {"type": "log"}),
+    curve_axes=axes("Training, in epochs, trials or rounds", "Percent of all trials passed", {"type": "log"}),
     form_extras="metamaze/upload.html",
     read_extras=read_uploads,
 )

@@ -46,4 +46,5 @@ def first_failure(scope: Scope, condition: Condition, records: list[TrainingReco
     links = [
         link for instance in trial_grid(scope, condition, record).instances for link in instance if link.total
     ]
-    return min(links, key=lambda link: link.correct / link.total).url
+    worst = min(links, key=lambda link: link.correct / link.total)
+    return f"{worst.url}?try=failed"  # A learner that draws its doors may pass it on another try.

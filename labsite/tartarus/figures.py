@@ -12,12 +12,22 @@ from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, agent
 from engine.studies.tartarus.teller import AGENTS
 from engine.tartarus.search.contest import JUDGED_ON
 from engine.tartarus.settings import AgentType
-from labsite.experiments.charts import Chart, Series, Trace, axes, band, curve, published, published_key
+from labsite.experiments.charts import (
+    MOST_POINTS,
+    Chart,
+    Series,
+    Trace,
+    axes,
+    band,
+    curve,
+    evenly_spaced,
+    published,
+    published_key,
+)
 
 SERIES = {agent: Series(about.label, number) for number, (agent, about) in enumerate(AGENTS.items())}
 TELLER = "Teller (from his prose)"
 POINTS = "Points a board"
-MOST_POINTS = 400
 
 
 class Measure(NamedTuple):
@@ -63,15 +73,14 @@ def _is_bred(config: TartarusConfig) -> bool:
 
 
 def drawn_generations(config: TartarusConfig) -> list[int]:
-    """All of them, or an even spread where there are more than a figure has room for."""
-    return sorted({*np.linspace(0, config.generations, MOST_POINTS).round().astype(int).tolist()})
+    return evenly_spaced(config.generations + 1)
 
 
 def mean_curves(config: TartarusConfig, curves: Mapping[AgentType, Curve], field: str) -> Chart:
     measure = MEASURES[field]
     bands, lines, counts = [], [], set()
     for agent, (x, mean, low, high, runs) in curves.items():
-        bands.append(band(SERIES[agent], x, np.maximum(low, 0), np.minimum(high, measure.ceiling)))
+        bands.append(band(SERIES[agent], x, low, np.minimum(high, measure.ceiling)))
         hover = "%{y} (%{customdata} runs)"
         lines.append(curve(SERIES[agent], x, mean, customdata=runs.tolist(), hovertemplate=hover))
         counts |= set(runs.tolist())
@@ -80,8 +89,9 @@ def mean_curves(config: TartarusConfig, curves: Mapping[AgentType, Curve], field
         held = f"{min(counts)} to {max(counts)}" if len(counts) > 1 else str(max(counts))
         caption += f" Lines are means over {held} run{'' if held == '1' else 's'} for each agent"
         caption += "; bands are 95% confidence intervals." if max(counts) >= 3 else "; bands need three."
-    if field == "best_fitness":
-        lines += _tellers_values(config, config.agents)
+    if field == "best_fitness" and (stars := _tellers_values(config, config.agents)):
+        lines += stars
+        caption += " Teller says only that Random stayed under its star." if "random" in config.agents else ""
     return _over_generations(config, field, caption, bands + lines)
 
 
@@ -132,8 +142,8 @@ def champion_scores(champions: Sequence[tuple[RunSpec, ChampionRecord]], href: s
     layout = axes("Fitness in its generation", "True score", {"rangemode": "tozero"})
     layout["shapes"] = [diagonal | {"line": {"color": "var(--muted)", "width": 1, "dash": "dot"}}]
     caption = (
-        f"One point for each finished run ({len(champions)}). Champions below the line were lucky in their "
-        "boards. Click one to open its program."
+        f"One point for each finished run ({len(champions)}). Champions below the line scored more on their "
+        "generation's boards than they truly do. Click one to open its program."
     )
     return Chart("champions", "The champions, retested", caption, "results", traces, layout)
 
@@ -142,9 +152,10 @@ def _tellers_values(config: TartarusConfig, agents: Iterable[AgentType]) -> list
     if not config.is_like_tellers():
         return []
     stars = [
-        published(SERIES[agent], [config.generations], [value], TELLER)
+        published(SERIES[agent], [config.generations], [his.value], TELLER)
+        | {"hovertemplate": f"{his}<extra>{SERIES[agent].label}, {TELLER}</extra>"}
         for agent in agents
-        if (value := AGENTS[agent].published)
+        if (his := AGENTS[agent].published)
     ]
     return [*stars, published_key(TELLER)]
 

@@ -1,11 +1,13 @@
 """What the experiment and run pages show of a Tartarus study."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from engine.studies.statistics import Curve
 from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, agent_of
 from engine.studies.tartarus.teller import AGENTS, memory_takeover
 from engine.tartarus.settings import AgentType
+from engine.words import figure
 from labsite.experiments.charts import axes
 from labsite.experiments.scope import Scope
 from labsite.experiments.study_pages import StudyPages
@@ -14,8 +16,8 @@ from labsite.tartarus.models import Totals
 
 
 def experiment_context(scope: Scope) -> dict[str, Any]:
-    config = scope.study.config
-    curves = _curves(scope)
+    config, top = scope.study.config, scope.study.scale.top
+    curves = _curves(scope, figures.drawn_generations(config))
     champions = list(scope.rows.of(ChampionRecord))
     lead, *others = (figures.mean_curves(config, curves[field], field) for field in figures.MEASURES)
     href = scope.url("individual", "KEY", config.generations).replace("/runs/KEY/", "/runs/{}/")
@@ -25,7 +27,7 @@ def experiment_context(scope: Scope) -> dict[str, Any]:
         "bred": (bred := any(map(config.is_bred, config.agents))),
         "takeover": list(memory_takeover(curves["memory_share"])) if bred else [],
         "agents": [(figures.SERIES[agent], AGENTS[agent].about) for agent in config.agents],
-        "run_notes": {run.key: f"true score {best.true_score:.2f}" for run, best in champions},
+        "run_notes": {run.key: f"true score {figure(best.true_score, top)}" for run, best in champions},
     }
 
 
@@ -43,12 +45,12 @@ def run_context(scope: Scope) -> dict[str, Any]:
     }
 
 
-def _curves(scope: Scope) -> dict[str, dict[AgentType, Curve]]:
+def _curves(scope: Scope, generations: Sequence[int]) -> dict[str, dict[AgentType, Curve]]:
     """By field, then by agent."""
     stored = Totals.objects.filter(experiment=scope.experiment, condition=scope.condition)
-    totals, drawn = {each.agent: each for each in stored}, figures.drawn_generations(scope.study.config)
+    totals = {each.agent: each for each in stored}
     return {
-        field: {agent: totals[agent].curve(field, drawn) for agent in AGENTS if agent in totals}
+        field: {agent: totals[agent].curve(field, generations) for agent in AGENTS if agent in totals}
         for field in figures.MEASURES
     }
 
@@ -58,6 +60,6 @@ PAGES = StudyPages(
     run_context,
     choice_labels={agent: about.label for agent, about in AGENTS.items()}
     | {"generational": "Generational GP", "annealing": "Annealing", "all": "All", "half": "Half"},
-    curves=lambda scope: _curves(scope)["best_fitness"],
+    curves=lambda scope: _curves(scope, range(scope.study.config.generations + 1))["best_fitness"],
     curve_axes=axes("Generation", "Best fitness"),
 )

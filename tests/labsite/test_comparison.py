@@ -2,6 +2,7 @@ import csv
 
 import plotly.io
 
+from engine.metamaze.files import read_mazes
 from engine.studies.configs import make_study
 from labsite.experiments import lifecycle, turns
 from tests.labsite.conftest import TINY, TINY_MAZES, body, work
@@ -34,7 +35,9 @@ def test_failed_and_unfinished_runs_are_counted(finished, owner, signed_in):
     broken = lifecycle.launch(owner, "<i>Broken</i>", make_study(TINY))
     turns.store_failure(turns.claim_next(), "Test")
     page = compare(signed_in, finished, broken)
-    counts = [(len(e.sample.values), e.failed, e.unfinished) for e in page.context["comparison"].chosen]
+    counts = [
+        (len(e.sample.values), e.failed, e.unfinished) for e in page.context["comparison"].choice.groups
+    ]
     assert counts == [(2, 0, 0), (2, 0, 0), (0, 1, 1), (0, 0, 2)]
     assert "1 failed, 1 unfinished" in page.text
     for chart in page.context["comparison"].charts():
@@ -46,7 +49,7 @@ def test_groups_are_paired_only_where_they_share_mazes(owner, signed_in):
     experiments = [lifecycle.launch(owner, "Mazes", make_study(config)) for config in configs]
     work()
     comparison = compare(signed_in, *experiments).context["comparison"]
-    assert [line.difference.pairs for line in comparison.lines[1:]] == [6, 6, 6, 0, 0]
+    assert [line.difference.contrast.sizes for line in comparison.lines[1:]] == [(6,)] * 3 + [(6, 6)] * 2
     assert len(set(comparison.names.values())) == 6
     assert all(plotly.io.from_json(chart.as_json()).data for chart in comparison.charts())
 
@@ -70,3 +73,94 @@ def test_the_csv_keeps_names_as_text_and_negative_numbers_as_numbers(finished, o
 def test_different_studies_are_not_compared(queued, owner, signed_in):
     mazes = lifecycle.launch(owner, "Mazes", make_study(TINY_MAZES))
     assert "different studies" in compare(signed_in, queued, mazes).text
+
+
+def table_of(client, path, **query):
+    return list(csv.DictReader(body(client.get(path, query)).decode("utf-8-sig").splitlines()))
+
+
+def test_a_large_sweep_opens_on_every_group_and_tests_like_with_like(owner, signed_in):
+    every = {
+        "agents": "reactive,random,memory,memory-adf",
+        "boards": "4,8",
+        "elites": "0,1",
+        "generations": 1,
+    }
+    sweep = lifecycle.launch(owner, "Sweep", make_study(TINY | every))
+    work()
+    path = f"{sweep.get_absolute_url()}compare/"
+
+    def tested(**query):
+        return {row["group"]: row["reference"] for row in table_of(signed_in, path, table="tests", **query)}
+
+    assert len(usual := tested()) == 16
+    assert usual["elites = 1, boards = 8 · Memory"] == "elites = 1, boards = 4 · Memory"
+    assert (
+        tested(reference="Agent=Random")["elites = 1, boards = 8 · Memory"]
+        == "elites = 1, boards = 8 · Random"
+    )
+    memory = [f"{sweep.pk}.{condition}.memory" for condition in (2, 3)]
+    for unticked in (f"{sweep.pk}.1.reactive", "Agent=Random"):
+        assert list(tested(group=memory, reference=unticked).values()) == [
+            "",
+            "elites = 1, boards = 4 · Memory",
+        ]
+
+
+def test_another_board_is_named_and_another_top_score_is_not_tested(finished, owner, signed_in):
+    large, short = (
+        lifecycle.launch(owner, name, make_study(TINY | own))
+        for name, own in (("Large", {"board_size": 10}), ("Short", {"steps": 9}))
+    )
+    work()
+    comparison = compare(signed_in, finished, large).context["comparison"]
+    assert comparison.finding().startswith(
+        "These groups had different tasks: 6×6 squares, 6 boxes and 80 steps; and 10×10 squares, 22 boxes "
+        "and 222 steps. Scores out of 10 and 26 are not tested against each other."
+    )
+    assert [line.difference is None for line in comparison.lines] == [True, False, True, True]
+    assert "6 boxes and 9 steps. " in compare(signed_in, finished, short).context["comparison"].finding()
+
+
+def test_the_curves_table_is_whole_though_its_figure_is_thinned(owner, signed_in):
+    long = lifecycle.launch(
+        owner,
+        "Long",
+        make_study(TINY | {"agents": "reactive", "replicates": 1, "generations": 450, "steps": 2}),
+    )
+    work()
+    path = f"{long.get_absolute_url()}compare/"
+    assert [int(row["x"]) for row in table_of(signed_in, path, table="curves")] == list(range(451))
+    assert len(signed_in.get(path).context["comparison"].charts()[1].traces[-1]["x"]) == 400
+
+
+def test_exported_mazes_are_paired_with_their_originals(owner, signed_in):
+    found = lifecycle.launch(owner, "Found", make_study(TINY_MAZES))
+    work()
+    mazes = read_mazes(body(signed_in.get(f"{found.get_absolute_url()}runs/mazes-d3-r5/mazes.json")).decode())
+    again = lifecycle.launch(owner, "Again", make_study(TINY_MAZES | {"maze_files": mazes[:4]}))
+    work()
+    row = table_of(signed_in, "/experiments/compare/", experiment=[found.pk, again.pk], table="tests")[2]
+    assert (row["pairs"], row["verdict"]) == ("4", "the same")
+
+
+def test_the_records_keep_published_figures_out_of_the_true_scores(finished, member, signed_in):
+    lifecycle.launch(member, "Hers", make_study(TINY))
+    work()
+    page = signed_in.get("/records/")
+    published = [
+        each for table in page.context["tables"].values() for each in table if each.source == "published"
+    ]
+    assert [each.score for each in published] == [9.8395, None, None]
+    for words in (
+        "9.84, on 74,760",
+        "256 sampled",
+        "9.9856",
+        "9.9942",
+        "7.58",
+        "8.27",
+        "By Zoë",
+        "everyone in",
+    ):
+        assert words in page.text
+    assert "Your own" not in page.text

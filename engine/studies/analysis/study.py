@@ -171,7 +171,7 @@ class AnalysisStudy(Study[AnalysisConfig]):
             yield f"{each.name}.{suffix(each.text)}", as_written(each.text)
 
     def summary(self, rows: Rows) -> Summary:
-        return summarise(rows)
+        return summarise(rows, self.config.boards)
 
     @classmethod
     def warm_up(cls) -> None:

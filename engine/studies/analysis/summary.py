@@ -4,13 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from engine.studies.comparing import Judgement, Verdict, judge
+from engine.studies.permutation import ShiftTest
 from engine.studies.study import RecordT, Rows, Summary
-from engine.studies.words import listing
 from engine.tartarus.inside.damage import DamageRecord, part_name
 from engine.tartarus.inside.facts import FACTS
 from engine.tartarus.inside.mental_models import WHOLE, ModelRecord
+from engine.tartarus.scoring import NORMAL_95
+from engine.words import counted, listing
 
 NOTABLE_LOSS = 0.05  # Points a board.
+HARMS = {"noise": "reads as noise", "zero": "is stuck at zero"}
 
 
 class ScoreRecord(NamedTuple):
@@ -29,12 +33,17 @@ def by_run(rows: Rows, kind: type[RecordT]) -> dict[str, list[RecordT]]:
     return found
 
 
-def needed(damage: Sequence[DamageRecord], part: str) -> list[DamageRecord]:
-    """The parts whose noise clearly costs points, the worst first."""
-    noisy = (each for each in damage if (each.part, each.harm) == (part, "noise"))
-    return sorted(
-        (each for each in noisy if each.loss > max(each.margin, NOTABLE_LOSS)), key=lambda each: -each.loss
-    )
+def losses(damage: Sequence[DamageRecord], boards: int) -> list[Judgement]:
+    """Of each kind of damage to one agent, judged together. The boards are many, so the test is Student's."""
+    return judge([ShiftTest(each.loss, each.margin / NORMAL_95, boards - 1) for each in damage])
+
+
+def needed(damage: Sequence[DamageRecord], boards: int) -> dict[str, list[DamageRecord]]:
+    """The cells and sensors that clearly cost points under either harm, each with its worse one."""
+    judged = zip(damage, losses(damage, boards), strict=True)
+    clear = [each for each, loss in judged if loss.verdict == Verdict.HIGHER and each.loss > NOTABLE_LOSS]
+    worst = {(each.part, each.number): each for each in sorted(clear, key=lambda each: each.loss)}
+    return {part: [each for each in worst.values() if each.part == part] for part in ("cell", "sensor")}
 
 
 def modelled(models: Sequence[ModelRecord]) -> list[ModelRecord]:
@@ -44,15 +53,25 @@ def modelled(models: Sequence[ModelRecord]) -> list[ModelRecord]:
     )
 
 
-def damage_finding(damage: Sequence[DamageRecord], is_program: bool) -> str:
-    cells, sensors = needed(damage, "cell"), needed(damage, "sensor")
+def damage_finding(damage: Sequence[DamageRecord], boards: int, is_program: bool) -> str:
+    cells, sensors = needed(damage, boards).values()
     if not (cells or sensors):
-        return "No single part costs it points when it turns to noise."
-    worst = max(cells + sensors, key=lambda each: each.loss)
-    memory = f"{len(cells) or 'no'} memory cell{'s' * (len(cells) != 1)}" if is_program else "its state"
-    parts = [memory] * (is_program or bool(cells)) + [f"{len(sensors)} of its 8 sensors"]
-    name = part_name(worst.part, worst.number, is_program)
-    return f"It relies on {listing(parts)}. Noise in {name} costs most: {worst.loss:.2f} points a board."
+        return f"No single part clearly costs it over {NOTABLE_LOSS} points, as noise or stuck at zero."
+    parts = [f"{len(sensors) or 'none'} of its 8 sensors"]
+    if is_program:
+        parts.insert(0, counted(len(cells), "memory cell") if cells else "no memory cell")
+    elif cells:
+        parts.insert(0, "its state")
+    most = max(each.loss for each in cells + sensors)
+    worst = [
+        f"{part_name(each.part, each.number, is_program)} {HARMS[each.harm]}"
+        for each in damage
+        if each.loss == most
+    ]
+    return (
+        f"It clearly relies on {listing(parts)}. "
+        f"The largest loss measured is {most:.2f} points a board, when {listing(worst, 'or', most=4)}."
+    )
 
 
 def model_finding(models: Sequence[ModelRecord]) -> str:
@@ -63,31 +82,36 @@ def model_finding(models: Sequence[ModelRecord]) -> str:
     return f"Beyond its sensors, its memory tells of {count}, above all {listing(shares)}."
 
 
-def summarise(rows: Rows) -> Summary:
-    scores, damage, models = list(rows.of(ScoreRecord)), by_run(rows, DamageRecord), by_run(rows, ModelRecord)
+def summarise(rows: Rows, boards: int) -> Summary:
+    """Of the agents whose analysis is complete."""
+    damage, models = by_run(rows, DamageRecord), by_run(rows, ModelRecord)
+    scores = [
+        (run, score)
+        for run, score in rows.of(ScoreRecord)
+        if {it.fact for it in models[run.key]} == set(FACTS)
+    ]
+    parts = {run.key: needed(damage[run.key], boards) for run, _ in scores}
     lines = [
         (
             run.key,
-            f"{score.true_score:.2f}",
-            str(len(needed(damage[run.key], "cell"))),
-            str(len(needed(damage[run.key], "sensor"))),
+            f"{score.true_score:.4f}" if not score.true_score_margin else f"{score.true_score:.2f}",
+            *(str(len(each)) for each in parts[run.key].values()),
             str(len(modelled(models[run.key]))),
         )
         for run, score in scores
     ]
-    if not any(models.values()):
-        finding = "The analysis is under way."
+    if not scores:
+        finding = "No agent's analysis has finished yet."
     elif len(scores) == 1:
         run = scores[0][0]
-        relies = damage_finding(damage[run.key], run.labels["agent"] != "controller")
-        finding = f"{relies} {model_finding(models[run.key])}"
+        relies = damage_finding(damage[run.key], boards, run.labels["agent"] != "controller")
+        finding = f"{run.key}: {relies} {model_finding(models[run.key])}"
     else:
-        relying = [run.key for run, _ in scores if needed(damage[run.key], "cell")]
+        relying = [key for key, own in parts.items() if own["cell"]]
         modelling = sum(any(each.fact != "action" for each in modelled(models[key])) for key in relying)
-        finding = (
-            f"{len(relying)} of {len(scores)} agents lose points when a memory cell turns to noise. "
-            f"In {modelling} of those, memory tells of a hidden fact other than the last action."
-        )
+        finding = f"{len(relying)} of {len(scores)} agents clearly lose points when their memory is damaged."
+        if relying:
+            finding += f" In {modelling} of those, memory tells of a hidden fact other than the last action."
     return Summary(
         finding, [], ("Agent", "True score", "Cells needed", "Sensors needed", "Facts known"), lines
     )

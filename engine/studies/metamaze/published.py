@@ -1,5 +1,7 @@
 """Thomas Portegys' figures: averages from the paper, and from the archive at github.com/portegys/Mona."""
 
+from statistics import fmean
+
 from engine.metamaze.regimes import Regime
 from engine.studies.metamaze.config import Size
 
@@ -30,13 +32,22 @@ ARCHIVE_LENGTHS = dict(zip(SIZES, (3.96, 6.29, 7.03, 3.64, 5.66, 6.36), strict=T
 
 
 def archived_success(learner: str, regime: Regime, sizes: list[Size]) -> float | None:
-    """The author's figure for one of his sizes, or for all six together."""
-    figures = _SUCCESS.get((learner, regime))
-    if figures and sizes == SIZES:
-        return float(figures[-1])
-    return (
-        float(figures[SIZES.index(sizes[0])]) if figures and len(sizes) == 1 and sizes[0] in SIZES else None
-    )
+    """The author's figure over these sizes, if they are all his."""
+    if not (figures := _SUCCESS.get((learner, regime))) or not sizes or not set(sizes) <= set(SIZES):
+        return None
+    return float(figures[-1]) if sizes == SIZES else pooled_archive(learner, regime, sizes)
+
+
+def pooled_archive(learner: str, regime: Regime, sizes: list[Size]) -> float:
+    """Sizes count by their trials: for networks one a path and door, for the others a set number."""
+
+    def trials(size: Size) -> float:
+        if learner in ("elman", "lstm"):
+            return ARCHIVE_PATHS[size] * (1 if regime == "plain" else size.doors)
+        return 16 if (learner, regime, size) == ("qlearning", "plain", SIZES[-1]) else 50
+
+    figures = [_SUCCESS[learner, regime][SIZES.index(size)] for size in sizes]
+    return round(fmean(figures, list(map(trials, sizes))), 1)
 
 
 def paper_figure(regime: Regime, doors: int) -> int | None:

@@ -8,6 +8,7 @@ from engine.learners.registry import LEARNERS
 from engine.metamaze.files import write_mazes
 from engine.metamaze.regimes import Regime
 from engine.state import State
+from engine.studies.comparing import samples
 from engine.studies.metamaze.config import MetamazeConfig, Size
 from engine.studies.metamaze.planning import discovery_of, plan_runs
 from engine.studies.metamaze.published import archived_success
@@ -21,8 +22,9 @@ from engine.studies.metamaze.runs import (
     condition_of,
     size_of,
 )
-from engine.studies.metamaze.summary import summarise
-from engine.studies.study import Cell, Group, Rows, RunSpec, Study, Summary, Table, Work
+from engine.studies.metamaze.summary import Samples, summarise
+from engine.studies.study import Cell, Group, Rows, RunSpec, Scale, Study, Summary, Table, Work
+from engine.words import listing
 
 Lines = Iterable[Sequence[Cell]]
 _WHO = ("learner", "variant", "regime")
@@ -31,7 +33,7 @@ _WHO = ("learner", "variant", "regime")
 class MetamazeStudy(Study[MetamazeConfig]):
     config_type = MetamazeConfig
     title = "Metamazes"
-    measure = "Percent of trials passed"
+    measure = "Percent passed in a maze"
 
     def runs(self) -> list[RunSpec]:
         return plan_runs(self.config)
@@ -45,6 +47,20 @@ class MetamazeStudy(Study[MetamazeConfig]):
 
     def group_of(self, run: RunSpec) -> Group | None:
         return learner_group(*condition_of(run)[:2]) if run.needs else None
+
+    @property
+    def scale(self) -> Scale:
+        sizes = self.config.sizes
+        doors, rooms = (
+            listing([str(n) for n in sorted(set(counts))], "or") for counts in zip(*sizes, strict=True)
+        )
+        origin = "imported" if self.config.maze_files else "discovered"
+        return Scale(100, "maze", is_paired=True, task=f"{origin} mazes of {rooms} rooms with {doors} doors")
+
+    def samples(self, rows: Rows) -> Samples:
+        found = {sample.group.key: sample for sample in samples(self, rows)}
+        taught = ((learner, regime) for learner in self.config.learners for regime in self.config.regimes)
+        return {each: found[key] for each in taught if (key := learner_group(*each).key) in found}
 
     def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:
         """One for each maze, named by its content, so that experiments on the same mazes are paired."""
@@ -128,7 +144,7 @@ class MetamazeStudy(Study[MetamazeConfig]):
             yield "mazes.json", write_mazes(mazes)
 
     def summary(self, rows: Rows) -> Summary:
-        return summarise(Results(self.config, rows))
+        return summarise(Results(self.config, rows), self.samples(rows))
 
     @classmethod
     def kernel_modules(cls) -> list[str]:
@@ -147,7 +163,9 @@ def _averages(results: Results, learner: str, regime: Regime, size: Size | None)
 
 
 def learner_group(learner: str, regime: str) -> Group:
-    return Group(f"{learner}-{regime}", f"{LEARNERS[learner].label}, {regime}", list(LEARNERS).index(learner))
+    label = LEARNERS[learner].label
+    parts = ("Learner", label), ("Regime", regime)
+    return Group(f"{learner}-{regime}", f"{label}, {regime}", list(LEARNERS).index(learner), parts)
 
 
 def _point_lines(who: Sequence[str], points: Iterable[Point]) -> Lines:

@@ -4,14 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from engine.seeds import derive_seed
 from engine.state import State
-from engine.studies.study import Cell, Group, Rows, RunSpec, Study, Summary, Table
+from engine.studies.study import Cell, Group, Rows, RunSpec, Scale, Study, Summary, Table
 from engine.studies.tartarus.config import TartarusConfig
 from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, SearchWork, agent_of
-from engine.studies.tartarus.teller import AGENTS, summarise
+from engine.studies.tartarus.teller import AGENTS, GROUPS, summarise
 from engine.tartarus.files import load_agent, suffix, write_agent
+from engine.tartarus.scoring import most_points
 from engine.tartarus.settings import AgentType, AnnealingSettings, ControllerSettings
+from engine.words import counted, listing
 
-GROUPS = {agent: Group(agent, about.label, number) for number, (agent, about) in enumerate(AGENTS.items())}
+# No agent's true score is higher: 288 of the 297,040 standard starts cannot pass 4 points.
+STANDARD_BOUND = 10 - 288 * 6 / 297_040
 
 
 class TartarusStudy(Study[TartarusConfig]):
@@ -21,7 +24,6 @@ class TartarusStudy(Study[TartarusConfig]):
     sweep_caveats = {
         "memory_size": "M is also the range of every value, and sets how outputs map to actions, "
         "so a sweep of M changes the language as well as the amount of memory.",
-        "board_size": "Larger boards hold more boxes, so their scores are not on one scale.",
     }
     closing_records = (ChampionRecord,)
 
@@ -52,8 +54,25 @@ class TartarusStudy(Study[TartarusConfig]):
     def group_of(self, run: RunSpec) -> Group:
         return GROUPS[agent_of(run)]
 
-    def outcomes(self, rows: Rows) -> Iterator[tuple[Group, None, float]]:
-        return ((self.group_of(run), None, best.true_score) for run, best in rows.of(ChampionRecord))
+    @property
+    def scale(self) -> Scale:
+        """Runs with the same seed are not paired: a search soon forgets how it began."""
+        world = self.config
+        parts = [
+            f"{world.board_size}×{world.board_size} squares",
+            f"{world.box_count} box{'' if world.box_count == 1 else 'es'}",
+            counted(world.step_count, "step"),
+            *(["blocks allowed"] if world.allow_blocks else []),
+            *(["starts on the rim"] if world.rim_starts else []),
+        ]
+        return Scale(
+            most_points(world),
+            task=listing(parts),
+            bound=STANDARD_BOUND if world.has_standard_world() else None,
+        )
+
+    def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:
+        return ((self.group_of(run), str(run.seed), best.true_score) for run, best in rows.of(ChampionRecord))
 
     def tables(self) -> Mapping[str, Table]:
         identity = ("agent", "replicate", "seed")
@@ -83,7 +102,7 @@ class TartarusStudy(Study[TartarusConfig]):
         champions: dict[AgentType, list[ChampionRecord]] = {}
         for run, champion in rows.of(ChampionRecord):
             champions.setdefault(agent_of(run), []).append(champion)
-        return summarise(champions, self.config.is_like_tellers())
+        return summarise(champions, self.scale, self.config.is_like_tellers())
 
     @classmethod
     def warm_up(cls) -> None:

@@ -1,68 +1,91 @@
 """What Teller reported, and how a set of champions compares with it."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.studies.statistics import Curve, Estimate, estimate
-from engine.studies.study import Summary
+from engine.studies.comparing import Contrast, Verdict, compare
+from engine.studies.findings import confidence, finding, relation, span
+from engine.studies.statistics import Curve, estimate
+from engine.studies.study import Group, Scale, Summary
 from engine.studies.tartarus.runs import ChampionRecord
 from engine.tartarus.settings import AgentType
+from engine.words import figure
+
+
+class Published(NamedTuple):
+    """A best fitness of Teller's. The paper's figure is lost from our copy, so these come from its prose."""
+
+    value: float
+    is_ceiling: bool = False
+
+    def __str__(self) -> str:
+        return f"{'under' if self.is_ceiling else 'about'} {self.value:g}"
 
 
 class Agent(NamedTuple):
     label: str
     about: str
-    published: float | None
+    published: Published | None
 
 
-# The paper's figure is lost from our copy. Its prose gives "about half a point" for the reactive agent,
-# "almost twice" that but under one point for the random agent, and factors of 6 and 8.5 for the others.
+# He gives "about half a point" for the reactive agent, "almost twice" that but under one point for the random
+# agent, and factors of 6 and 8.5 for the others.
 AGENTS: dict[AgentType, Agent] = {
-    "reactive": Agent("Reactive", "Sees its eight neighbouring squares and remembers nothing.", 0.5),
-    "random": Agent("Random", "Remembers nothing either, but can throw dice to get unstuck.", 0.95),
-    "memory": Agent("Memory", "Can read and write a row of memory cells.", 3.0),
-    "memory-adf": Agent("Memory + ADF", "Has memory, and evolves a subroutine of its own as well.", 4.25),
+    "reactive": Agent(
+        "Reactive", "Sees its eight neighbouring squares and remembers nothing.", Published(0.5)
+    ),
+    "random": Agent(
+        "Random",
+        "Remembers nothing either, but can throw dice to get unstuck.",
+        Published(1, is_ceiling=True),
+    ),
+    "memory": Agent("Memory", "Can read and write a row of memory cells.", Published(3)),
+    "memory-adf": Agent(
+        "Memory + ADF", "Has memory, and evolves a subroutine of its own as well.", Published(4.25)
+    ),
     "controller": Agent(
         "Controller", "A table from its state and view to an action and the next state.", None
     ),
 }
-CLOSE_TO_PUBLISHED = 0.2  # Values read from prose are no more exact than this share.
+GROUPS = {
+    agent: Group(agent, about.label, number, (("Agent", about.label),))
+    for number, (agent, about) in enumerate(AGENTS.items())
+}
+# The pairs that the paper speaks of, its main claim first.
+CLAIMS: dict[tuple[AgentType, AgentType], str] = {
+    ("memory", "reactive"): "Teller found that memory beats reaction sixfold in best fitness",
+    ("memory", "random"): "Teller found that memory beats dice about threefold in best fitness",
+    ("memory-adf", "memory"): "Teller found that the ADF raises best fitness about 1.4-fold",
+}
+Champions = Mapping[AgentType, Sequence[ChampionRecord]]
 
 
-def summarise(champions: Mapping[AgentType, Sequence[ChampionRecord]], like_tellers: bool) -> Summary:
-    agents = [agent for agent in AGENTS if agent in champions]
-    true = {agent: estimate([best.true_score for best in champions[agent]]) for agent in agents}
-    fitness = {agent: estimate([best.best_fitness for best in champions[agent]]) for agent in agents}
-    columns = (
-        "Agent",
-        "Runs",
-        "True score",
-        "Best fitness",
-        "Teller's best fitness",
-        "Nodes or states" if "controller" in agents else "Nodes",
-    )
+def summarise(champions: Champions, scale: Scale, like_tellers: bool) -> Summary:
+    champions = {agent: champions[agent] for agent in AGENTS if agent in champions}
+    true = {agent: [best.true_score for best in own] for agent, own in champions.items()}
+    sizes = "Nodes or states" if "controller" in champions else "Nodes"
+    columns = "Agent", "Runs", "True score", "Best fitness", "Teller's best fitness", sizes
     rows = [
         (
             AGENTS[agent].label,
-            str(len(champions[agent])),
-            str(true[agent]),
-            str(fitness[agent]),
-            f"about {published:g}" if (published := AGENTS[agent].published) else "–",
-            f"{fmean(best.size for best in champions[agent]):.0f}",
+            f"{len(own):,}",
+            str(estimate(true[agent], 0, scale.top)),
+            str(estimate([best.best_fitness for best in own], 0, scale.most)),
+            str(AGENTS[agent].published or "–"),
+            f"{fmean(best.size for best in own):.0f}",
         )
-        for agent in agents
+        for agent, own in champions.items()
     ]
-    if not agents:
+    if not champions:
         return Summary("No run has finished yet.", [], columns, rows)
-    remarks = [*_differences(fitness)] if like_tellers else [_OTHER_SETTINGS]
+    headline, *claims = _claims(true, champions, scale)
+    beside = _beside_teller(champions, scale) if like_tellers else [_OTHER_SETTINGS]
     return Summary(
-        _finding(true),
-        [*remarks, *_luck_effect(true), *_adf_effect(true), *_training(champions.get("controller", []))],
-        columns,
-        rows,
+        headline, [*claims, *beside, *_training(champions.get("controller", []), scale)], columns, rows
     )
 
 
@@ -72,70 +95,72 @@ _OTHER_SETTINGS = (
 )
 
 
-def _finding(true: Mapping[AgentType, Estimate]) -> str:
-    leader = max(true, key=lambda agent: true[agent].mean)
-    if "memory" in true and "reactive" in true and true["reactive"].mean > 0:
-        memory, reactive = true["memory"].mean, true["reactive"].mean
-        return (
-            f"Agents with memory scored {memory:.2f} points a board, "
-            f"{memory / reactive:.1f} times the {reactive:.2f} of agents that only react."
+def _claims(true: Mapping[AgentType, Sequence[float]], champions: Champions, scale: Scale) -> Iterator[str]:
+    """The headline, on the paper's main claim or else the best and the runner-up; then each claim."""
+    first, *others = sorted(true, key=lambda agent: -fmean(true[agent]))
+    if not others:
+        runs = len(true[first])
+        over = f"on average over {runs:,} runs" if runs > 1 else "in one run"
+        score = figure(fmean(true[first]), 0, scale.top)
+        yield f"{AGENTS[first].label} scores {score} points a board, {over}."
+        return
+    claimed = [pair for pair in CLAIMS if set(pair) <= set(true)]
+    is_main = next(iter(CLAIMS)) in claimed
+    leaders = next((pair for pair in claimed if set(pair) == {first, others[0]}), (first, others[0]))
+    pairs = claimed if is_main else list(dict.fromkeys([leaders, *claimed]))
+    contrasts = [Contrast.apart(true[ours], true[theirs], scale) for ours, theirs in pairs]
+    differences = compare(contrasts, 0 if is_main else math.comb(len(true), 2))
+    said = {
+        pair: finding(AGENTS[pair[0]].label, AGENTS[pair[1]].label, difference)
+        for pair, difference in zip(pairs, differences, strict=True)
+    }
+    if is_main and differences[0].verdict == Verdict.HIGHER and (base := fmean(true["reactive"])):
+        times = figure(fmean(true["memory"]) / base, 1, digits=1)
+        yield f"{said[pairs[0]]} That is {times} times the true score."
+    else:
+        yield said[pairs[0]]
+    for pair in claimed:
+        ours, theirs = (fmean(best.best_fitness for best in champions[agent]) for agent in pair)
+        ratio = f"; here that ratio is {figure(ours / theirs, 1, digits=1)}" if theirs else ""
+        yield f"{CLAIMS[pair]}{ratio}." + (f" True scores: {said[pair]}" if pair != pairs[0] else "")
+
+
+def _beside_teller(champions: Champions, scale: Scale) -> Iterator[str]:
+    known = {agent: published for agent in champions if (published := AGENTS[agent].published)}
+    contrasts = [
+        Contrast.with_figure([best.best_fitness for best in champions[agent]], published.value, scale)
+        for agent, published in known.items()
+    ]
+    for (agent, published), difference in zip(known.items(), compare(contrasts), strict=True):
+        ours = figure(float(difference.contrast.ours.mean()), published.value)
+        gap = (
+            f" ({confidence(difference)} interval of the gap: {span(difference)})"
+            if difference.interval
+            else ""
         )
-    lead = "scored" if len(true) == 1 else "scored highest:"
-    return f"{AGENTS[leader].label} agents {lead} {true[leader].mean:.2f} points a board."
+        yield (
+            f"{AGENTS[agent].label}: Teller's best fitness is {published}. "
+            f"Against {published.value:g}, ours is {ours}, {relation(difference)}{gap}."
+        )
 
 
-def _differences(fitness: Mapping[AgentType, Estimate]) -> Iterator[str]:
-    for agent, ours in fitness.items():
-        label, _, published = AGENTS[agent]
-        if published is None:
-            continue
-        if abs(ours.mean - published) <= CLOSE_TO_PUBLISHED * published:
-            verdict = "close to"
-        else:
-            verdict = "above" if ours.mean > published else "below"
-            if ours.margin is None or abs(ours.mean - published) <= ours.margin:
-                verdict += " (though not clearly)"
-        yield f"{label} agents reached a best fitness of {ours.mean:.2f}, {verdict} Teller's {published:g}."
-
-
-def _training(controllers: Sequence[ChampionRecord]) -> Iterator[str]:
+def _training(controllers: Sequence[ChampionRecord], scale: Scale) -> Iterator[str]:
     if held_out := [best.held_out_score for best in controllers if best.held_out_score is not None]:
-        yield f"Controllers were trained on half of the layouts, and score {estimate(held_out)} on the rest."
+        score = estimate(held_out, 0, scale.most)
+        yield f"Controllers were trained on half of the layouts, and score {score} on the rest."
     elif controllers:
         yield "Controllers were trained on the very starts that they are scored on."
 
 
-def _luck_effect(true: Mapping[AgentType, Estimate]) -> Iterator[str]:
-    if "memory" in true and "random" in true and true["random"].mean > 0:
-        ratio = true["memory"].mean / true["random"].mean
-        yield (
-            "In the paper, memory beats dice about threefold. "
-            f"Here memory agents' true score is {ratio:.1f} times the random agents'."
-        )
-
-
-def _adf_effect(true: Mapping[AgentType, Estimate]) -> Iterator[str]:
-    if "memory" not in true or "memory-adf" not in true:
-        return
-    plain, adf = true["memory"], true["memory-adf"]
-    if plain.margin is None or adf.margin is None:
-        return
-    gain = adf.mean - plain.mean
-    if abs(gain) <= (plain.margin**2 + adf.margin**2) ** 0.5:
-        verdict = "made no clear difference"
-    else:
-        verdict = "helped" if gain > 0 else "hurt"
-    yield f"Teller found the ADF very useful. Here it {verdict} ({gain:+.2f} in true score)."
-
-
 def memory_takeover(shares: Mapping[AgentType, Curve]) -> Iterator[str]:
-    """Test the claim that memory users take over, on curves of the share that uses memory."""
+    """The claim that memory users take over, beside the mean share of the population that uses memory."""
     for agent, (generations, share, *_) in shares.items():
-        if agent not in ("memory", "memory-adf"):
+        if agent not in ("memory", "memory-adf") or not len(share):
             continue
-        course = f"{share[0]:.0%} used memory at first and {share[-1]:.0%} in generation {generations[-1]}"
+        first, last = (figure(100 * each, 0, 50, 100, digits=0) for each in (share[0], share[-1]))
+        course = f"on average, {first}% used memory at first and {last}% in generation {generations[-1]}"
         if share[-1] > 0.5:
             since = generations[np.flatnonzero(share <= 0.5).max(initial=-1) + 1]
             yield f"{AGENTS[agent].label}: {course}; they were the majority from generation {since} on."
         else:
-            yield f"{AGENTS[agent].label}: {course}, so they have not taken over."
+            yield f"{AGENTS[agent].label}: {course}, which is no majority."

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -35,8 +37,8 @@ def test_it_learns_to_keep_the_door_and_its_replay_names_the_cell():
     learner = ProgramLearner(ProgramSettings())
     state = learner.train(TASK, 1).state
     assert all(learner.test(state, TASK, 1).correct)
-    holders = learner.replay(state, TASK, 0, 1)[-1].detail["holders"]
-    assert len(set(zip(*holders.values(), strict=True))) == TASK.doors
+    first = learner.replay(state, TASK, 0, 1)[0].detail
+    assert re.match(r"Cells? [\d, and]+ (holds|each hold) the door|.* several do together", first["about"])
 
 
 def test_it_runs_only_when_chosen_and_needs_room_for_every_mark():

@@ -13,6 +13,7 @@ from engine.gp.edits import ROOM_TO_GROW, make_candidates, make_palette
 from engine.gp.language import RANDOM, READ, WRITE, Population, Program
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
+from engine.studies.presets import PRESETS
 from engine.studies.slices import do_slice
 from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord
 from engine.tartarus.agents import INTERFACE, actions_by_output, read_program, write_program
@@ -156,5 +157,6 @@ def test_an_examples_config_makes_it_again(name, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("preset", TABLES)
 def test_the_guides_tables_are_what_the_presets_give(preset, tmp_path):
-    assert lab_command("run", "--preset", preset, "--out", tmp_path).returncode == 0
+    source = ["--preset", preset] if preset in PRESETS else [FOLDER / f"{preset}.toml"]
+    assert lab_command("run", *source, "--out", tmp_path).returncode == 0
     assert (tmp_path / TABLES[preset]).read_text() == (FOLDER / f"{preset}-{TABLES[preset]}").read_text()

@@ -1,0 +1,37 @@
+"""Lists, counts and figures as sentences and tables print them."""
+
+from collections.abc import Sequence
+
+MOST_DIGITS = 9
+
+
+def listing(words: Sequence[str], last: str = "and", most: int = 8) -> str:
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} others"]
+    # Names such as "Mona, plain" need a stronger mark between them.
+    between = "; " if any("," in word for word in words) else ", "
+    return f"{between if between == '; ' else ' '}{last} ".join(
+        filter(None, (between.join(words[:-1]), words[-1]))
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def figure(value: float, *apart_from: float, digits: int = 2) -> str:
+    """Rounded, but never so far that it reads as another figure, such as a perfect score or a rival's."""
+    if value == round(value, digits):
+        return f"{value + 0:.{digits}f}"
+    others = [other for other in apart_from if abs(other - value) > 10**-MOST_DIGITS]
+    while digits < MOST_DIGITS and round(value, digits) in [round(other, digits) for other in others]:
+        digits += 1
+    return f"{round(value, digits) + 0:.{digits}f}"
+
+
+def percent(value: float, *apart_from: float) -> str:
+    return figure(value, 0, 100, *apart_from, digits=1)
+
+
+def signed(value: float) -> str:
+    return f"{'+' if value > 0 else '−' if value < 0 else ''}{figure(abs(value), 0)}"
