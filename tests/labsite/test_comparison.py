@@ -94,7 +94,7 @@ def test_a_large_sweep_opens_on_every_group_and_tests_like_with_like(owner, sign
         return {row["group"]: row["reference"] for row in table_of(signed_in, path, table="tests", **query)}
 
     assert len(usual := tested()) == 16
-    assert usual["elites = 1, boards = 8 · Memory"] == "elites = 1, boards = 4 · Memory"
+    assert usual["elites = 1, boards = 8 · Memory"] == "elites = 0, boards = 8 · Memory"
     assert (
         tested(reference="Agent=Random")["elites = 1, boards = 8 · Memory"]
         == "elites = 1, boards = 8 · Random"
