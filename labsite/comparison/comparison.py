@@ -97,14 +97,17 @@ class Comparison:
             return self.caveat() or "A comparison needs two groups with results."
         line, gap = max(tested, key=lambda pair: (pair[1].judgement.is_clear, abs(pair[1].size)))
         assert line.reference
-        said = [findings.finding(line.name, self.names[line.reference.key], gap)]
+        ours, theirs = (
+            f"“{name}”" if " · " in name else name for name in (line.name, self.names[line.reference.key])
+        )
+        verdicts, said = Counter(each.verdict for _, each in tested), findings.finding(ours, theirs, gap)
         if len(tested) > 1:
-            verdicts = Counter(each.verdict for _, each in tested)
-            tally = [
-                f"{verdicts[verdict]} {words}" for verdict, words in _TALLIED.items() if verdicts[verdict]
-            ]
-            said.append(f"Of the {len(tested)} groups tested: {listing(tally)}.")
-        return " ".join(filter(None, (self.caveat(), *said)))
+            tally = listing(
+                [f"{verdicts[each]} {words}" for each, words in _TALLIED.items() if verdicts[each]]
+            )
+            largest = "largest clear gap" if gap.judgement.is_clear else "largest gap"
+            said = f"{len(tested)} groups were tested: {tally}. Here is the {largest}. {said}"
+        return f"{self.caveat()} {said}".strip()
 
     def caveat(self) -> str:
         """Comes first, where groups were not set the same task."""

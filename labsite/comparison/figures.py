@@ -27,6 +27,8 @@ from labsite.experiments.charts import (
     whiskers,
 )
 
+MOST_BANDS = 8  # More would hide the curves.
+
 
 def against_setting(sweep: Sweep, name: str, title: str, effects: Sequence[Effect]) -> Chart:
     """Each group's mean at each value of one swept setting. Groups that no setting changed start hidden."""
@@ -34,7 +36,7 @@ def against_setting(sweep: Sweep, name: str, title: str, effects: Sequence[Effec
     numeric = all(type(value) in (int, float) for value in values)
     traces, counts, drawn = [], set(), Counter[int]()
     any_changed = not all(effect.is_unchanged for effect in effects)
-    for effect in sorted(effects, key=lambda effect: (effect.group.number, effect.group.key)):
+    for effect in sorted(effects, key=lambda effect: (effect.group.number, effect.is_unchanged)):
         by_value, group = pooled(effect, name), effect.group
         at = [value for value in (sorted(values) if numeric else values) if as_typed(value) in by_value]
         means = [by_value[as_typed(value)].estimate for value in at]
@@ -105,6 +107,8 @@ def overlaid(named: Sequence[tuple[Series, Curve]], layout: dict[str, Any]) -> C
         drawn[series.number] += 1
     counts = _span({int(count) for _, each in named for count in (each.results.min(), each.results.max())})
     caption = f"Means of {counts} results each; bands are 95% confidence intervals."
+    if len(named) > MOST_BANDS:
+        bands, caption = [], f"Means of {counts} results each. The CSV has their 95% confidence intervals."
     if any(len(each.x) > MOST_POINTS for _, each in named):
         caption += f" {MOST_POINTS} evenly spaced points are drawn; the CSV has all."
     height = 18 + sum(series.label.count("<br>") + 1 for series, _ in named) * 3 // 4
@@ -124,7 +128,7 @@ def _told_apart(trace: Trace, repeat: int) -> Trace:
 
 def _plain(text: str) -> str:
     """Plotly reads tags in labels, so users' words are escaped; and it wraps no lines by itself."""
-    return "<br>".join(html.escape(line, quote=False) for line in textwrap.wrap(text, 34, max_lines=4))
+    return "<br>".join(html.escape(line, quote=False) for line in textwrap.wrap(text, 26, max_lines=4))
 
 
 def _span(counts: set[int]) -> str:

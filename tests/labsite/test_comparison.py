@@ -103,7 +103,7 @@ def test_a_large_sweep_opens_on_every_group_and_tests_like_with_like(owner, sign
     for unticked in (f"{sweep.pk}.1.reactive", "Agent=Random"):
         assert list(tested(group=memory, reference=unticked).values()) == [
             "",
-            "elites = 1, boards = 4 · Memory",
+            "elites = 0, boards = 8 · Memory",
         ]
 
 
