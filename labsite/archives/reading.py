@@ -55,7 +55,8 @@ def read_archive(owner: User, file: IO[bytes], size: int) -> Experiment:
             f"the archive is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}"
         ) from None
     except _DAMAGE as error:
-        raise InputError(f"the archive is damaged: {error!s:.200}") from None
+        cause = str(error).partition("\n")[0]  # PostgreSQL goes on to quote the query.
+        raise InputError(f"the archive is damaged: {cause:.200}") from None
 
 
 def _import(owner: User, contents: Contents) -> Experiment:

@@ -23,10 +23,15 @@ def export(request: HttpRequest, scope: Scope) -> FileResponse:
 
 
 def archive_response(scope: Scope) -> FileResponse:
-    with ExitStack() as on_failure:
-        write_archive(scope, file := on_failure.enter_context(tempfile.TemporaryFile()))
-        on_failure.pop_all()  # The response closes it.
-    file.seek(0)
+    try:
+        with ExitStack() as on_failure:
+            write_archive(scope, file := on_failure.enter_context(tempfile.TemporaryFile()))
+            file.seek(0)
+            on_failure.pop_all()  # The response closes it.
+    except OSError as error:
+        raise InputError(
+            f"the lab cannot write the archive to its temporary folder: {error.strerror}"
+        ) from None
     name = slugify(scope.experiment.name, allow_unicode=True)[:60] or "experiment"
     return FileResponse(file, as_attachment=True, filename=f"{name}.zip")
 

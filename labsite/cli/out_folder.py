@@ -22,6 +22,7 @@ from labsite.cli.terminal import naming
 
 RESULTS_FILE = "results.csv"
 JOURNAL_FILE = "unfinished.sqlite3"
+JOURNAL_FILES = (JOURNAL_FILE, f"{JOURNAL_FILE}-wal")
 DRAFT_FILE = ".draft"
 WRITING_SECONDS = 10
 
@@ -68,7 +69,7 @@ class OutFolder:
 
     def remove_journal(self) -> None:
         self.journal.close()
-        self._remove([JOURNAL_FILE])
+        self._remove(JOURNAL_FILES)
 
     def _unfinished(self, config: str) -> Any:
         """What this experiment's journal was begun with. Any other journal is refused."""
@@ -109,9 +110,7 @@ class OutFolder:
         if old == self.study and RESULTS_FILE in present and JOURNAL_FILE not in present and not replace:
             return True
         # Those that name the others go last, so that a command that is stopped here can be run again.
-        self._remove(
-            [*its_own - {CONFIG_FILE, RESULTS_FILE}, RESULTS_FILE, JOURNAL_FILE, f"{JOURNAL_FILE}-wal"]
-        )
+        self._remove([*its_own - {CONFIG_FILE, RESULTS_FILE}, RESULTS_FILE, *JOURNAL_FILES])
         return False
 
     def _champions(self) -> set[str]:

@@ -1,7 +1,9 @@
 import csv
+import errno
 import io
 import json
 import random
+import tempfile
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
@@ -103,6 +105,7 @@ def test_a_runs_agent_is_written_once_however_it_repeats():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "limit", ["MOST_PACKED", "MOST_UNPACKED", "MOST_FILES", "LARGEST_PIECE", "MOST_WRITTEN_OUT"]
 )
@@ -209,3 +212,12 @@ def test_random_damage_is_refused_or_harmless(archive, signed_in):
         forged = [*lines[:at], json.dumps([label, run, fields]).encode(), *lines[at + 1 :]]
         for data in (bytes(flipped), zipped(archive | {"records.jsonl": b"\n".join(forged)})):
             assert upload(signed_in, data).status_code in (200, 422)
+
+
+def test_an_export_to_a_full_disk_says_so(finished, signed_in, monkeypatch):
+    class Full(io.BytesIO):
+        def write(self, data):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", Full)
+    assert "No space" in signed_in.get(f"{finished.get_absolute_url()}archive.zip").context["cause"]

@@ -20,7 +20,7 @@ from labsite.cli.out_folder import JOURNAL_FILE, claimed_folder
 from tests.labsite.conftest import TINY, TINY_MAZES
 from tests.labsite.test_cli import SMALL, contents, lab
 from tests.processes import CHECKOUT, COMMAND, wait_until
-from tests.released.test_format_1 import EXPERIMENTS, FROZEN, unzipped
+from tests.released.test_format_1 import EXPERIMENTS, FROZEN, assert_kept, unzipped
 
 OWN = {"notes.txt": b"Mine", "memory-77.lisp": b"(main 0)", "plot.csv": b"x,y"}
 
@@ -137,6 +137,17 @@ def test_every_file_is_foreseen(name):
     files = unzipped(name)
     study = make_study(read_config(files["experiment.toml"]))
     assert file_names(study) >= files.keys() - {"report.html", "manifest.json", "records.jsonl"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["searches", "analysis-3", "uploaded"])
+def test_each_kind_of_work_goes_on_to_a_released_versions_files(tmp_path, stored, name):
+    released = unzipped(name)
+    (file := tmp_path / "config.toml").write_text(released["experiment.toml"])
+    while (status := lab("run", file, "--out", tmp_path / "out").exit_code) == 130:
+        pass
+    assert status == 0
+    assert_kept(released, {name: text.decode() for name, text in contents(tmp_path / "out").items()})
 
 
 @pytest.mark.slow

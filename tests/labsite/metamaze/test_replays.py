@@ -98,7 +98,10 @@ def test_cancelled_training_goes_on_only_when_its_author_returns(imported, share
     assert "Waiting for a worker" in author.get(address).text
 
 
-@pytest.mark.parametrize(("learner", "rooms", "doors", "mazes"), [("qlearning", 5, 3, 6), ("mona", 15, 5, 2)])
+@pytest.mark.parametrize(
+    ("learner", "rooms", "doors", "mazes"),
+    [("qlearning", 5, 3, 6), pytest.param("mona", 15, 5, 2, marks=pytest.mark.slow)],
+)
 def test_a_link_to_a_failed_try_opens_one_wherever_the_test_had_one(
     owner, signed_in, monkeypatch, learner, rooms, doors, mazes
 ):
