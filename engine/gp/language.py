@@ -1,6 +1,7 @@
 """Teller's language. A tree is its symbols in prefix order, one byte each; a constant is its own symbol."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -59,13 +60,18 @@ class Program(NamedTuple):
     @property
     def depth(self) -> int:
         """That of the deeper tree. A lone terminal has depth 0."""
-        depths: list[int] = []
-        for symbol in reversed(self.main + self.adf):
-            depths.append(max((depths.pop() + 1 for _ in range(ARITY[symbol])), default=0))
-        return max(depths)
+        return _depth(self.main + self.adf)
 
     def uses(self, symbol: int) -> bool:
         return symbol in self.main or symbol in self.adf
+
+
+@lru_cache(maxsize=8)  # A founder's is asked for by every condition of a sweep.
+def _depth(trees: bytes) -> int:
+    depths: list[int] = []
+    for symbol in reversed(trees):
+        depths.append(max((depths.pop() + 1 for _ in range(ARITY[symbol])), default=0))
+    return max(depths)
 
 
 class Population(NamedTuple):

@@ -148,7 +148,9 @@ class Elman(NetworkLearner[ElmanSettings]):
 
     def cost(self, workload: Workload) -> float:
         weights = padded(self.settings.hidden) * (self.settings.hidden + 2 * workload.doors + 8)
-        return 0.002 + self.settings.epochs * workload.steps * (1.5e-7 + 2e-10 * weights)
+        return (
+            0.001 + 6e-8 * weights + workload.steps * (3e-6 + self.settings.epochs * (9e-8 + 7e-11 * weights))
+        )
 
     def initial_weights(self, inputs: int, outputs: int, random: np.random.Generator) -> Weights:
         real = mask(self.settings.hidden)

@@ -286,8 +286,8 @@ class Gru(NetworkLearner[GruSettings]):
 
     def cost(self, workload: Workload) -> float:
         weights = 3 * padded(self.settings.hidden) * (self.settings.hidden + 2 * workload.doors + 8)
-        epochs = max(self.settings.epochs, 100)  # A batch too large for memory must count as too slow.
-        return 0.002 + epochs * (workload.steps + 4) * (1e-7 + 1.6e-10 * weights)
+        epochs = max(self.settings.epochs, workload.steps // 40)  # Too large a batch must count as too slow.
+        return 0.002 + (workload.steps + 6) * (1.6e-5 + epochs * (4.5e-8 + 6e-11 * weights))
 
     def initial_weights(self, inputs: int, outputs: int, random: np.random.Generator) -> Weights:
         size = self.settings.hidden

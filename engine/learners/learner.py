@@ -82,10 +82,9 @@ class Learner(ABC, Generic[SettingsT]):
         """Whether it chooses doors at random, so that two tries of one trial can differ."""
         return False
 
-    @property
-    def stored_bytes(self) -> int:
-        """The rough size of one trained state, by which experiments too large to store are refused."""
-        return 10_000
+    def stored_bytes(self, workload: Workload) -> float:
+        """The rough size of one trained state, for the estimate of storage."""
+        return 1000
 
     @property
     @abstractmethod

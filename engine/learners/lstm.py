@@ -244,7 +244,10 @@ class Lstm(NetworkLearner[LstmSettings]):
     def cost(self, workload: Workload) -> float:
         units = 3 * padded(self.settings.blocks) + padded(self.settings.hidden)
         weights = units * (units + 2 * workload.doors + 2)
-        return 0.002 + self.settings.epochs * workload.steps * (1.5e-7 + 2e-10 * weights)
+        epochs = self.settings.epochs
+        if self.settings.tolerance and workload.trials <= 3:  # So few are soon learned.
+            epochs = min(epochs, 2000)
+        return 0.001 + 3e-8 * weights + workload.steps * (9e-6 + epochs * (8e-8 + 6e-11 * weights))
 
     def initial_weights(self, inputs: int, outputs: int, random: np.random.Generator) -> Weights:
         weights = draw_weights(_shape(self.settings), inputs, outputs, self.settings.spread, random)

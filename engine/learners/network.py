@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,7 +12,7 @@ from engine.compiled import inlined
 from engine.learners.layers import Floats, dot, logistic, padded, zeros
 from engine.learners.learner import Choice, Learner, Score, Trained, ladder
 from engine.learners.vectors import LANES, load, store
-from engine.metamaze.regimes import Task, Trial
+from engine.metamaze.regimes import Task, Trial, Workload
 from engine.settings import Settings, setting
 from engine.state import State
 
@@ -185,9 +186,8 @@ class NetworkLearner(Learner[NetworkSettingsT]):
         """Whether each epoch presents the trials in a new order."""
         return False
 
-    @property
-    def stored_bytes(self) -> int:
-        return sum(array.nbytes for array in self.initial_weights(16, 8, np.random.default_rng(0)))
+    def stored_bytes(self, workload: Workload) -> float:
+        return 1200 + _weight_bytes(self)
 
     @property
     def checkpoints(self) -> Sequence[int]:
@@ -224,3 +224,8 @@ class NetworkLearner(Learner[NetworkSettingsT]):
             if door != sequence.doors[step]:
                 break
         return choices
+
+
+@lru_cache(maxsize=256)
+def _weight_bytes(learner: NetworkLearner[Any]) -> int:
+    return sum(array.nbytes for array in learner.initial_weights(16, 8, np.random.default_rng(0)))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine.compiled import kernel
 from engine.learners.learner import Choice, Learner, Score, Trained, ladder
-from engine.metamaze.regimes import Task, Trial, Workload
+from engine.metamaze.regimes import INNER_MARKS, Task, Trial, Workload
 from engine.seeds import derive_seed
 from engine.settings import Settings, setting
 from engine.state import State
@@ -107,7 +107,11 @@ class QLearning(Learner[QSettings]):
 
     def cost(self, workload: Workload) -> float:
         moves = workload.steps / workload.trials
-        return 0.002 + moves * (2e-8 * self.settings.trials + 2e-6 * self.settings.test_trials)
+        trials = 1.6e-8 * self.settings.trials + 3e-8 * len(self.checkpoints) * self.settings.test_trials
+        return 0.001 + 2e-6 * workload.steps + moves * trials
+
+    def stored_bytes(self, workload: Workload) -> float:
+        return 500 + 8 * (workload.rooms + INNER_MARKS) * workload.doors
 
     def train(self, task: Task, seed: int) -> Trained:
         given, walks, testing = self.settings, _walks(task.training), _walks(task.testing)

@@ -1,7 +1,8 @@
 """Finding interesting metamazes: generate many, and keep those with the most and longest paths."""
 
+import math
 from collections.abc import Mapping
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
@@ -46,16 +47,55 @@ class DiscoverySettings(Settings):
         return self
 
 
+class TypicalMaze(NamedTuple):
+    """The means of some mazes of one size."""
+
+    links: float
+    paths: float
+    moves: float  # In a path.
+
+    @property
+    def json_bytes(self) -> float:
+        return 90 + 61 * self.links + self.paths * (30 + 5.6 * self.links + 6 * self.moves)
+
+
 class Discovery:
     """The search for one size. Candidate n depends on the seed and n alone."""
 
     def __init__(self, settings: DiscoverySettings, rooms: int, doors: int, seed: int) -> None:
         self.settings, self.rooms, self.doors, self.seed = settings, rooms, doors, seed
 
+    # The formulas below were fitted to real searches. They serve estimates, and the size of a step.
+
+    @property
+    def links(self) -> int:
+        return min(2 * (self.settings.links or link_attempts(self.rooms)), self.rooms * self.doors)
+
     @property
     def seconds_per_candidate(self) -> float:
-        """A rough figure, for estimates and for the size of a step."""
-        return 1e-6 * self.settings.instances * (40 + 0.7 * self.rooms * self.doors)
+        connected = min(self.links / self.rooms / 4, 1) ** 2
+        per_link = 2.7e-6 + self.settings.instances * (1.5e-7 + 1e-7 * connected)
+        return 2e-5 + 2.7e-6 * self.rooms + per_link * self.links
+
+    @property
+    def expected_mazes(self) -> float:
+        """Fewer than wanted, if few candidates can be solved."""
+        degree = self.links / self.rooms
+        solvable = degree * self.settings.instances**0.23 / self.rooms + max(0, 1 - (2 / degree) ** 2)
+        share = (1 - 1 / self.rooms) * min(solvable, 1)
+        return float(min(self.settings.mazes, share * self.settings.candidates))
+
+    @property
+    def typical_maze(self) -> TypicalMaze:
+        degree, choice = self.links / self.rooms, math.log(4 * self.settings.candidates / self.expected_mazes)
+        sparse, dense = min(degree / 3, 1), max(degree / 3, 1)
+        taught = 3 * dense**0.33 if self.settings.teacher == "thorough" else dense**-0.54
+        forks, others = (
+            0.17 * sparse**8 * self.rooms**0.18 * choice**1.6 * taught,
+            self.settings.instances - 1,
+        )
+        moves = 1 + sparse**3.1 * self.rooms**0.42 * choice**0.55 / dense
+        return TypicalMaze(self.links, 1 + forks * others / (forks + others), moves)
 
     def candidate(self, number: int) -> Lesson:
         seed = derive_seed(self.seed, number)

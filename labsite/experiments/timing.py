@@ -17,6 +17,8 @@ def live_workers() -> QuerySet[Worker]:
 def estimated_seconds(study_name: str, cost: float, runs: int) -> float:
     """The engine's estimate, corrected by how this lab's last experiments of the study really went."""
     done = Experiment.objects.filter(study_name=study_name, status=Status.DONE, imported=False)
+    if study_name == "metamaze":
+        done = done.filter(parent=None)  # Single trainings, made for replays, would crowd out the rest.
     past = done.order_by("-pk")[:20].aggregate(
         seconds=Sum("seconds", default=0.0), cost=Sum("cost", default=0.0)
     )

@@ -45,9 +45,9 @@ class Mona(Learner[MonaSettings]):
     def samples(self) -> bool:
         return self.settings.response == "sampled"
 
-    @property
-    def stored_bytes(self) -> int:
-        return self.settings.max_mediators * (32 + 12 * min(self.settings.max_moves, 12))
+    def stored_bytes(self, workload: Workload) -> float:
+        moves = min(workload.steps / workload.trials, self.settings.max_moves)
+        return 2000 + self.settings.max_mediators * (23 + 5 * moves)
 
     @property
     def checkpoints(self) -> Sequence[int]:
@@ -59,7 +59,9 @@ class Mona(Learner[MonaSettings]):
         if given.variant == "as-printed":
             births *= min(moves**2, given.max_mediators) / 8
         tests = len(self.checkpoints) * (given.test_trials if self.samples else workload.trials)
-        return 0.003 + moves * given.max_mediators * (given.trials * (3e-8 + 2e-9 * births) + 3e-8 * tests)
+        each_mediator = given.trials * (1.7e-8 + 5e-10 * births) + 1e-8 * tests
+        overhead = 0.002 + 2.2e-5 * workload.steps + 1.5e-5 * tests
+        return overhead + moves * (2e-6 * given.trials + given.max_mediators * each_mediator)
 
     def train(self, task: Task, seed: int) -> Trained:
         network = self._network(task, seed)

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from engine.errors import InputError
-from engine.gp.language import Program
+from engine.gp.language import RANDOM, WRITE, Program
 from engine.pausing import Parts
 from engine.seeds import derive_seed
 from engine.settings import Settings, setting
@@ -16,10 +16,11 @@ from engine.state import State
 from engine.studies.analysis.summary import ScoreRecord, summarise
 from engine.studies.storage import ROW_BYTES, RUN_BYTES
 from engine.studies.study import Cell, Config, Record, Rows, RunSpec, Study, Summary, Table
+from engine.studies.tartarus.costs import LIVELY, game_seconds, true_seconds
 from engine.tartarus.files import load_agent, suffix
 from engine.tartarus.inside.damage import DamageRecord, all_damage, assess
 from engine.tartarus.inside.facts import FACTS
-from engine.tartarus.inside.mental_models import ModelRecord, map_fact
+from engine.tartarus.inside.mental_models import MOST_BOARDS, MOST_STATES, MOST_STEPS, ModelRecord, map_fact
 from engine.tartarus.playing import Boards
 from engine.tartarus.scoring import score_boards, true_score
 from engine.tartarus.settings import AgentType, WorldSettings
@@ -40,15 +41,27 @@ class Subject(Settings):
     @field_validator("text")
     @classmethod
     def _is_an_agent(cls, text: str) -> str:
-        _work_in(text)
+        _build_of(text)
         return text
 
 
+class _Build(NamedTuple):
+    """What decides the cost of analysing an agent."""
+
+    nodes: int
+    kinds_of_damage: int
+    cells: int
+    writes: bool
+    draws: bool
+
+
 @lru_cache(maxsize=2 * MOST_AGENTS)
-def _work_in(text: str) -> int:
-    """Nodes times damaged parts. Cached, because a config is read again for every slice."""
+def _build_of(text: str) -> _Build:
     agent = load_agent(text)
-    return len(all_damage(agent)) * (100 + agent.expanded_size if isinstance(agent, Program) else 200)
+    kinds = len(all_damage(agent))
+    if isinstance(agent, Program):
+        return _Build(agent.expanded_size, kinds, agent.memory_size, agent.uses(WRITE), agent.uses(RANDOM))
+    return _Build(200, kinds, min(agent.size, MOST_STATES), True, False)
 
 
 class AnalysisConfig(WorldSettings, Config):
@@ -81,10 +94,31 @@ class AnalysisConfig(WorldSettings, Config):
                 )
 
     def stored_bytes(self) -> float:
-        return sum(RUN_BYTES + len(each.text) + 200 * ROW_BYTES for each in self.subjects)
+        return sum(
+            2 * RUN_BYTES + len(each.text) + ROW_BYTES * self.record_count(each) for each in self.subjects
+        )
+
+    def record_count(self, subject: Subject) -> int:
+        build = _build_of(subject.text)
+        return 1 + build.kinds_of_damage + len(FACTS) * (1 + build.cells)
+
+    def step_seconds(self, subject: Subject) -> list[float]:
+        """For the scores, each kind of damage and each fact, as fitted to real analyses."""
+        build = _build_of(subject.text)
+        damaged = (
+            5e-4
+            + 3e-8 * build.nodes
+            + LIVELY * float(game_seconds(self, self.boards, build.nodes, loops=False))
+        )
+        logged = min(MOST_STEPS, MOST_BOARDS * self.step_count)
+        fact = 0.005 + logged * (
+            3e-7 + 6e-9 * self.box_count + 3e-11 * build.nodes + 6e-8 * build.cells * build.writes
+        )
+        scores = 1e-7 * self.boards * self.box_count + damaged + true_seconds(self, build.nodes, build.draws)
+        return [scores, *[damaged] * build.kinds_of_damage, *[fact] * len(FACTS)]
 
     def cost(self, subject: Subject) -> float:
-        return 1 + 3e-12 * self.boards * self.step_count * _work_in(subject.text)
+        return sum(self.step_seconds(subject))
 
     def subject(self, name: str) -> Subject:
         return next(subject for subject in self.subjects if subject.name == name)
@@ -98,11 +132,12 @@ class AnalysisWork:
         self.damage, self.done = all_damage(self.agent), int(state["done"]) if state else 0
         self.boards = Boards(config, sample_starts(config, config.boards, derive_seed(run.seed, "damage")))
         self.seed, self.parts = run.seed, Parts(state)
+        self.seconds = config.step_seconds(config.subject(run.key))
         self.intact = state.get("intact") if state else None
 
     @property
     def progress(self) -> float:
-        return self.done / (1 + len(self.damage) + len(FACTS))
+        return sum(self.seconds[: self.done]) / sum(self.seconds)
 
     def advance(self) -> Sequence[Record]:
         records: Sequence[Record] = []

@@ -8,17 +8,20 @@ from pydantic import Field, ValidationInfo, create_model, field_validator, model
 from engine.errors import InputError
 from engine.learners.learner import Learner
 from engine.learners.registry import LEARNERS
-from engine.metamaze.discovery import DiscoverySettings
+from engine.metamaze.discovery import Discovery, DiscoverySettings, TypicalMaze
 from engine.metamaze.maze import MAX_DOORS, MAX_ROOMS, MIN_DOORS, MIN_ROOMS, Maze
 from engine.metamaze.regimes import REGIMES, Regime, Task, Workload, make_task
+from engine.seeds import derive_seed
 from engine.settings import Settings, setting
 from engine.studies.metamaze.imported import ImportedMazes, MazeJson
-from engine.studies.storage import ROW_BYTES
+from engine.studies.storage import ROW_BYTES, RUN_BYTES, in_bytes
 from engine.studies.study import Config
 
 MAX_SIZES = 60
 MAX_TRAININGS = 100_000
+MAX_IMPORTED_BYTES = 20 * 10**6  # Every page and slice reads them.
 MAX_TRAINING_SECONDS = 60  # One training cannot be interrupted and resumed.
+MAX_FOUND_SECONDS = 300  # Once launched, for a maze that proves harder than the typical one.
 
 if TYPE_CHECKING:
     LearnerName = str
@@ -121,16 +124,26 @@ class MetamazeConfig(_Design, _LearnerGroups):
     def task(self, maze: Maze, regime: Regime, learner: str) -> Task:
         return make_task(maze, regime, self.shows_entry(learner))
 
+    def discovery_of(self, size: Size) -> Discovery:
+        return Discovery(self.discovery, size.rooms, size.doors, derive_seed(self.seed, "mazes", *size))
+
+    def expected_mazes(self, size: Size) -> float:
+        return (
+            len(self.maze_files.by_size[size]) if self.maze_files else self.discovery_of(size).expected_mazes
+        )
+
+    def typical_maze(self, size: Size) -> TypicalMaze:
+        return self.maze_files.typical[size] if self.maze_files else self.discovery_of(size).typical_maze
+
     def typical_workload(self, size: Size, regime: Regime) -> Workload:
-        """A guess, made before any maze is discovered."""
-        paths = min(self.discovery.instances, round(1 + (size.rooms * size.doors) ** 0.5 / 3.5))
-        moves = round(1.5 * size.rooms**0.5)
+        """Of discovered mazes it is a guess, made before any is found."""
+        _, paths, moves = self.typical_maze(size)
         trials, steps = {
             "plain": (paths, paths * moves),
             "context": (paths * size.doors, paths * size.doors * (moves + 2)),
             "modular": (paths + size.doors, paths * moves + 2 * size.doors),
         }[regime]
-        return Workload(size.rooms, size.doors, trials, steps)
+        return Workload(size.rooms, size.doors, round(trials), round(steps))
 
     @property
     def taught(self) -> list[tuple[Regime, Learner[Any]]]:
@@ -150,21 +163,32 @@ class MetamazeConfig(_Design, _LearnerGroups):
         return self
 
     def check_limits(self) -> None:
+        if (given := self.maze_files.json_bytes) > MAX_IMPORTED_BYTES:
+            sizes = f"about {in_bytes(given)}, and the limit is {in_bytes(MAX_IMPORTED_BYTES)}"
+            raise InputError(f"the imported mazes take {sizes}; use fewer of them")
+        taught = self.taught
         for size in self.sizes:
-            for regime, learner in self.taught:
-                if refusal := too_slow(learner, self.typical_workload(size, regime)):
+            for regime, learner in taught:
+                if refusal := too_slow(learner, self.typical_workload(size, regime), MAX_TRAINING_SECONDS):
                     raise InputError(refusal)
 
     def stored_bytes(self) -> float:
-        each_maze = sum(learner.stored_bytes + 2 * ROW_BYTES + 1000 for _, learner in self.taught)
-        return sum(self.sizes.values()) * each_maze
+        total, taught = self.maze_files.json_bytes, self.taught
+        for size in self.sizes:
+            maze = self.typical_maze(size)
+            each = ROW_BYTES + maze.json_bytes
+            for regime, learner in taught:
+                tests = maze.paths * (1 if regime == "plain" else size.doors)
+                each += 3 * ROW_BYTES + 9 * tests + learner.stored_bytes(self.typical_workload(size, regime))
+            total += self.expected_mazes(size) * each + (1 + len(taught)) * 2 * RUN_BYTES
+        return total
 
 
-def too_slow(learner: Learner[Any], workload: Workload) -> str | None:
-    if (seconds := learner.cost(workload)) <= MAX_TRAINING_SECONDS:
+def too_slow(learner: Learner[Any], workload: Workload, limit: int = MAX_FOUND_SECONDS) -> str | None:
+    if (seconds := learner.cost(workload)) <= limit:
         return None
     return (
         f"training {learner.label} on one maze of {Size(workload.doors, workload.rooms)} would take about "
-        f"{seconds:,.0f} s, and the limit is {MAX_TRAINING_SECONDS} s; "
+        f"{seconds:,.0f} s, and the limit is {limit} s; "
         f"use fewer {learner.unit} or a smaller learner"
     )

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import count
+from statistics import fmean
 from typing import Any
 
 from pydantic import GetCoreSchemaHandler, ValidatorFunctionWrapHandler
 from pydantic_core import CoreSchema, core_schema
 
+from engine.metamaze.discovery import TypicalMaze
 from engine.metamaze.files import MAX_MAZES
 from engine.metamaze.maze import Maze
 
@@ -39,6 +41,21 @@ class ImportedMazes:
         for maze in self.checked:
             grouped[maze["doors"], maze["rooms"]].append(maze)
         return {size: _numbered(grouped[size]) for size in sorted(grouped)}
+
+    @cached_property
+    def typical(self) -> dict[tuple[int, int], TypicalMaze]:
+        return {
+            size: TypicalMaze(
+                fmean(len(maze["links"]) for maze in mazes),
+                fmean(len(maze["paths"]) for maze in mazes),
+                fmean(len(path["doors"]) for maze in mazes for path in maze["paths"]),
+            )
+            for size, mazes in self.by_size.items()
+        }
+
+    @property
+    def json_bytes(self) -> float:
+        return sum(len(self.by_size[size]) * maze.json_bytes for size, maze in self.typical.items())
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: type, handler: GetCoreSchemaHandler) -> CoreSchema:

@@ -3,7 +3,6 @@
 from itertools import groupby
 
 from engine.metamaze.discovery import Discovery
-from engine.seeds import derive_seed
 from engine.studies.metamaze.config import MetamazeConfig, Size
 from engine.studies.metamaze.runs import Condition, first_in_run, mazes_key
 from engine.studies.study import RunSpec
@@ -27,12 +26,15 @@ def plan_runs(config: MetamazeConfig) -> list[RunSpec]:
 
 
 def discovery_of(config: MetamazeConfig, size: Size) -> Discovery:
-    return Discovery(config.discovery, size.rooms, size.doors, derive_seed(config.seed, "mazes", *size))
+    return config.discovery_of(size)
 
 
 def _mazes_run(config: MetamazeConfig, size: Size) -> RunSpec:
-    discovery = discovery_of(config, size)
-    cost = 0.01 if config.maze_files else discovery.seconds_per_candidate * discovery.settings.candidates
+    discovery = config.discovery_of(size)
+    searching = 0 if config.maze_files else discovery.seconds_per_candidate
+    cost = searching * discovery.settings.candidates + config.expected_mazes(size) * (
+        searching + _reading(config, size)
+    )
     return RunSpec(mazes_key(size), f"Mazes with {size}", size._asdict(), discovery.seed, cost)
 
 
@@ -40,11 +42,19 @@ def _training_run(config: MetamazeConfig, condition: Condition, first: int, numb
     name, regime, size = condition
     learner = config.learner(name)
     mazes = f"mazes {numbers[0]} to {numbers[-1]}" if len(numbers) > 1 else f"maze {numbers[0]}"
+    found = (
+        len(numbers) if config.maze_files else min(len(numbers), max(config.expected_mazes(size) - first, 0))
+    )
     return RunSpec(
         key=condition.run_key(first),
         title=f"{learner.label}, {regime}, {size}, {mazes}",
         labels={"learner": name, "regime": regime, **size._asdict(), "first_maze": first},
         seed=condition.seed(config.seed, first),
-        cost=len(numbers) * learner.cost(config.typical_workload(size, regime)),
+        cost=0.001 + found * (_reading(config, size) + learner.cost(config.typical_workload(size, regime))),
         needs=mazes_key(size),
     )
+
+
+def _reading(config: MetamazeConfig, size: Size) -> float:
+    """The seconds that it takes to check a maze."""
+    return 6e-5 + 5e-8 * config.typical_maze(size).json_bytes

@@ -1,5 +1,6 @@
 """The settings of a Tartarus experiment, and what they cost."""
 
+from functools import lru_cache
 from math import ceil
 from typing import Literal, Self, get_args
 
@@ -8,15 +9,23 @@ from pydantic import field_validator, model_validator
 from engine.gp.language import Program
 from engine.gp.settings import EvolutionSettings
 from engine.settings import Settings, setting
-from engine.studies.storage import ROW_BYTES, RUN_BYTES
 from engine.studies.study import Config
-from engine.tartarus.agents import read_program, write_program
+from engine.studies.tartarus.costs import run_costs
+from engine.tartarus.agents import read_program
+from engine.tartarus.files import store_agent
 from engine.tartarus.search.evolution import fit_founder
 from engine.tartarus.settings import AgentType, AnnealingSettings, ControllerSettings, WorldSettings
 
-SECONDS_PER_LANE_STEP, SECONDS_PER_EDIT_STEP, SECONDS_PER_GAME = 2.5e-7, 8e-7, 1.25e-7
 MOST_GENERATION_WORK = 5 * 10**10
-MOST_CONTROLLER_REPORTS = 500  # Each stores a whole controller.
+MOST_CONTROLLER_REPORTS = 500  # Each may store a whole controller.
+CURVE_BYTES = 144  # For each generation, the sums over a kind of agent's runs.
+
+
+@lru_cache(maxsize=8)
+def _read_founder(text: str) -> tuple[Program, str]:
+    """It, and its text on one line. Cached, because every condition of a sweep is checked in every slice."""
+    founder = read_program(text)
+    return founder, store_agent(founder)
 
 
 class _LocalSearches(Settings):
@@ -54,7 +63,7 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
     @field_validator("founder")
     @classmethod
     def _on_one_line(cls, founder: str) -> str:
-        return " ".join(write_program(read_program(founder)).split()) if founder.strip() else ""
+        return _read_founder(founder)[1] if founder.strip() else ""
 
     @model_validator(mode="after")
     def _searches_suit_agents(self) -> Self:
@@ -72,9 +81,8 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
         return self
 
     @model_validator(mode="after")
-    def _a_step_is_short(self) -> Self:
-        """A worker cannot stop in the middle of a generation."""
-        nodes = max(self.max_nodes, read_program(self.founder).expanded_size if self.founder else 0)
+    def _a_generation_is_bounded(self) -> Self:
+        nodes = max(self.max_nodes, _read_founder(self.founder)[0].expanded_size if self.founder else 0)
         work = self.population * ceil(self.boards / 64) * self.step_count * nodes
         if work > MOST_GENERATION_WORK and any(map(self.is_bred, self.agents)):
             raise ValueError(
@@ -85,7 +93,7 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
     def founder_of(self, agent: AgentType) -> Program | None:
         if not self.founder or agent == "controller":
             return None
-        return fit_founder(read_program(self.founder), self, agent, bred=self.is_bred(agent))
+        return fit_founder(_read_founder(self.founder)[0], self, agent, bred=self.is_bred(agent))
 
     def is_bred(self, agent: AgentType) -> bool:
         """Otherwise a "generation" is only a point at which the search reports."""
@@ -112,23 +120,11 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
         return f"{self.annealing.evaluations:,} edits"
 
     def cost(self, agent: AgentType) -> float:
-        if agent == "controller":
-            return SECONDS_PER_GAME * self.controller.evaluations
-        if self.is_bred(agent):
-            programs = self.population * (self.generations + 1)
-            return SECONDS_PER_LANE_STEP * programs * ceil(self.boards / 64) * self.step_count
-        return SECONDS_PER_EDIT_STEP * self.annealing.evaluations * self.step_count
+        return run_costs(self, agent).all_seconds
 
     def stored_bytes(self) -> float:
-        reports, total = self.generations + 1, 0.0
-        for agent in self.agents:
-            agents = (
-                min(reports, 40) * 1100 * self.controller.states if agent == "controller" else reports * 1500
-            )
-            total += (
-                RUN_BYTES + 2 * ROW_BYTES * reports + agents + self.is_bred(agent) * 200 * self.population
-            )
-        return self.replicates * total
+        curves = CURVE_BYTES * (self.generations + 1)
+        return sum(curves + self.replicates * run_costs(self, agent).all_bytes for agent in self.agents)
 
     def check_limits(self) -> None:
         """It has none but those of every experiment."""

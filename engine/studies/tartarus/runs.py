@@ -11,6 +11,7 @@ from engine.pausing import Parts
 from engine.state import State
 from engine.studies.study import Record, RunSpec
 from engine.studies.tartarus.config import TartarusConfig
+from engine.studies.tartarus.costs import run_costs
 from engine.tartarus.files import load_agent, store_agent
 from engine.tartarus.scoring import score_starts, true_score
 from engine.tartarus.search.controllers import ControllerSearch
@@ -66,16 +67,17 @@ class SearchWork:
             self.search = ProgramSearch(
                 config, config.annealing, agent, founder, config.generations, run.seed, state
             )
-        self.parts = Parts(state)
+        self.parts, self.costs = Parts(state), run_costs(config, agent)
         self.unscored = None  # The champion, until it has its true score.
         if state and "unscored" in state:
             self.unscored = IndividualRecord(*json.loads(state["unscored"].tobytes()))
 
     @property
     def progress(self) -> float:
+        """By expected time, because later generations take longer."""
         if self.search.progress == 1 and not self.unscored:
             return 1.0
-        return 0.999 * self.search.progress
+        return self.costs.seconds_until(self.search.progress) / self.costs.all_seconds
 
     def advance(self) -> Sequence[Record]:
         records: list[Record] = []

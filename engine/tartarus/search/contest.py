@@ -33,6 +33,25 @@ class Turn(NamedTuple):
     seed: int
 
 
+class Schedule(NamedTuple):
+    """For each stage: its contenders, its evaluations, and the turns that they are shared among."""
+
+    fields: list[int]
+    budgets: list[int]
+    turns: list[int]
+
+    @classmethod
+    def of(cls, budget: int, contenders: int, stages: int, largest_turn: int) -> "Schedule":
+        fields = [min(contenders, 2 ** (stages - 1 - stage)) for stage in range(stages)]
+        weights = [GROWTH**stage for stage in range(stages)]
+        budgets = [int(budget * weight / sum(weights)) for weight in weights]
+        turns = [
+            field * max(FEWEST_TURNS, ceil(share / field / largest_turn))
+            for field, share in zip(fields, budgets, strict=True)
+        ]
+        return cls(fields, budgets, turns)
+
+
 class Contest(ABC, Generic[AgentT]):
     """Reports `generations` + 1 times at even intervals, which has no effect on the search."""
 
@@ -49,13 +68,7 @@ class Contest(ABC, Generic[AgentT]):
         state: State | None,
     ) -> None:
         self._generations, self._judge, self._seed = generations, judge, seed
-        self._fields = [min(contenders, 2 ** (stages - 1 - stage)) for stage in range(stages)]
-        weights = [GROWTH**stage for stage in range(stages)]
-        self._budgets = [int(budget * weight / sum(weights)) for weight in weights]
-        self._turns = [
-            field * max(FEWEST_TURNS, ceil(share / field / self.largest_turn))
-            for field, share in zip(self._fields, self._budgets, strict=True)
-        ]
+        self._fields, self._budgets, self._turns = Schedule.of(budget, contenders, stages, self.largest_turn)
         place: list[int] = [0, 0, 0] if state is None else state["place"].tolist()
         self._stage, self._turn, self.generation = place
         self._agents: list[AgentT]

@@ -32,9 +32,7 @@ class ControllerSearch(Contest[Controller]):
     def __init__(
         self, settings: ControllerSettings, generations: int, seed: int, state: State | None = None
     ) -> None:
-        self._sizes = [settings.states]
-        while self._sizes[0] > FIRST_STATES:
-            self._sizes.insert(0, ceil(self._sizes[0] / 2))
+        self._sizes = stage_sizes(settings.states)
         starts, boards, layouts = _standard_starts()
         random = np.random.default_rng(derive_seed(seed, "starts"))
         trains = random.permutation(layouts.max() + 1)[layouts] % 2 == 0
@@ -65,6 +63,10 @@ class ControllerSearch(Contest[Controller]):
 
     def uses_memory(self, agent: Controller) -> bool:
         return agent.size > 1
+
+
+def stage_sizes(states: int) -> list[int]:
+    return [*stage_sizes(ceil(states / 2)), states] if states > FIRST_STATES else [states]
 
 
 def split(controller: Controller, states: int, random: np.random.Generator) -> Controller:

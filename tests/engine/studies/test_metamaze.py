@@ -124,7 +124,7 @@ def test_a_size_with_few_solvable_mazes_uses_those_and_says_so():
         ({"learners": "qlearning", "regimes": "modular"}, "none of these learners"),
         ({"rooms": "1"}, "rooms: should be at least 2"),
         ({"discovery.mazes": 301}, "cannot be kept"),
-        ({"elman.hidden": 256, "elman.epochs": 100_000}, "training Elman on one maze"),
+        ({"doors": "12", "elman.hidden": 256, "elman.epochs": 100_000}, "training Elman on one maze"),
         ({"rooms": list(range(2, 70))}, "68 sizes"),
     ],
 )

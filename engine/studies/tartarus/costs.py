@@ -1,0 +1,162 @@
+"""What a search is expected to take, in CPU seconds and in bytes. The constants were fitted to real runs."""
+
+from functools import lru_cache
+from math import ceil
+from statistics import fmean
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.gp.annealing import BATCH
+from engine.gp.language import Program
+from engine.studies.storage import ARRAY_BYTES, ROW_BYTES, RUN_BYTES
+from engine.tartarus.playing import BLOCK
+from engine.tartarus.scoring import SAMPLE_SIZE, is_exact
+from engine.tartarus.search.contest import JUDGED_ON, Schedule
+from engine.tartarus.search.controllers import ControllerSearch, stage_sizes
+from engine.tartarus.search.programs import FIRST_NODE_COST, STAGES, ProgramSearch
+from engine.tartarus.settings import AgentType, WorldSettings
+from engine.tartarus.starts import most_starts
+
+if TYPE_CHECKING:
+    from engine.studies.tartarus.config import TartarusConfig
+
+Floats = NDArray[np.float64]
+NODE_BYTES, STATE_BYTES, AGENT_BYTES = 7, 1110, 130  # Of an agent's text, and of its row.
+REPORT_BYTES = 2 * ROW_BYTES
+LIVELY = 3  # A champion's games take this many times as long as those of any program of its size.
+
+
+class Costs(NamedTuple):
+    """A run in stretches: the search's progress at the end of each, and what it has taken by then."""
+
+    ends: Floats
+    seconds: Floats
+    stored: Floats
+    champion_seconds: float
+    checkpoint_bytes: float
+
+    @property
+    def all_seconds(self) -> float:
+        return self.seconds_until(1) + self.champion_seconds
+
+    @property
+    def all_bytes(self) -> float:
+        return RUN_BYTES + self.bytes_until(1) + self.checkpoint_bytes
+
+    def seconds_until(self, progress: float) -> float:
+        return float(np.interp(progress, self.ends, self.seconds))
+
+    def bytes_until(self, progress: float) -> float:
+        return float(np.interp(progress, self.ends, self.stored))
+
+
+@lru_cache(maxsize=64)
+def run_costs(config: "TartarusConfig", agent: AgentType) -> Costs:
+    if agent == "controller":
+        return _of_controllers(config)
+    return (_of_breeding if config.is_bred(agent) else _of_annealing)(config, agent, config.founder_of(agent))
+
+
+def game_seconds(world: WorldSettings, boards: float, nodes: float | Floats, loops: bool) -> Floats:
+    """Of one program, with its ADF written out. Games without chance end early once they loop."""
+    lanes = 1 if boards <= 64 else 2 * ceil(boards / BLOCK)  # Four times the lanes take twice as long.
+    steps = min(world.step_count, 80 + 0.02 * world.step_count) if loops else world.step_count
+    return np.asarray(lanes * steps * (2e-8 + 4e-10 * world.box_count + 2e-10 * nodes))
+
+
+def true_seconds(world: WorldSettings, nodes: float, draws: bool) -> float:
+    starts = most_starts(world) // (1 if draws else 4) if is_exact(world) else SAMPLE_SIZE
+    return 0.002 + LIVELY * float(game_seconds(world, starts, nodes, not draws))
+
+
+def _costs(ends: Floats, seconds: Floats, stored: Floats, champion: float, checkpoint: float) -> Costs:
+    totals = (np.append(0, each.cumsum()) for each in (seconds, stored))
+    return Costs(np.append(0, ends), next(totals), next(totals), champion, checkpoint)
+
+
+def _of_breeding(config: "TartarusConfig", agent: AgentType, founder: Program | None) -> Costs:
+    """The stretches do not depend on `generations`, so that a longer run always costs more."""
+    ends = np.unique(np.round(1.4 ** np.arange(29)))
+    lengths, population = np.diff(ends, prepend=0), config.population
+    sizes = _bred_sizes(config, agent, founder, ends - (lengths + 1) / 2)
+    if founder:
+        nodes = sizes * founder.expanded_size / founder.size
+    else:
+        nodes = 1.5 * sizes + sizes**2 / 40 if agent == "memory-adf" else sizes
+    played = 0.05 * (800 / (population + 100)) ** 0.6 if agent == "reactive" else 1  # Most act alike.
+    moving = np.minimum(0.15 + sizes / 30, 1)  # Few of the smallest ever go forward.
+    games = played * moving * game_seconds(config, config.boards, nodes, agent != "random")
+    each = 4e-7 + 1.4e-8 * config.tournament + 3.3e-8 * nodes + games
+    seconds = 4e-4 + 1e-6 * sizes + 2e-8 * config.boards * config.box_count + population * each
+    changing = min(1, (config.crossover + config.mutation) * population / 30, config.step_count / 10)
+    stored = REPORT_BYTES + 0.8 * changing * (AGENT_BYTES + NODE_BYTES * sizes)
+    last = int(ends.searchsorted(config.generations + 1))
+    champion = true_seconds(config, nodes[last], agent == "random")
+    checkpoint = 3 * ARRAY_BYTES + population * (16 + sizes[last])
+    return _costs(ends / (config.generations + 1), lengths * seconds, lengths * stored, champion, checkpoint)
+
+
+def _bred_sizes(config: "TartarusConfig", agent: AgentType, founder: Program | None, at: Floats) -> Floats:
+    """Selection with crossover makes programs grow steadily, until a limit holds them."""
+    trees = 1.7 if agent == "memory-adf" else 1
+    depths = range(config.min_initial_depth, config.max_initial_depth + 1)
+    first = trees * fmean(min(2**depth + 3, 0.6 * config.max_nodes) for depth in depths)
+    largest = trees * min(0.6 * config.max_nodes, config.max_depth**2)
+    if founder:
+        first, largest = founder.size, max(largest, founder.size)
+    selecting = config.tournament > 1 and config.step_count > 3
+    growth = (
+        2.7 * selecting * (config.crossover + config.mutation / 2) * min(config.population / 400, 1) ** 0.7
+    )
+    return np.asarray(np.minimum(first + growth * (1 + config.max_depth / 200) * at, max(first, largest)))
+
+
+def _of_annealing(config: "TartarusConfig", agent: AgentType, founder: Program | None) -> Costs:
+    """As nodes get cheaper, programs grow and race on more boards. A founder loses its idle nodes."""
+    given, loops = config.annealing, agent != "random"
+    plan = Schedule.of(given.evaluations, given.contenders, STAGES, ProgramSearch.largest_turn)
+    fields, budgets, turns = map(np.array, plan)
+    batches = turns * np.maximum(1, np.round(budgets // turns / BATCH))
+    cheapness = (FIRST_NODE_COST / given.node_cost) ** ((np.arange(STAGES) + 0.5) / STAGES)
+    sizes = 15 * cheapness**0.7 * min(1, config.step_count / 40) * (1.5 if agent == "memory" else 1)
+    if founder:
+        sizes += founder.size / (1 + (batches / fields).cumsum() / 1000)
+    racing = BATCH * cheapness * game_seconds(config, BLOCK, sizes, loops)
+    laying_out = 4e-4 + cheapness * (
+        2e-5 * config.box_count + 0.3 * game_seconds(config, BLOCK, sizes, loops)
+    )
+    searching = turns * laying_out + batches * (2.4e-4 + 1.7e-6 * sizes + racing)
+    judging = 3e-4 + game_seconds(config, JUDGED_ON, sizes, loops) + 1e-6 * sizes
+    champion = true_seconds(config, sizes[-1], not loops)
+    return _of_contest(config, plan, searching, judging, NODE_BYTES * sizes, champion)
+
+
+def _of_controllers(config: "TartarusConfig") -> Costs:
+    given = config.controller
+    sizes = np.array(stage_sizes(given.states))
+    plan = Schedule.of(given.evaluations, given.contenders, len(sizes), ControllerSearch.largest_turn)
+    _, budgets, turns = map(np.array, plan)
+    overrun = np.minimum(1.5 * budgets, 1e5 * turns)  # A turn ends only when its last race does.
+    searching = 1.25e-7 * (budgets + overrun) + 2e-3 * turns
+    return _of_contest(config, plan, searching, np.full(len(sizes), 1.2e-3), STATE_BYTES * sizes, 0.02)
+
+
+def _of_contest(
+    config: "TartarusConfig",
+    plan: Schedule,
+    searching: Floats,
+    judging: Floats,
+    texts: Floats,
+    champion: float,
+) -> Costs:
+    """A report judges every contender, at most once a turn. The best changes about once a round."""
+    fields, budgets, turns = map(np.array, plan)
+    shares = budgets / budgets.sum()
+    reports = shares * (config.generations + 1)
+    seconds = searching + (1 + np.minimum(reports, turns)) * fields * judging
+    stored = REPORT_BYTES * reports + np.minimum(reports, 1.1 * turns / fields) * (AGENT_BYTES + texts)
+    stored[-1] = max(stored[-1], texts[-1])  # The champion.
+    costs = _costs(shares.cumsum(), seconds, stored, champion, texts[-1] + 2 * ARRAY_BYTES)
+    return costs._replace(stored=costs.stored + AGENT_BYTES + texts[0])  # The first report's is always new.
