@@ -4,7 +4,7 @@ import sys
 
 import llvmlite.binding as llvm
 
-BENCHMARKS = ("gp", "networks", "scaling", "pages", "live", "workers")
+BENCHMARKS = ("gp", "networks", "scaling", "pages", "live", "workers", "bounds")
 
 
 def main(names: list[str]) -> None:

@@ -4,6 +4,8 @@ import os
 import tempfile
 import time
 import tracemalloc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from statistics import median
 from typing import Any
@@ -14,6 +16,12 @@ SMALL = {"study": "tartarus", "generations": 99, "population": 100}
 
 
 def main() -> None:
+    with scratch_lab():
+        measure(*fill())
+
+
+@contextmanager
+def scratch_lab() -> Iterator[None]:
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {"MNEMOLAB_HOME": home, "DJANGO_SETTINGS_MODULE": "labsite.settings"}
         os.environ.pop("DATABASE_URL", None)
@@ -21,7 +29,7 @@ def main() -> None:
         from django.core.management import call_command
 
         call_command("migrate", verbosity=0)
-        measure(*fill())
+        yield
 
 
 def fill() -> tuple[int, int, int]:
