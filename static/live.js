@@ -1,5 +1,6 @@
-// The parts of a page that htmx fetches: they outlast a cut, and never pass off old news as new.
+// The parts of a page that are fetched apart: they outlast a cut, and never pass off old news as new.
 const RETRY_MS = 2000;
+const TIMEOUT_MS = 30_000; // A cut may leave a request hanging.
 const AWAY = [0, 502, 503, 504, 507];
 const [offline, signedOut] = ["offline", "signed-out"].map((id) => document.getElementById(id));
 const retries = new WeakMap();
@@ -15,7 +16,7 @@ document.addEventListener("input", ({ target }) => {
 });
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
-  if (detail.verb === "get") detail.timeout = 30_000; // A cut may leave a request hanging.
+  if (detail.verb === "get") detail.timeout = TIMEOUT_MS;
 });
 
 document.addEventListener("htmx:beforeRequest", (event) => {
@@ -56,3 +57,17 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const notice = Object.assign(document.createElement("p"), { className: "notice error", textContent: cause.textContent });
   Object.assign(detail, { shouldSwap: true, serverResponse: notice.outerHTML });
 });
+
+/** JSON for a script, however long the lab is away. */
+export async function fetchJson(address) {
+  for (;;) {
+    try {
+      const answer = await fetch(address, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+      offline.hidden = !AWAY.includes(answer.status);
+      if (offline.hidden) return answer.json();
+    } catch {
+      offline.hidden = false;
+    }
+    await new Promise((done) => setTimeout(done, RETRY_MS));
+  }
+}

@@ -1,4 +1,5 @@
 // Each figure.demo plays its agent on one random board after another.
+import { fetchJson } from "../live.js";
 import { drawBoard, pointsInWords } from "./board.js";
 
 const STEP_MS = 170;
@@ -12,7 +13,7 @@ for (const figure of document.querySelectorAll("figure.demo")) {
   label();
 
   (async function playOn(board = "") {
-    const game = await (await fetch(`${figure.dataset.source}?part=game&board=${board}`)).json();
+    const game = await fetchJson(`${figure.dataset.source}?part=game&board=${board}`);
     const show = drawBoard(figure.querySelector(".board"), game);
     const steps = game.actions.length;
     for (let step = 0; step < steps + REST; step += !paused && !document.hidden) {
@@ -20,6 +21,6 @@ for (const figure of document.querySelectorAll("figure.demo")) {
       clock.textContent = step < steps ? `Move ${step} of ${steps}.` : `${pointsInWords(game.points)} of 10.`;
       await new Promise((done) => setTimeout(done, STEP_MS));
     }
-    playOn("random").catch(() => (clock.textContent = "The lab is not answering."));
-  })().catch(() => (clock.textContent = "The lab is not answering."));
+    playOn("random");
+  })();
 }

@@ -1,4 +1,5 @@
 // A game by hand. The server plays the moves, so that the rules are the agents' own.
+import { fetchJson } from "../live.js";
 import { drawBoard, drawView, pointsInWords } from "./board.js";
 
 const KEYS = { ArrowUp: "f", ArrowLeft: "l", ArrowRight: "r" };
@@ -13,7 +14,7 @@ async function move(letter, stop = false) {
   const sent = (moves += letter);
   over = stop || moves.length === steps;
   const last = over;
-  const game = await (await fetch(`?board=${page.dataset.board}&moves=${sent}`)).json();
+  const game = await fetchJson(`?board=${page.dataset.board}&moves=${sent}`);
   if (sent !== moves || last !== over) return; // A later move has overtaken this one.
   if (!over) {
     see(game.sensors[moves.length]);

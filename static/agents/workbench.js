@@ -1,5 +1,10 @@
-// Opening a file, and putting the caret at a fault.
+// Opening a file, and leading to a fault.
 const [form, text, file] = ["bench", "text", "file"].map((id) => document.getElementById(id));
+
+// On a phone the verdict is below the text.
+const showFault = () => form.querySelector(".error")?.scrollIntoView({ block: "nearest" });
+form.addEventListener("htmx:afterSwap", showFault);
+showFault();
 
 file.addEventListener("change", async () => {
   const [chosen] = file.files;

@@ -140,7 +140,7 @@ def test_on_a_phone_the_workbenchs_fault_is_in_sight(new_visitor, lab):
 def test_live_parts_catch_up_after_a_cut(page, faults, fail):
     def through_a_cut(act):
         page.route(
-            "**/*", lambda route: fail(route) if route.request.resource_type == "xhr" else route.continue_()
+            "**/*", lambda route: fail(route) if route.request.resource_type in ("xhr", "fetch") else route.continue_()
         )
         act()
         expect(page.locator("#offline")).to_be_visible()
@@ -157,6 +157,8 @@ def test_live_parts_catch_up_after_a_cut(page, faults, fail):
     page.goto(f"/experiments/new/?{QUICK}")
     through_a_cut(lambda: setting(page, "Replicates").fill("3"))
     expect(page.locator("#estimate")).to_contain_text("3 runs")
+    through_a_cut(lambda: page.goto("/play/"))
+    expect(page.locator("#said")).to_contain_text("80 moves left")
     faults[:] = [fault for fault in faults if not re.search("ERR_FAILED|503|htmx:", fault)]
 
 
