@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 from django import db
 from django.db import transaction
@@ -26,7 +26,7 @@ def read_in_snapshots(get_response: View) -> View:
             return get_response(request)
         answer = _answering(get_response, request)
         response: HttpResponseBase = next(answer)
-        if isinstance(response, StreamingHttpResponse) and not isinstance(response, FileResponse):
+        if _reads_as_it_is_sent(response):
             response.streaming_content = answer
         else:
             next(answer, None)
@@ -36,15 +36,16 @@ def read_in_snapshots(get_response: View) -> View:
 
 
 def _answering(get_response: View, request: HttpRequest) -> Iterator[Any]:
-    """The response, and then the pieces of a download, which are read only as they are sent."""
+    """The response, and then the pieces of a download. The snapshot lasts until the last of them."""
     with snapshot():
         response = get_response(request)
-        if isinstance(response, StreamingHttpResponse) and not isinstance(response, FileResponse):
-            pieces: Any = response.streaming_content
-        else:
-            pieces = ()
+        pieces: Any = response.streaming_content if _reads_as_it_is_sent(response) else ()
         yield response
         yield from pieces
+
+
+def _reads_as_it_is_sent(response: HttpResponseBase) -> TypeGuard[StreamingHttpResponse]:
+    return isinstance(response, StreamingHttpResponse) and not isinstance(response, FileResponse)
 
 
 @contextmanager

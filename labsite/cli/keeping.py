@@ -80,8 +80,10 @@ def restore(file: Path) -> None:
     from django.db import connection
 
     from labsite.experiments.models import Experiment
+    from labsite.experiments.removal import clear_away
 
-    if Experiment.objects.exists() or User.objects.filter(is_superuser=False).exists():
+    clear_away()
+    if Experiment.with_hidden.exists() or User.objects.filter(is_superuser=False).exists():
         raise InputError("this lab has experiments or members; restore into a new MNEMOLAB_HOME or database")
     with tempfile.TemporaryDirectory() as folder:
         copy, rows = Path(folder, "lab.sqlite3"), Path(folder, "rows.jsonl")

@@ -81,10 +81,6 @@ def hold(experiment: Experiment) -> None:
     vars(experiment).pop("study", None)
 
 
-def total_up(experiment: Experiment) -> None:
-    experiment.total_up()
-
-
 def _create(owner: User, name: str, study: Study[Any], runs: list[Run], **fields: Any) -> Experiment:
     experiment = Experiment.objects.create(
         owner=owner,
