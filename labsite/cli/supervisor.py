@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from math import inf
 from queue import SimpleQueue
 from typing import Self
 
@@ -51,6 +52,7 @@ class WorkerProcess:
 
     def end(self) -> None:
         self.process.kill()
+        self._patience = inf  # It may take a moment to go.
         self.line.close()
 
 

@@ -67,7 +67,9 @@ def _sign_off(**_: object) -> None:
 
 def _sweep() -> None:
     _report()
-    removal.clear_away(seconds=2)
+    # One worker only, since several would fill the pauses that it leaves for other writers.
+    if live_workers().values_list("name", flat=True).first() == worker_name():
+        removal.clear_away(seconds=2)
 
 
 def _report() -> None:

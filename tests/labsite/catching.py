@@ -12,6 +12,7 @@ import psycopg
 
 from tests.processes import wait_until
 
+ENDLESS = {"study": "tartarus", "agents": "memory", "replicates": 2, "generations": 5000, "population": 300}
 # Its second run is one call of `train`, in compiled code, that lasts about half a minute.
 LONG_TRAINING = {
     "study": "metamaze",

@@ -78,7 +78,8 @@ def test_no_fault_changes_a_byte(tmp_path, undisturbed, set_up):
             compare_finished()
             seconds = time.monotonic() - began
             print(f"{set_up} {number}/{count} at {seconds:.1f} s, {len(compared)} compared: {fault.__name__}")
-        wait_until(lambda: compare_finished() or not victim.unchecked)
+        while left := len(victim.unchecked):
+            wait_until(lambda: compare_finished() or len(victim.unchecked) < left, seconds=600)
     assert compared
     print(
         f"{set_up}: {len(compared)} experiments kept every byte, with {victim.retries} retries:", dict(made)

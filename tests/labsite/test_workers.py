@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import signal
 import socket
 import subprocess
@@ -12,7 +13,16 @@ import pytest
 from redis import Redis
 
 from labsite.cli.supervisor import PING
-from tests.labsite.catching import LONG_TRAINING, PostgreSQL, SQLite, cpu_seconds, freeze, send, state
+from tests.labsite.catching import (
+    ENDLESS,
+    LONG_TRAINING,
+    PostgreSQL,
+    SQLite,
+    cpu_seconds,
+    freeze,
+    send,
+    state,
+)
 from tests.labsite.conftest import TINY
 from tests.labsite.test_folder_queue import litter
 from tests.processes import (
@@ -28,7 +38,6 @@ from tests.processes import (
 from tests.services import postgresql, redis
 
 pytestmark = pytest.mark.slow
-ENDLESS = TINY | {"generations": 5000, "population": 300}
 
 
 @pytest.fixture
@@ -76,6 +85,21 @@ def test_stopping_an_experiment_frees_a_worker_from_one_long_call(tmp_path, stac
     began = cpu_seconds(worker)
     wait_until(lambda: state(worker) == "Z" or cpu_seconds(worker) > began + 3)
     assert state(worker) == "Z"
+    lab.wait_for(lab.launch(TINY))
+
+
+def test_a_worker_goes_on_after_losing_redis_during_a_slice(tmp_path, stack, capfd):
+    """With acknowledgements kept in Redis, one that failed left the worker waiting for it for good."""
+    broker = stack.enter_context(redis())
+    lab = stack.enter_context(Lab(tmp_path, 1, REDIS_URL=broker.url))
+    watch = stack.enter_context(closing(SQLite(tmp_path)))
+    lab.launch(ENDLESS)
+    for _ in range(3):
+        wait_until(watch.held, pause=0.002)
+        capfd.readouterr()
+        broker.stop(signal.SIGKILL)
+        wait_until(lambda: re.search("Couldn't ack|Connection to broker lost", capfd.readouterr().err))
+        broker.start()
     lab.wait_for(lab.launch(TINY))
 
 

@@ -10,7 +10,7 @@ from urllib.error import HTTPError
 import pytest
 from redis import Redis
 
-from tests.labsite.catching import LONG_TRAINING, PostgreSQL, SQLite, freeze, send, state
+from tests.labsite.catching import ENDLESS, LONG_TRAINING, PostgreSQL, SQLite, freeze, send, state
 from tests.labsite.test_folder_queue import litter
 from tests.processes import COMMAND, Lab, WorkerApart, kill_with_workers, wait_until
 
@@ -178,8 +178,10 @@ class Victim:
             self.lab.post(f"{experiment}resume/")
 
     def delete(self):
-        self.lab.post(f"{(experiment := self._running())}delete/")
-        del self.unchecked[experiment]
+        """One of its own, so that every experiment that other faults have hit is compared."""
+        experiment = self.lab.launch(ENDLESS)
+        wait_until(lambda: experiment in self.watch.held("slices > 0").values(), pause=0.01)
+        self.lab.post(f"{experiment}delete/")
 
     def delete_in_a_long_step(self):
         self.watch.trainer(experiment := self.lab.launch(LONG_TRAINING))

@@ -70,7 +70,7 @@ def test_the_queue_page_says_what_a_worker_is_doing(queued, signed_in, stop):
     done = one_step(run)
     assert (doing(), turns.keep_claim(run)) == (run.title, True)
     stop(queued)
-    assert (doing(), turns.keep_claim(run)) == ("Stopping work that is no longer wanted", False)
+    assert (doing(), turns.keep_claim(run)) == ("Dropping cancelled work", False)
     turns.store_slice(run, done)
     assert doing() == "Nothing"
     Worker.objects.update(seen=timezone.now() - timedelta(seconds=9))
