@@ -9,6 +9,7 @@ from itertools import count, islice
 from pydantic import ValidationError
 
 from engine.errors import InputError
+from engine.keywords import as_keyword, lower_keys
 from engine.metamaze.maze import Maze
 from engine.metamaze.original import read_original
 
@@ -41,12 +42,12 @@ def read_mazes(text: str) -> tuple[Maze, ...]:
 
 def _read_json(text: str) -> Iterator[Maze]:
     try:
-        document = json.loads(text)
+        document = json.loads(text, object_hook=lower_keys)
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON: {error.msg}", error.lineno, error.colno) from None
     except (RecursionError, ValueError):
         raise InputError("the JSON is nested too deeply, or has an enormous number", 1) from None
-    if str(document.get("format")).strip().lower() != FORMAT or not isinstance(document.get("mazes"), list):
+    if as_keyword(document.get("format")) != FORMAT or not isinstance(document.get("mazes"), list):
         raise InputError(f'not a maze file: expected "format": "{FORMAT}" and a list of "mazes"', 1)
     if document.get("version", VERSION) not in (VERSION, str(VERSION)):
         raise InputError(f"only version {VERSION} of the maze format can be read", 1)
@@ -62,7 +63,7 @@ def _read_json(text: str) -> Iterator[Maze]:
 
 def _line_of_maze(text: str, number: int) -> int:
     """The line on which a maze begins. The JSON module keeps no positions, so skip the mazes before it."""
-    if not (opening := re.search(r'"mazes"\s*:\s*\[\s*', text)):
+    if not (opening := re.search(r'"mazes"\s*:\s*\[\s*', text, re.IGNORECASE)):
         return 1
     position, decoder, gap = opening.end(), json.JSONDecoder(), re.compile(r"[\s,]*")
     try:

@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, Field, StrictInt, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, StrictInt, ValidationError, model_validator
 
 from engine.errors import InputError
 from engine.gp.language import ADF, RANDOM, READ, WRITE, Program
 from engine.gp.text import MAX_CHARACTERS
+from engine.keywords import as_keyword, lower_keys
 from engine.tartarus.agents import ACTIONS, read_program, write_program
 from engine.tartarus.controllers import MAX_STATES, NO_RULE, VIEWS, Controller
 from engine.tartarus.settings import AgentType
@@ -20,7 +21,7 @@ FORMAT = "tartarus-controller"
 PACKED = "controller:"
 VIEW_NAMES = ["".join(map(str, view)) for view in VIEWS]
 
-_Lower = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
+_Lower = BeforeValidator(as_keyword)
 _Rule = tuple[Annotated[Literal["forward", "left", "right"], _Lower], Annotated[StrictInt, Field(ge=0)]]
 
 
@@ -30,6 +31,7 @@ class _ControllerFile(BaseModel):
     states: list[dict[Annotated[str, Field(pattern="^[012]{8}$")], _Rule]] = Field(
         min_length=1, max_length=MAX_STATES
     )
+    _in_any_case = model_validator(mode="before")(lower_keys)
 
 
 def read_agent(text: str) -> Agent:

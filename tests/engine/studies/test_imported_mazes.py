@@ -1,6 +1,7 @@
 """A maze keeps its number, and so its seeds and results, through export and import."""
 
 import json
+import re
 from itertools import chain
 
 import pytest
@@ -52,5 +53,8 @@ def test_stored_mazes_are_not_checked_again_but_new_ones_are(monkeypatch):
         make_study(stored)
 
 
-def test_the_name_of_the_format_may_have_capitals():
-    assert read_mazes(write_mazes([FIGURE_ONE]).replace("metamazes", "Metamazes")) == (FIGURE_ONE,)
+@pytest.mark.parametrize("case", [str.title, str.upper])
+def test_the_keywords_of_a_file_may_have_capitals(case):
+    assert read_mazes(re.sub('"[a-z]+"', lambda word: case(word[0]), write_mazes([FIGURE_ONE]))) == (
+        FIGURE_ONE,
+    )

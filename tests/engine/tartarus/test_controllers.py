@@ -130,3 +130,8 @@ def test_a_damaged_sensor_never_leaves_a_controller_without_a_rule(sensor):
 def test_a_stored_controller_that_would_lead_a_kernel_astray_is_refused(change):
     with pytest.raises(InputError, match="damaged"):
         load_agent(store_agent(random_controller(0, 3)._replace(**change)))
+
+
+def test_the_keywords_of_a_file_may_have_capitals():
+    text = write_agent(random_controller(1, 4)._replace(start=2))
+    assert write_agent(read_agent(text.upper())) == text
