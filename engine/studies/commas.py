@@ -34,7 +34,8 @@ def doubt_about(field: FieldInfo, text: str) -> str | None:
 def _one_value(field: FieldInfo) -> TypeAdapter[Any]:
     if get_origin(field.annotation) is tuple:
         return TypeAdapter(get_args(field.annotation)[0])
-    return TypeAdapter(Annotated[(field.annotation, *field.metadata, None)])
+    limited: Any = Annotated[(field.annotation, *field.metadata, None)]  # It needs one annotation at least.
+    return TypeAdapter(limited)
 
 
 def _takes_fractions(field: FieldInfo) -> bool:

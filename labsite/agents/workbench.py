@@ -91,7 +91,7 @@ def _copied(request: HttpRequest, page: str) -> str:
     if match.url_name not in ("individual", "analysed-agent", "example"):
         raise Http404
     asking = copy.copy(request)
-    asking.method, asking.GET = "GET", QueryDict("part=file")  # type: ignore[assignment]
+    asking.method, asking.GET = "GET", QueryDict("part=file")
     return str(match.func(asking, **match.kwargs).getvalue().decode())
 
 

@@ -25,7 +25,7 @@ from labsite.submissions.models import Submission
 REMEMBERED = timedelta(hours=1)
 WAIT_SECONDS = 30
 STILL_BUSY = (
-    "This form was sent already, and the lab has not finished with it. Reload in a moment to see the outcome. "
+    "This form was sent already, and the lab has not finished with it. Reload in a moment for the outcome. "
     "If the lab was restarted meanwhile, go back and send it anew."
 )
 NOT_YOURS = "This form was sent already, before the last sign-in or sign-out."

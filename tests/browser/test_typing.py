@@ -35,6 +35,7 @@ def test_the_workbench_keeps_its_text_and_scores_it(page):
     expect(program(page)).to_have_value(re.compile("Cell 0 flips"))
 
 
+@pytest.mark.slow
 def test_the_form_keeps_its_values_with_their_estimate_and_link_until_it_is_launched(page):
     page.goto(f"/experiments/new/?{QUICK}")
     setting(page, "Replicates").fill("2")
@@ -140,7 +141,10 @@ def test_on_a_phone_the_workbenchs_fault_is_in_sight(new_visitor, lab):
 def test_live_parts_catch_up_after_a_cut(page, faults, fail):
     def through_a_cut(act):
         page.route(
-            "**/*", lambda route: fail(route) if route.request.resource_type in ("xhr", "fetch") else route.continue_()
+            "**/*",
+            lambda route: (
+                fail(route) if route.request.resource_type in ("xhr", "fetch") else route.continue_()
+            ),
         )
         act()
         expect(page.locator("#offline")).to_be_visible()

@@ -26,8 +26,8 @@ def test_people_see_and_copy_only_their_own_agents(signed_in, member, finished):
     hers.force_login(member)
     address = keep(signed_in, "The owner's")
     keep(hers, "Hers")
-    signed_in.post(f"{finished.get_absolute_url()}champions/analyse/")
     work()
+    signed_in.post(f"{finished.get_absolute_url()}champions/analyse/")
     for client, name in (signed_in, "The owner's"), (hers, "Hers"):
         (kept,) = client.get("/workbench/").context["kept"]
         assert kept.name == name and kept.true_score > 0
