@@ -9,10 +9,11 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field, StrictInt, ValidationError, model_validator
 
 from engine.errors import InputError
-from engine.gp.language import ADF, RANDOM, READ, WRITE, Program
-from engine.gp.text import MAX_CHARACTERS
+from engine.gp.language import ADF, ARITY, RANDOM, READ, WRITE, Program
+from engine.gp.settings import DEFAULT_MEMORY
+from engine.gp.text import MAX_CHARACTERS, symbol_names
 from engine.keywords import as_keyword, lower_keys
-from engine.tartarus.agents import ACTIONS, read_program, write_program
+from engine.tartarus.agents import ACTIONS, INTERFACE, read_program, write_program
 from engine.tartarus.controllers import MAX_STATES, NO_RULE, VIEWS, Controller
 from engine.tartarus.settings import AgentType
 
@@ -21,6 +22,7 @@ FORMAT = "tartarus-controller"
 PACKED = "controller:"
 VIEW_NAMES = ["".join(map(str, view)) for view in VIEWS]
 
+_NAMES, _ARITIES = symbol_names(INTERFACE), ARITY.tolist()
 _Lower = BeforeValidator(as_keyword)
 _Rule = tuple[Annotated[Literal["forward", "left", "right"], _Lower], Annotated[StrictInt, Field(ge=0)]]
 
@@ -86,8 +88,26 @@ def suffix(agent_text: str) -> str:
 def store_agent(agent: Agent) -> str:
     """One short line, for records. A controller's JSON would take eight times the room."""
     if isinstance(agent, Program):
-        return " ".join(write_program(agent).split())
+        sections = [f"(memory {agent.memory_size})"] * (agent.memory_size != DEFAULT_MEMORY)
+        trees = [
+            _on_one_line(name, tree) for name, tree in (("main", agent.main), ("adf", agent.adf)) if tree
+        ]
+        return " ".join(sections + trees)
     return f"{PACKED}{agent.start}:{base64.b64encode(agent.rules.astype('<u2').tobytes()).decode()}"
+
+
+def _on_one_line(section: str, tree: bytes) -> str:
+    """Every generation stores a program, and indenting it would take a tenth of the time."""
+    words, missing = [f"({section}"], [1]  # The arguments that each open bracket still lacks.
+    for symbol in tree:
+        missing[-1] -= 1
+        if arity := _ARITIES[symbol]:
+            missing.append(arity)
+        words.append("(" * bool(arity) + _NAMES[symbol])
+        while missing and not missing[-1]:
+            missing.pop()
+            words[-1] += ")"
+    return " ".join(words)
 
 
 def load_agent(stored: str) -> Agent:

@@ -75,12 +75,12 @@ def score_code(
         return piece.play(programs, memory_size, damage).points
 
     code, listings = translation
-    played = np.flatnonzero(listings["original"] == np.arange(len(listings)))
     moves = boards.world.step_count * -(-boards.count // BLOCK)
-    lengths = (listings["end"] - listings["start"])[played].astype(np.int64)
-    work = moves * (lengths * (4 + memory_size) + MOVE_WORK * (1 + boards.box_count))
-    if work.sum() <= PART_WORK:
+    per_instruction, per_program = moves * (4 + memory_size), moves * MOVE_WORK * (1 + boards.box_count)
+    if int(listings["end"].max()) * per_instruction + len(listings) * per_program <= PART_WORK:
         return parts.once(play, translation, boards)
+    played = np.flatnonzero(listings["original"] == np.arange(len(listings)))
+    work = (listings["end"] - listings["start"])[played].astype(np.int64) * per_instruction + per_program
     points = []
     for first, end in _spans(work, PART_WORK):
         some = listings[played[first:end]]
@@ -92,6 +92,8 @@ def score_code(
 
 def _spans(sizes: Integers, most: int) -> list[tuple[int, int]]:
     """Stretches whose sizes, without the first, add up to less than `most`."""
+    if sizes.sum() < most:
+        return [(0, len(sizes))]
     firsts = np.flatnonzero(np.diff(sizes.cumsum() // most)) + 1
     return list(pairwise([0, *firsts.tolist(), len(sizes)]))
 

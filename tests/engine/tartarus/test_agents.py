@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from engine.errors import InputError
 from engine.tartarus.agents import read_program, write_program
+from engine.tartarus.files import store_agent
 from engine.tartarus.scoring import score_starts
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import sample_starts
@@ -133,3 +134,8 @@ def test_any_text_is_a_program_or_an_input_error(text):
     with contextlib.suppress(InputError):
         program = read_program(text)
         assert read_program(write_program(program)) == program
+
+
+@given(programs)
+def test_a_stored_program_is_its_text_on_one_line(program):
+    assert store_agent(program) == " ".join(write_program(program).split())
