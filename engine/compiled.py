@@ -1,57 +1,23 @@
-"""How the engine's kernels are compiled, and where their machine code is kept."""
+"""How the engine's kernels are compiled."""
 
-import hashlib
-import os
-import re
-import sys
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import TypeVar, cast
 
 import numba
 import numpy as np
-import platformdirs
-from llvmlite.binding import get_host_cpu_features
 from numba.extending import register_jitable
 
+from engine.kernels.caching import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., object])
-
-ENGINE = Path(__file__).parent
-CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("mnemolab"))
-IMPORT = re.compile(r"^from engine([\w.]*) import (\w*)", re.MULTILINE)
-
-
-@cache
-def _with_imports(source: Path) -> frozenset[Path]:
-    """A module, and every module of the engine that it imports, directly or not."""
-    found = {source}
-    for dotted, name in IMPORT.findall(source.read_text("utf-8")):
-        stem = ENGINE.joinpath(*dotted.split("."))
-        for path in (stem.with_suffix(".py"), stem / f"{name}.py"):
-            if path.is_file():
-                found |= _with_imports(path)
-    return frozenset(found)
-
-
-@cache
-def cache_folder(module: str) -> Path:
-    """Numba notices an edit to a kernel's own file only, so the folder is named after its imports too.
-
-    The name also holds whatever else makes Numba compile anew, so that a marker in the folder can be trusted.
-    """
-    processor = get_host_cpu_features().flatten()
-    setting = ENGINE, sys.version, numba.__version__, numba.config.BOUNDSCHECK, processor
-    digest = hashlib.sha256(repr(setting).encode())
-    for path in sorted(_with_imports(Path(str(sys.modules[module].__file__)))):
-        digest.update(path.read_bytes())
-    return CACHE / digest.hexdigest()[:16]
+Argument = TypeVar("Argument", bound=tuple[object, ...])
 
 
 def kernel(function: Function, **options: bool) -> Function:
     """Compile a function that Python calls. Serial and without fastmath, so that results repeat exactly."""
-    numba.config.CACHE_DIR = str(cache_folder(function.__module__))
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    dispatcher._cache = KernelCache(dispatcher)
+    return cast(Function, dispatcher)
 
 
 def bare_kernel(function: Function) -> Function:
@@ -68,6 +34,17 @@ def inlined(function: Function) -> Function:
     """A bare helper that is always merged into its caller, so that vectors stay in registers."""
     compile_it = register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True, forceinline=True)
     return cast(Function, compile_it(function))
+
+
+def distinct(argument: Argument) -> Argument:
+    """Pass a named tuple through this when its class chooses the code that a kernel runs.
+
+    Numba's dispatcher knows such a class by its name and fields, and would take one plug-in's for another's.
+    """
+    kind = type(argument)
+    if kind.__name__ == kind.__qualname__.rpartition(".")[2]:
+        kind.__name__ += f"_{id(kind):x}"
+    return argument
 
 
 @inlined

@@ -190,11 +190,6 @@ class Study(ABC, Generic[ConfigT]):
         """What the records so far say. It must cope with an unfinished experiment, and an empty one."""
 
     @classmethod
-    def kernel_modules(cls) -> list[str]:
-        """The modules whose imports hold all its kernels."""
-        return [cls.__module__]
-
-    @classmethod
     @abstractmethod
     def warm_up(cls) -> None:
         """Call every kernel that runs use once, on tiny input, so that it is compiled and loaded."""

@@ -1,17 +1,26 @@
-"""Compiling the kernels once, ahead of the processes that would each compile them at first use."""
+"""Compiling the kernels once, ahead of the processes that would each compile them at first use.
 
+Only running a study shows which kernels it needs. So a marker lists the files that one such run used,
+and holds while they, and the set of installed packages, stay as they were.
+"""
+
+import hashlib
+import json
 import multiprocessing
+import sys
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from engine.compiled import cache_folder
+from engine.kernels import caching
+from engine.kernels.dependencies import compiler
+from engine.kernels.describing import is_library
 from engine.studies.registry import STUDIES
 
 
 def uncompiled(studies: Iterable[str]) -> list[str]:
     names = dict.fromkeys(STUDIES[name].kernels_from or name for name in studies)
-    return [name for name in names if not all(marker.exists() for marker in _markers(name))]
+    return [name for name in names if not _is_compiled(name)]
 
 
 def compile_kernels(studies: list[str]) -> None:
@@ -21,10 +30,29 @@ def compile_kernels(studies: list[str]) -> None:
 
 def _compile(study: str) -> None:
     STUDIES[study].warm_up()
-    for marker in _markers(study):
-        marker.parent.mkdir(parents=True, exist_ok=True)
-        marker.touch()
+    ours = [module for name, module in list(sys.modules.items()) if not is_library(name)]
+    sources = {file: _stamp(file) for module in ours if (file := getattr(module, "__file__", None))}
+    kernels = [file.name for file in caching.used_files]
+    caching.write(_marker(study), json.dumps([sources, kernels]).encode())
 
 
-def _markers(study: str) -> list[Path]:
-    return [cache_folder(module) / f"{study}.compiled" for module in STUDIES[study].kernel_modules()]
+def _is_compiled(study: str) -> bool:
+    if not (content := caching.read(_marker(study))):
+        return False
+    sources, kernels = json.loads(content)
+    unedited = all(_stamp(file) == stamp for file, stamp in sources.items())
+    return unedited and all(caching.read(caching.FOLDER / name) for name in kernels)
+
+
+def _stamp(file: str) -> str | None:
+    try:
+        status = Path(file).stat()
+    except OSError:
+        return None
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def _marker(study: str) -> Path:
+    installed = sorted({each.name for folder in sys.path for each in Path(folder).glob("*.dist-info")})
+    key = hashlib.sha256(repr((__file__, compiler(), installed)).encode()).hexdigest()[:32]
+    return caching.file_for(study, key, "compiled")

@@ -147,10 +147,6 @@ class MetamazeStudy(Study[MetamazeConfig]):
         return summarise(Results(self.config, rows), self.samples(rows))
 
     @classmethod
-    def kernel_modules(cls) -> list[str]:
-        return [learner.__module__ for learner in LEARNERS.values()]
-
-    @classmethod
     def warm_up(cls) -> None:
         for learner in LEARNERS.values():
             learner.warm_up()
