@@ -11,7 +11,7 @@ from engine.gp import language
 from engine.gp.language import Population
 from engine.tartarus.agents import BOX, CLEAR, SENSORS, WALL
 from engine.tartarus.settings import WorldSettings
-from engine.tartarus.starts import Starts
+from engine.tartarus.starts import Layouts
 
 Routine = Callable[[], int]
 STRIDE = 16
@@ -76,7 +76,7 @@ class Simulator:
         nodes = gp.PrimitiveTree(self.primitives.mapping[f"s{symbol}"] for symbol in tree)
         return gp.compile(nodes, self.primitives)
 
-    def score(self, population: Population, starts: Starts) -> NDArray[np.uint8]:
+    def score(self, population: Population, starts: Layouts) -> NDArray[np.uint8]:
         points = []
         for program in map(population.program, range(len(population.sizes))):
             main = self._compile(program.main)

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from engine.agents.outside import as_agent
 from engine.errors import InputError
 from engine.examples import EXAMPLES, example_agent
 from engine.gp.language import ADF, ARITY, READ, WRITE, Program
@@ -22,8 +23,8 @@ from engine.studies.limits import planned_runs
 from engine.studies.registry import STUDIES
 from engine.studies.study import Study
 from engine.tartarus.agents import read_program
-from engine.tartarus.files import kind_of, store_agent
 from engine.tartarus.settings import WorldSettings
+from engine.tartarus.world import Tartarus
 
 KINDS = ("generational", "annealing", "controller", "discovered", "generational", "imported", "analysis")
 CHANGED = 0.35  # The share of settings that leave their default.
@@ -73,7 +74,11 @@ def _config(kind: str, random: Random) -> dict[str, Any]:
         settings |= {"agents": [agent], "search": kind}
         if agent.startswith("memory") and random.random() < 0.4:
             founder = _large_program(random, settings.get("memory_size", 20), agent == "memory-adf")
-            settings |= {"founder": store_agent(founder), "max_nodes": MAX_NODES, "max_depth": 200}
+            settings |= {
+                "founder": as_agent(founder, Tartarus()).stored,
+                "max_nodes": MAX_NODES,
+                "max_depth": 200,
+            }
     if name != "analysis" and random.random() < 0.1:
         settings["seed"] = list(range(_whole(2, 200, random)))
     return with_changes({"study": name}, settings)
@@ -126,7 +131,8 @@ def _subjects(random: Random) -> list[dict[str, str]]:
         agent = example_agent(random.choice(list(EXAMPLES)))
     else:
         agent = _large_program(random, _whole(3, 64, random), random.random() < 0.5)
-    about = {"agent": kind_of(agent), "text": store_agent(agent)}
+    agent = as_agent(agent, Tartarus())
+    about = {"agent": agent.kind, "text": agent.stored}
     return [{"name": f"agent-{number}", **about} for number in range(_whole(1, MOST_AGENTS, random))]
 
 

@@ -12,33 +12,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.scalar import COMPILER, ScalarInterpreter
+from engine.agents.kinds import VOCABULARIES, AgentKind
+from engine.agents.populations import score_population
+from engine.agents.programs import Assembler
 from engine.gp.language import Population
 from engine.gp.settings import EvolutionSettings
+from engine.searches.evolution import Evolution
 from engine.seeds import derive_seed
 from engine.state import pack
-from engine.tartarus.playing import Boards, make_translator
-from engine.tartarus.scoring import score_population, true_score
-from engine.tartarus.search.evolution import EXTRA_SYMBOLS, Evolution
-from engine.tartarus.settings import AgentType, WorldSettings
-from engine.tartarus.starts import Starts, sample_starts
+from engine.studies.tartarus.config import TartarusConfig
+from engine.tartarus.scoring import true_score
+from engine.tartarus.starts import Layouts, sample_starts
+from engine.tartarus.world import Boards, Tartarus
 
-Scorer = Callable[[Population, Starts], NDArray[np.uint8]]
+Scorer = Callable[[Population, Layouts], NDArray[np.uint8]]
 
-WORLD, SETTINGS = WorldSettings(), EvolutionSettings()
+WORLD, SETTINGS = Tartarus(), EvolutionSettings()
 GENERATIONS = (5, 40, 80)
 REPEATS = 3
 LONG_SECONDS = 1  # A timing this long is steady enough without repeats.
-TRANSLATOR = make_translator(SETTINGS.memory_size)
+ASSEMBLER = Assembler(WORLD, SETTINGS.memory_size)
 
 
 def main() -> None:
-    Evolution(WORLD, SETTINGS, "memory", 0).advance()  # Compile before anything is timed.
-    lanes(Evolution(WORLD, SETTINGS, "memory", 0).population, sample_starts(WORLD, 256, 0))
+    Evolution(WORLD, SETTINGS, VOCABULARIES["memory"], 0).advance()  # Compile before anything is timed.
+    lanes(Evolution(WORLD, SETTINGS, VOCABULARIES["memory"], 0).population, sample_starts(WORLD, 256, 0))
     print(
         "\nWhole runs: the first replicate of each agent in the teller preset, saved after every generation"
     )
     print(f"{'agent':<12}{'CPU s':>8}{'translation':>13}{'play':>8}{'the rest':>10}")
-    populations = {name: each for agent in EXTRA_SYMBOLS for name, each in whole_run(agent)}
+    populations = {name: each for agent in TartarusConfig().agents for name, each in whole_run(agent)}
 
     if COMPILER:
         scalar = ScalarInterpreter(WORLD).score
@@ -55,28 +58,28 @@ def main() -> None:
         print("\nSkipped the comparison with DEAP: install benchmarks/requirements.txt.")
 
 
-def whole_run(agent: AgentType) -> Iterator[tuple[str, Population]]:
+def whole_run(agent: AgentKind) -> Iterator[tuple[str, Population]]:
     """Print the run's times, and yield its early, middle and late populations."""
     profile = cProfile.Profile(time.process_time, builtins=False)
     with profile:
-        evolution = Evolution(WORLD, SETTINGS, agent, derive_seed(1, agent, 1))
+        evolution = Evolution(WORLD, SETTINGS, VOCABULARIES[agent], derive_seed(1, agent, 1))
         kept = []
         for _ in range(SETTINGS.generations + 1):
             kept.append(evolution.population)
-            report = evolution.advance()
+            (report,) = evolution.advance()
             pack(evolution.save())
         true_score(report.best, WORLD)
     times = pstats.Stats(profile).get_stats_profile()
     total = times.total_tt
-    translation, play = (times.func_profiles[name].cumtime / total for name in ("translate", "play"))
+    translation, play = (times.func_profiles[name].cumtime / total for name in ("translate", "score_lineup"))
     print(
         f"{agent:<12}{total:>8.2f}{translation:>13.0%}{play:>8.0%}{1 - translation - play:>10.0%}", flush=True
     )
     yield from ((f"{agent} {generation}", kept[generation]) for generation in GENERATIONS)
 
 
-def lanes(population: Population, starts: Starts, share: bool = True) -> NDArray[np.uint8]:
-    return score_population(population, Boards(WORLD, starts), TRANSLATOR, share).points
+def lanes(population: Population, starts: Layouts, share: bool = True) -> NDArray[np.uint8]:
+    return score_population(population, Boards(WORLD, starts), ASSEMBLER, share).scores
 
 
 def compare(name: str, baseline: Scorer, populations: Mapping[str, Population], boards: int) -> None:
@@ -95,7 +98,7 @@ def compare(name: str, baseline: Scorer, populations: Mapping[str, Population], 
     print(f"{'geometric mean':<55}{shared:>8.0f}{unshared:>10.0f}")
 
 
-def least_times(scorers: list[Scorer], population: Population, starts: Starts) -> list[float]:
+def least_times(scorers: list[Scorer], population: Population, starts: Layouts) -> list[float]:
     """The least CPU time of each scorer, taking turns. All must give the same points."""
     expected = lanes(population, starts)
     times = np.full((REPEATS, len(scorers)), np.inf)

@@ -11,6 +11,8 @@ from django.db import connection, transaction
 from django.test import Client
 
 from engine.errors import InputError
+from engine.inside.damage import DamageRecord
+from engine.inside.mental_models import ModelRecord
 from engine.pausing import PREFIX
 from engine.state import pack, unpack
 from engine.studies.analysis.study import AnalysisConfig
@@ -26,8 +28,6 @@ from engine.studies.stored import stored_study
 from engine.studies.study import Study
 from engine.studies.tartarus.costs import run_costs
 from engine.studies.tartarus.runs import IndividualRecord, agent_of
-from engine.tartarus.inside.damage import DamageRecord
-from engine.tartarus.inside.mental_models import ModelRecord
 from labsite.accounts.owner import lab_owner
 from labsite.experiments import lifecycle, turns
 from labsite.experiments.models import Checkpoint, Experiment, Run, ShareLink, Status

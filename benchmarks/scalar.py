@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from engine.gp import language
 from engine.gp.language import Population
 from engine.tartarus.settings import WorldSettings
-from engine.tartarus.starts import Starts
+from engine.tartarus.starts import Layouts
 
 SYMBOLS = "FIRST_INPUT FIRST_FUNCTION RANDOM PARAMETER1 PARAMETER2 NOT READ OR LESS EQ ADD SUB WRITE ADF IF"
 COMPILER = shutil.which("cc")
@@ -28,7 +28,7 @@ class ScalarInterpreter:
             subprocess.run([COMPILER, "-O3", "-shared", "-fPIC", *symbols, source, "-o", library], check=True)
             self._library = ctypes.CDLL(library)
 
-    def score(self, population: Population, starts: Starts) -> NDArray[np.uint8]:
+    def score(self, population: Population, starts: Layouts) -> NDArray[np.uint8]:
         points = np.zeros((len(population.sizes), len(starts)), np.uint8)
         following, grids = np.zeros(population.sizes.max(), np.int32), np.zeros((len(starts), 256), np.uint8)
         arrays = population.nodes, population.bounds, following, starts, grids, points

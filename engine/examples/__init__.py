@@ -5,7 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.tartarus.files import Agent, read_agent
+from engine.agents.files import read_agent
+from engine.playing.agent import Agent
+from engine.tartarus.world import Tartarus
 
 FOLDER = Path(__file__).parent
 
@@ -27,7 +29,7 @@ TABLES = {"teller": "results.csv", "portegys": "overall.csv", "mona-as-printed":
 
 @cache
 def example_agent(name: str) -> Agent:
-    return read_agent((FOLDER / EXAMPLES[name].file).read_text("utf-8"))
+    return read_agent((FOLDER / EXAMPLES[name].file).read_text("utf-8"), Tartarus())
 
 
 def example_config(name: str) -> str:

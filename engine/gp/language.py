@@ -112,6 +112,29 @@ class Interface(NamedTuple):
 
     input_names: tuple[str, ...]
     input_limits: tuple[int, ...]  # Input i is from 0 to input_limits[i] - 1, and below M.
+    world: str = ""  # Its name, which a program's text may state.
+
+
+class Vocabulary(NamedTuple):
+    """What a program may use besides its senses, the constants and the plain functions."""
+
+    memory: bool = False
+    random: bool = False
+    adf: bool = False
+
+    @classmethod
+    def used_by(cls, program: Program) -> "Vocabulary":
+        """The least that has all that it uses. As in the paper, an ADF comes with memory."""
+        has_adf = ADF in program.main
+        return cls(has_adf or program.uses(READ) or program.uses(WRITE), program.uses(RANDOM), has_adf)
+
+    @property
+    def name(self) -> str:
+        return "-".join(word for word, has in zip(self._fields, self, strict=True) if has) or "reactive"
+
+    @property
+    def symbols(self) -> set[int]:
+        return {*[READ, WRITE] * self.memory, *[RANDOM] * self.random, *[ADF] * self.adf}
 
 
 @bare_helper

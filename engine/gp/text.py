@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NoReturn
 
 from engine.errors import InputError
@@ -22,10 +23,11 @@ from engine.gp.settings import DEFAULT_MEMORY, MAX_DEPTH, MAX_MEMORY, MAX_NODES,
 
 MAX_CHARACTERS = 5_000_000
 LINE_WIDTH = 80
-SECTIONS = ("main", "adf", "memory")
+SECTIONS = ("main", "adf", "memory", "world")
 TOKEN = re.compile(r";[^\r\n]*|[()]|[^\s();]+")
 LINE_END = re.compile(r"\r\n?|\n")
 NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
+_ARITIES = ARITY.tolist()
 
 
 def symbol_names(interface: Interface) -> dict[int, str]:
@@ -39,9 +41,15 @@ def parse(text: str, interface: Interface) -> Program:
     return _Parser(text.removeprefix("\ufeff"), interface).program()
 
 
+def stated_world(text: str) -> str | None:
+    """The name in its (world NAME), if it has one."""
+    words = (token[0].lower() for token in TOKEN.finditer(text) if token[0][0] != ";")
+    return next((name for word, name in pairwise(words) if word == "world"), None)
+
+
 class _Parser:
     def __init__(self, text: str, interface: Interface) -> None:
-        self.text = text
+        self.text, self.interface = text, interface
         self.tokens = (token for token in TOKEN.finditer(text) if token[0][0] != ";")
         self.word, self.place = "", 0
         self.names = {
@@ -84,6 +92,9 @@ class _Parser:
                 word = self.advance(opened_at)
                 if not NUMBER.fullmatch(word) or not MIN_MEMORY <= (memory_size := int(word)) <= MAX_MEMORY:
                     self.fail(f"The memory size must be a whole number from {MIN_MEMORY} to {MAX_MEMORY}.")
+            elif section == "world":
+                if self.advance(opened_at) != self.interface.world:
+                    self.fail(f"This program is for the world {self.quoted}, not for {self.interface.world}.")
             else:
                 trees[section] = self.tree(section, opened_at)
             if self.advance(opened_at) != ")":
@@ -147,6 +158,8 @@ class _Parser:
         else:
             close = difflib.get_close_matches(word[:30], self.symbols, n=1)
             hint = f" Did you mean {self.names[self.symbols[close[0]]]}?" if close else ""
+            if not close and self.interface.world:
+                hint = f" The senses of {self.interface.world} are {', '.join(self.interface.input_names)}."
             self.fail(f"Unknown name {self.quoted}.{hint}")
         if is_called and not ARITY[symbol]:
             self.fail(f"{self.quoted} is not a function; write it without brackets.")
@@ -160,18 +173,33 @@ class _Parser:
         return symbol
 
 
-def unparse(program: Program, interface: Interface) -> str:
-    """Indented text. A subtree that fits the line stays on it."""
+def unparse(program: Program, interface: Interface, indent: bool = True) -> str:
+    """Indented text, in which a subtree that fits the line stays on it; or else a single line."""
     names = symbol_names(interface)
     sections = [f"(memory {program.memory_size})"] if program.memory_size != DEFAULT_MEMORY else []
     for section, tree in (("main", program.main), ("adf", program.adf)):
         if tree:
-            lines = list(_lines(tree, names))
-            sections.append(
-                f"({section}"
-                + (f" {lines[0].strip()})" if len(lines) == 1 else "\n" + "\n".join(lines) + ")")
-            )
-    return "\n".join(sections) + "\n"
+            lines = list(_lines(tree, names)) if indent else [_one_line(tree, names)]
+            body = f" {lines[0].strip()}" if len(lines) == 1 else "\n" + "\n".join(lines)
+            sections.append(f"({section}{body})")
+    return "\n".join(sections) + "\n" if indent else " ".join(sections)
+
+
+def _one_line(tree: bytes, names: dict[int, str]) -> str:
+    """Every generation stores a program, and indenting it would take a tenth of the time."""
+    words, missing = [], []  # The arguments that each open bracket still lacks.
+    for symbol in tree:
+        if arity := _ARITIES[symbol]:
+            words.append(f"({names[symbol]}")
+            missing.append(arity)
+            continue
+        words.append(names[symbol])
+        while missing and missing[-1] == 1:
+            missing.pop()
+            words[-1] += ")"
+        if missing:
+            missing[-1] -= 1
+    return " ".join(words)
 
 
 def _lines(tree: bytes, names: dict[int, str]) -> Iterator[str]:

@@ -26,22 +26,24 @@ from engine.gp.language import (
     Integers,
     Interface,
     Nodes,
+    Vocabulary,
 )
 
 ANY_CONSTANT = 0  # Among the terminals, it stands for all the constants together.
-VOCABULARY = np.dtype(
+SYMBOL_TABLE = np.dtype(
     [("memory_size", np.int64), ("functions", np.int64), ("count", np.int64), ("symbols", np.int64, 64)],
     align=True,
 )
 
 
-def vocabularies(interface: Interface, memory_size: int, memory: bool, adf: bool, random: bool) -> Records:
-    """What main and the ADF may be grown from, functions first. Without an ADF, its vocabulary is empty."""
+def symbol_tables(interface: Interface, memory_size: int, vocabulary: Vocabulary) -> Records:
+    """What main and the ADF may be grown from, functions first. Without an ADF, its table is empty."""
+    memory, random, adf = vocabulary
     functions = [OR, NOT, LESS, ADD, IF, SUB, EQ] + [READ, WRITE] * memory
     inputs = range(FIRST_INPUT, FIRST_INPUT + len(interface.input_names))
     terminals = [ANY_CONSTANT, *inputs] + [RANDOM] * random
     trees = [(functions + [ADF] * adf, terminals)] + [(functions, [*terminals, PARAMETER1, PARAMETER2])] * adf
-    records = np.zeros(2, VOCABULARY)
+    records = np.zeros(2, SYMBOL_TABLE)
     for record, (functions, terminals) in zip(records, trees, strict=False):
         record["memory_size"], record["functions"] = memory_size, len(functions)
         record["count"] = len(functions + terminals)

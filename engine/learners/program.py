@@ -6,16 +6,17 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.agents.programs import ProgramAgent
 from engine.errors import InputError
-from engine.gp.annealing import BATCH, Annealer
-from engine.gp.edits import make_palette
-from engine.gp.language import Population, Program
+from engine.gp.language import Program, Vocabulary
 from engine.gp.settings import DEFAULT_MEMORY, MAX_MEMORY, MIN_MEMORY
 from engine.gp.text import unparse
-from engine.gp.translation import Translator
 from engine.learners.learner import Choice, Learner, Score, Trained, ladder
-from engine.metamaze.playing import Trials, Walked, interface
+from engine.metamaze.lessons import Lessons
 from engine.metamaze.regimes import INNER_MARKS, Task, Workload
+from engine.playing.rollout import rollout
+from engine.playing.scoring import score_starts
+from engine.searches.annealing import BATCH, Annealer
 from engine.seeds import derive_seed
 from engine.settings import Settings, setting
 from engine.state import State
@@ -83,36 +84,29 @@ class ProgramLearner(Learner[ProgramSettings]):
 
     def train(self, task: Task, seed: int) -> Trained:
         given, size = self.settings, self._memory_size(task.rooms, task.doors)
-        doors = np.arange(size) % task.doors
-        training, testing = (Trials(trials, task.doors, size) for trials in (task.training, task.testing))
-        translator = Translator(interface(task), size, doors.tolist())
-        palette = make_palette(interface(task), size, doors, given.cells, task.doors)
-        annealer = Annealer(palette, translator, Program(b"\0", b"", size))
-        best, most, curve = annealer.program, -1, []
+        training = Lessons.of(task, task.training).all_trials()
+        annealer = Annealer(training.world, Vocabulary(memory=True), size, given.cells, task.doors)
+        best = program = Program(b"\0", b"", size)
+        most, curve = -1.0, []
         for first, last in pairwise([0, *self.checkpoints]):
             for number in range(first, last):
                 if most == training.asked.sum():
                     break
-                points = annealer.search(
-                    [lambda programs: training.walk(programs).points],
-                    BATCHES_A_ROUND,
-                    given.temperature,
-                    given.node_cost,
-                    derive_seed(seed, number),
-                )
+                schedule = BATCHES_A_ROUND, given.temperature, given.node_cost, derive_seed(seed, number)
+                program, points = annealer.improve(program, [training], *schedule)
                 if points >= most:
-                    best, most = annealer.program, points
-            (code,) = translator.translate(Population.of([best]))
-            curve.append(float((testing.walk(code).points[0] == testing.asked).mean()))
+                    best, most = program, points
+            curve.append(float(np.mean(_passed(best, task))))
         return Trained({"main": np.frombuffer(best.main, np.uint8), "memory_size": np.array(size)}, curve)
 
     def test(self, state: State, task: Task, seed: int) -> Score:
-        program, trials, walked = _walk_tests(state, task)
-        passed = (walked.points[0] == trials.asked).astype(int).tolist()
+        passed = _passed(program := _program(state), task)
         return Score(passed, [1] * len(passed), {"nodes": program.size})
 
     def replay(self, state: State, task: Task, trial: int, seed: int) -> list[Choice]:
-        program, _, (_, log) = _walk_tests(state, task)
+        lessons, program = Lessons.of(task, task.testing), _program(state)
+        trace = rollout(ProgramAgent(program, lessons), lessons.all_trials())
+        log = np.dstack([trace.actions, trace.memory])
         walk = task.testing[trial]
         alike = [number for number, other in enumerate(task.testing) if other.path == walk.path]
         before_exit = log[alike, len(walk.steps) - 3, 1:] if walk.context_door is not None else log[:1, 0, 1:]
@@ -123,7 +117,7 @@ class ProgramLearner(Learner[ProgramSettings]):
             detail = {
                 "cells": [(cell, memory[cell], cell in holders) for cell in sorted({*used, *differing})],
                 "about": "" if choices else memory_finding(before_exit),
-                "text": "" if choices else unparse(program, interface(task)),
+                "text": "" if choices else unparse(program, lessons.interface),
             }
             choices.append(Choice(door, [float(each == door) for each in range(task.doors)], {}, detail))
             if door != step.door:
@@ -131,13 +125,15 @@ class ProgramLearner(Learner[ProgramSettings]):
         return choices
 
 
-def _walk_tests(state: State, task: Task) -> tuple[Program, Trials, Walked]:
-    program = Program(state["main"].tobytes(), b"", int(state["memory_size"]))
-    trials = Trials(task.testing, task.doors, program.memory_size)
-    (code,) = Translator(interface(task), program.memory_size, traced=True).translate(
-        Population.of([program])
+def _program(state: State) -> Program:
+    return Program(state["main"].tobytes(), b"", int(state["memory_size"]))
+
+
+def _passed(program: Program, task: Task) -> list[int]:
+    trials = Lessons.of(task, task.testing).all_trials()
+    return list(
+        (score_starts(ProgramAgent(program, trials.world), trials) == trials.asked).astype(int).tolist()
     )
-    return program, trials, trials.walk(code, logged=True)
 
 
 def door_holders(memories: NDArray[np.uint8]) -> list[int]:

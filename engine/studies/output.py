@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from engine.agents.kinds import VOCABULARIES
 from engine.studies.configs import write_config
 from engine.studies.study import Cell, Rows, Study, file_prefix
 
@@ -41,7 +42,7 @@ def file_names(study: Study[Any]) -> set[str]:
     names = {CONFIG_FILE, *table_names(study)}
     for run in study.runs():
         if agent := run.labels.get("agent"):
-            names.add(f"{run.name}.{'json' if agent == 'controller' else 'lisp'}")
+            names.add(f"{run.name}.{'lisp' if agent in VOCABULARIES else 'json'}")
         else:
             names.add(f"{file_prefix(run.condition)}mazes.json")
     return names

@@ -1,7 +1,4 @@
-"""Programs for Tartarus: what they sense, what their outputs mean, and their text."""
-
-import numpy as np
-from numpy.typing import NDArray
+"""Programs for Tartarus: what they sense and do, and their text."""
 
 from engine.gp.language import Interface, Program
 from engine.gp.text import parse, unparse
@@ -14,17 +11,7 @@ SENSORS = (
 CLEAR, BOX, WALL = range(3)
 ACTIONS = ("forward", "left", "right")
 FORWARD, LEFT, RIGHT = range(3)
-INTERFACE = Interface(SENSORS, (WALL + 1,) * len(SENSORS))
-
-
-def actions_by_output(memory_size: int) -> NDArray[np.int64]:
-    return len(ACTIONS) * np.arange(memory_size) // memory_size
-
-
-def first_outputs(memory_size: int) -> tuple[int, int]:
-    """The least output that turns left, and the least that turns right."""
-    actions = actions_by_output(memory_size).tolist()
-    return actions.index(LEFT), actions.index(RIGHT)
+INTERFACE = Interface(SENSORS, (WALL + 1,) * len(SENSORS), "tartarus")
 
 
 def read_program(text: str) -> Program:

@@ -1,13 +1,11 @@
-"""The settings of the Tartarus world, its kinds of agent, and the searches that go beyond Teller's."""
+"""The settings of the Tartarus world."""
 
 import math
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import model_validator
 
 from engine.settings import Settings, setting
-
-AgentType = Literal["reactive", "random", "memory", "memory-adf", "controller"]
 
 MAX_BOARD_SIZE = 14  # With its walls, a square's row and column fit four bits each.
 MAX_BOXES = 72
@@ -38,11 +36,6 @@ class WorldSettings(Settings):
     )
 
     @property
-    def world(self) -> "WorldSettings":
-        """These settings alone, out of a study's config."""
-        return WorldSettings(**{name: getattr(self, name) for name in WorldSettings.model_fields})
-
-    @property
     def box_count(self) -> int:
         return self.boxes or math.ceil((self.board_size - 2) ** 2 / 3)
 
@@ -58,32 +51,3 @@ class WorldSettings(Settings):
                 f"boxes must be at most {most}, half the inner squares, with board_size {self.board_size}"
             )
         return self
-
-
-class AnnealingSettings(Settings):
-    """Annealing of programs"""
-
-    evaluations: int = setting(
-        200_000, "Edits", "The budget of each run: how many edited programs race.", ge=1000, le=10**10
-    )
-    contenders: int = setting(
-        4, "Contenders", "Searches begun from nothing. The worse half stop at each stage.", ge=1, le=32
-    )
-    node_cost: float = setting(
-        0.0004, "Cost of a node", "What each must gain, in points a board, by the end.", ge=0.00002, le=0.006
-    )
-
-
-class ControllerSettings(Settings):
-    """Search for controllers"""
-
-    evaluations: int = setting(
-        50_000_000, "Games", "The budget of each run: how many games are played.", ge=100_000, le=10**12
-    )
-    contenders: int = setting(
-        4, "Contenders", "Searches begun from nothing. The worse half stop at each stage.", ge=1, le=32
-    )
-    states: int = setting(32, "States", "At the end. Each stage splits every state in two.", ge=1, le=128)
-    training: Literal["all", "half"] = setting(
-        "all", "Training starts", "All that it is scored on; or half of the layouts, with the rest held out."
-    )

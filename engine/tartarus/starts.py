@@ -1,6 +1,6 @@
 """Starts: the boards that agents are set down on.
 
-An array of starts has a row of bytes for each: the agent's square, its heading, and each box's square.
+An array of layouts has a row of bytes for each start: the agent's square, its heading, and each box's square.
 Squares count along the rows from the top left, and headings count clockwise from north.
 """
 
@@ -17,7 +17,7 @@ from engine.errors import InputError
 from engine.tartarus.crowded import Counts, count_layouts, is_crowded, lay_rows
 from engine.tartarus.settings import MAX_BOXES, WorldSettings
 
-Starts = NDArray[np.uint8]
+Layouts = NDArray[np.uint8]
 SQUARE, HEADING, BOXES = range(3)
 HEADINGS = ("north", "east", "south", "west")
 
@@ -29,7 +29,7 @@ def most_starts(world: WorldSettings) -> int:
     return math.comb(inner, world.box_count) * (squares - world.box_count) * len(HEADINGS)
 
 
-def all_starts(world: WorldSettings, north_only: bool = False) -> Starts:
+def all_starts(world: WorldSettings, north_only: bool = False) -> Layouts:
     """Every start of a small world. For an agent without chance, each that faces north stands for four."""
     size, inner = world.board_size, _inner_squares(world.board_size)
     layouts = np.array(list(itertools.combinations(inner.tolist(), world.box_count)), np.uint8)
@@ -47,7 +47,7 @@ def all_starts(world: WorldSettings, north_only: bool = False) -> Starts:
     return starts.reshape(-1, starts.shape[2])
 
 
-def sample_starts(world: WorldSettings, count: int, seed: int) -> Starts:
+def sample_starts(world: WorldSettings, count: int, seed: int) -> Layouts:
     """Starts drawn evenly, with replacement. A larger sample begins with the smaller one."""
     starts = np.zeros((count, BOXES + world.box_count), np.uint8)
     squares = _inner_squares(world.board_size), _agent_squares(world)
@@ -60,7 +60,7 @@ def sample_starts(world: WorldSettings, count: int, seed: int) -> Starts:
     return starts
 
 
-def place(world: WorldSettings, square: int, heading: int, boxes: Sequence[int]) -> Starts:
+def place(world: WorldSettings, square: int, heading: int, boxes: Sequence[int]) -> Layouts:
     """An array of one start, placed by hand. It may have any number of boxes, anywhere."""
     if not 0 <= heading < len(HEADINGS):
         raise InputError("The heading must be from 0 (north) to 3 (west).")
@@ -82,7 +82,7 @@ def _agent_squares(world: WorldSettings) -> NDArray[np.int64]:
 
 
 @bare_helper
-def _completes_block(taken: Starts, square: int, size: int) -> bool:
+def _completes_block(taken: Layouts, square: int, size: int) -> bool:
     for across in (-1, 1):
         for down in (-size, size):
             if taken[square + across] & taken[square + down] & taken[square + across + down]:
@@ -93,10 +93,10 @@ def _completes_block(taken: Starts, square: int, size: int) -> bool:
 @bare_kernel
 def _draw(
     stream: Stream,
-    starts: Starts,
+    starts: Layouts,
     box_squares: NDArray[np.int64],
     agent_squares: NDArray[np.int64],
-    taken: Starts,
+    taken: Layouts,
     size: int,
     allow_blocks: bool,
     counts: Counts,

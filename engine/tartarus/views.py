@@ -3,7 +3,7 @@
 import itertools
 
 from engine.tartarus.agents import BOX, CLEAR, WALL
-from engine.tartarus.world import SIGHT
+from engine.tartarus.rules import SIGHT
 
 View = tuple[int, ...]
 

@@ -1,158 +1,189 @@
-"""The rules of Tartarus, for a board in each lane.
+"""Tartarus as a World. An agent has 80 steps to push six boxes to the walls of a 6 by 6 board.
 
-In lanes, a square is 16 * row + column, counting the walls as row and column 0, so that a step in any
-direction is one addition. The view is carried along: a turn rotates it, and a move needs to look at only
-the three squares that come into sight.
+It sees its eight neighbouring squares as clear (0), box (1) or wall (2), and goes forward or turns. It can
+push one box, not two. A box scores 1 beside a wall and 2 in a corner, and is rewarded as it gets there.
 """
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.chance import mix
-from engine.compiled import bare_kernel, inlined, wrapping_add
-from engine.gp.instructions import KEY_ROWS, WORLD_ROWS
-from engine.gp.lanes import Lanes, Rows, load, minimum, select, store
-from engine.gp.language import FIRST_INPUT
-from engine.tartarus.agents import BOX, CLEAR, SENSORS, WALL
-from engine.tartarus.settings import MAX_BOXES
-from engine.tartarus.starts import BOXES, HEADING, SQUARE, Starts
+from engine.errors import InputError
+from engine.playing.lanes import RuledEpisodes, RuledStarts
+from engine.playing.world import TEST_SEED, Bytes, Episodes, Flags, Rewards, Sense, TestSet, World
+from engine.tartarus import rules
+from engine.tartarus.agents import ACTIONS, FORWARD, SENSORS, WALL
+from engine.tartarus.settings import MAX_BOXES, WorldSettings
+from engine.tartarus.starts import (
+    BOXES,
+    HEADING,
+    HEADINGS,
+    Layouts,
+    all_starts,
+    most_starts,
+    place,
+    sample_starts,
+)
+from engine.tartarus.views import all_views
 
-STRIDE = 16
-STEPS = np.array([-STRIDE, 1, STRIDE, -1])  # By heading.
-# Where each sensor looks: how far ahead, and how far to the right.
-SIGHT = np.array([(1, -1), (1, 0), (1, 1), (0, -1), (0, 1), (-1, -1), (-1, 0), (-1, 1)])
-
-VIEW_ROWS = FIRST_INPUT
-SQUARE_ROW, AHEAD_ROW, RIGHT_ROW, BOX_ROWS = range(WORLD_ROWS, WORLD_ROWS + 4)
-SPARE_ROW = BOX_ROWS + MAX_BOXES  # Keeps the true reading of a damaged sensor.
-OUTPUT_ROW = SPARE_ROW + 1  # Where a log finds the output.
-KEY_BYTES = WORLD_ROWS - KEY_ROWS
-
-
-def board_rows(box_count: int) -> NDArray[np.int64]:
-    """The rows that make up a board, in the order in which `lay_out` gives them."""
-    return np.array([*range(VIEW_ROWS, VIEW_ROWS + len(SENSORS)), *range(KEY_ROWS, BOX_ROWS + box_count)])
-
-
-def from_lanes(squares: NDArray[np.uint8], size: int) -> NDArray[np.uint8]:
-    return ((squares // STRIDE - 1) * size + squares % STRIDE - 1).astype(np.uint8)
+MAX_EXACT_STEPS = 100_000_000  # A world with more starts times steps than this is sampled.
+MAX_EXACT_STARTS = 1_500_000
+_SENSES = tuple(Sense(name, WALL + 1) for name in SENSORS)
+_VIEWS = np.array(all_views(), np.uint8)
+_DOWN, _ACROSS = np.array([-1, 0, 1, 0]), np.array([0, 1, 0, -1])  # By heading.
 
 
-def headings_from_lanes(steps: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    headings = np.zeros(256, np.uint8)
-    headings[STEPS] = range(len(STEPS))
-    return headings[steps]
+class Tartarus(WorldSettings, World):
+    """Tartarus"""
+
+    name, is_default, test_size = "tartarus", True, 20_480
+    fact_labels = {
+        "wall": "Distance to the wall ahead",
+        "turn": "Turn since the start",
+        "action": "Last action",
+        "time": "Time, in eighths",
+        "rim": "Boxes on the rim",
+        "beyond": "A box two squares ahead",
+    }
+
+    @classmethod
+    def of(cls, settings: WorldSettings) -> Self:
+        """From any settings that include the world's, such as a study's config."""
+        return cls(**{name: getattr(settings, name) for name in WorldSettings.model_fields})
+
+    @property
+    def senses(self) -> Sequence[Sense]:
+        return _SENSES
+
+    @property
+    def actions(self) -> Sequence[str]:
+        return ACTIONS
+
+    @property
+    def score_range(self) -> tuple[int, int]:
+        return 0, min(self.box_count, 4) + min(self.box_count, 4 * self.board_size - 4)
+
+    @property
+    def step_work(self) -> int:
+        return 20 * (1 + self.box_count)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether a true score plays every start."""
+        return most_starts(self) <= min(MAX_EXACT_STARTS, MAX_EXACT_STEPS // self.step_count)
+
+    def views(self) -> Bytes:
+        return _VIEWS
+
+    def begin(self, count: int, seed: int) -> Episodes:
+        return self.sample(count, seed).begin()
+
+    def sample(self, count: int, seed: int, draw_seed: int = 0) -> "Boards":
+        return Boards(self, sample_starts(self, count, seed), draw_seed)
+
+    def samples(self, counts: Sequence[int], seed: int, draw_seed: int = 0) -> Sequence["Boards"]:
+        layouts = np.split(sample_starts(self, sum(counts), seed), np.cumsum(counts[:-1], dtype=np.int64))
+        return [Boards(self, each, draw_seed) for each in layouts]
+
+    def test_set(self, is_deterministic: bool) -> TestSet:
+        """For a deterministic agent, each start that faces north stands for its four rotations."""
+        return _test_set(self, is_deterministic and self.is_exact)
+
+    def start_name(self, seed: int) -> str:
+        return self.sample(1, seed).name_of(0)
+
+    def named_start(self, name: str) -> "Boards":
+        if not re.fullmatch(r"[0-9]{1,3}(-[0-9]{1,3}){1,200}", name):
+            raise InputError(
+                "A board is the agent's square, its heading and the boxes' squares, as in 14-0-8-21."
+            )
+        square, heading, *boxes = map(int, name.split("-"))
+        return Boards(self, place(self, square, heading, boxes))
 
 
-def lay_out(starts: Starts, size: int, seed: int) -> NDArray[np.uint8]:
-    """The bytes of each start's `board_rows`. Its key for noise depends on the seed and the board alone."""
-    row, column = np.divmod(np.arange(size * size), size)
-    squares = (row + 1) * STRIDE + column + 1
-    grid = np.full(STRIDE * STRIDE, WALL, np.uint8)
-    grid[squares] = CLEAR
-    boards = np.empty((len(starts), len(board_rows(starts.shape[1] - BOXES))), np.uint8)
-    _lay_out(starts, squares, grid, seed, boards)
-    return boards
+@lru_cache(maxsize=3)
+def _test_set(world: Tartarus, north_only: bool) -> TestSet:
+    if not world.is_exact:
+        return TestSet(world.sample(world.test_size, TEST_SEED))
+    return TestSet(Boards(world, all_starts(world, north_only)), len(HEADINGS) if north_only else 1, True)
 
 
-@bare_kernel
-def _lay_out(
-    starts: Starts, squares: NDArray[np.int64], grid: NDArray[np.uint8], seed: int, boards: NDArray[np.uint8]
-) -> None:
-    agent = len(SENSORS) + KEY_BYTES
-    for index in range(len(starts)):
-        start, board = starts[index], boards[index]
-        square, ahead, right = squares[start[SQUARE]], STEPS[start[HEADING]], STEPS[(start[HEADING] + 1) % 4]
-        board[agent], board[agent + 1], board[agent + 2] = square, ahead, right
-        key = wrapping_add(mix(seed), 4 * start[SQUARE] + start[HEADING])
-        for box in range(BOXES, len(start)):
-            board[agent + 3 + box - BOXES] = squares[start[box]]
-            grid[squares[start[box]]] = BOX
-            key = wrapping_add(key, mix(start[box] + 1))
-        for sensor in range(len(SENSORS)):
-            board[sensor] = grid[square + SIGHT[sensor, 0] * ahead + SIGHT[sensor, 1] * right]
-        for box in range(BOXES, len(start)):
-            grid[squares[start[box]]] = CLEAR
-        for byte in range(KEY_BYTES):
-            board[len(SENSORS) + byte] = mix(key) >> 8 * byte
+class Boards(RuledStarts):
+    """A box never leaves a wall, so points never fall, and a loop cannot change them."""
+
+    world: Tartarus
+    scoring_action, ends_in_loops = FORWARD, True
+
+    def __init__(self, world: Tartarus, layouts: Layouts, draw_seed: int = 0) -> None:
+        self.world, self.layouts, self._draw_seed = (
+            world,
+            np.require(layouts, np.uint8, ["C", "W"]),
+            draw_seed,
+        )
+        self.box_count = _checked_box_count(self.layouts, world)
+        values = rules.lay_out(self.layouts, world.board_size, draw_seed).T
+        super().__init__(
+            rules.TartarusRules(world.board_size, self.box_count), rules.board_rows(self.box_count), values
+        )
+
+    def begin(self) -> "Games":
+        return Games(self)
+
+    def between(self, first: int, end: int) -> Self:
+        return type(self)(self.world, self.layouts[first:end], self._draw_seed)
+
+    def name_of(self, index: int) -> str:
+        return "-".join(map(str, self.layouts[index].tolist()))
 
 
-@inlined
-def act(rows: Rows, forward: Lanes, left: Lanes, size: int, box_count: int) -> None:
-    """Go forward or turn left in the lanes of those masks, and turn right in the rest."""
-    square, ahead, right = load(rows, SQUARE_ROW), load(rows, AHEAD_ROW), load(rows, RIGHT_ROW)
-    front = square + ahead
-    beyond = front + ahead
-    beyond_left, beyond_right = beyond - right, beyond + right
-    box_beyond = box_beyond_left = box_beyond_right = square & 0
-    for row in range(BOX_ROWS, BOX_ROWS + box_count):
-        box = load(rows, row)
-        box_beyond = box_beyond | (box == beyond)
-        box_beyond_left = box_beyond_left | (box == beyond_left)
-        box_beyond_right = box_beyond_right | (box == beyond_right)
-    wall_beyond = ~(_within((beyond & (STRIDE - 1)) - 1, size) & _within(beyond - STRIDE, size * STRIDE))
-
-    upper_middle = load(rows, VIEW_ROWS + 1)
-    pushes = forward & (upper_middle == BOX) & ~(box_beyond | wall_beyond)
-    moves = pushes | (forward & (upper_middle == CLEAR))
-    pushed = front & pushes
-    for row in range(BOX_ROWS, BOX_ROWS + box_count):
-        box = load(rows, row)
-        store(rows, row, box + (ahead & (box == pushed)))
-    store(rows, SQUARE_ROW, square + (ahead & moves))
-    store(rows, AHEAD_ROW, select(forward, ahead, select(left, -right, right)))
-    store(rows, RIGHT_ROW, select(forward, right, select(left, ahead, -ahead)))
-
-    upper_left, upper_right = load(rows, VIEW_ROWS), load(rows, VIEW_ROWS + 2)
-    middle_left, middle_right = load(rows, VIEW_ROWS + 3), load(rows, VIEW_ROWS + 4)
-    lower_left, lower_middle = load(rows, VIEW_ROWS + 5), load(rows, VIEW_ROWS + 6)
-    lower_right = load(rows, VIEW_ROWS + 7)
-    # A wall beside the agent runs on beside it.
-    new_left = (box_beyond_left & BOX) | ((wall_beyond | upper_left) & WALL)
-    new_middle = ((box_beyond | pushes) & BOX) | (wall_beyond & WALL)
-    new_right = (box_beyond_right & BOX) | ((wall_beyond | upper_right) & WALL)
-    did = forward, moves, left
-    # Each sensor's reading after a blocked move, a move, a left turn and a right turn.
-    _see(rows, 0, did, upper_left, new_left, lower_left, upper_right)
-    _see(rows, 1, did, upper_middle, new_middle, middle_left, middle_right)
-    _see(rows, 2, did, upper_right, new_right, upper_left, lower_right)
-    _see(rows, 3, did, middle_left, upper_left, lower_middle, upper_middle)
-    _see(rows, 4, did, middle_right, upper_right, upper_middle, lower_middle)
-    _see(rows, 5, did, lower_left, middle_left, lower_right, upper_left)
-    _see(rows, 6, did, lower_middle, square & CLEAR, middle_right, middle_left)
-    _see(rows, 7, did, lower_right, middle_right, upper_right, lower_left)
+def _checked_box_count(layouts: Layouts, world: Tartarus) -> int:
+    """Refuse what would take the kernels out of bounds."""
+    if layouts.ndim != 2 or not BOXES <= layouts.shape[1] <= BOXES + MAX_BOXES:
+        raise ValueError("Starts must be rows of a square, a heading and the squares of the boxes.")
+    if layouts.max(initial=0) >= world.board_size**2 or layouts[:, HEADING].max(initial=0) >= len(HEADINGS):
+        raise ValueError("A start has a square or a heading that is not on this board.")
+    return int(layouts.shape[1]) - BOXES
 
 
-@inlined
-def _see(
-    rows: Rows,
-    sensor: int,
-    did: tuple[Lanes, ...],
-    blocked: Lanes,
-    moved: Lanes,
-    on_left: Lanes,
-    on_right: Lanes,
-) -> None:
-    forward, moves, left = did
-    store(
-        rows,
-        VIEW_ROWS + sensor,
-        select(forward, select(moves, moved, blocked), select(left, on_left, on_right)),
-    )
+class Games(RuledEpisodes):
+    starts: Boards
 
+    def __init__(self, boards: Boards) -> None:
+        super().__init__(boards)
+        self._last_actions: Bytes | None = None
 
-@inlined
-def _within(value: Lanes, limit: int) -> Lanes:
-    return minimum(value, limit - 1) == value
+    def step(self, actions: Bytes) -> tuple[Rewards, Flags]:
+        self._last_actions = actions
+        return super().step(actions)
 
+    def scene(self) -> Mapping[str, Bytes]:
+        """Squares count along the rows, and each box keeps its place in the list."""
+        size = self.starts.world.board_size
+        return {
+            "squares": rules.from_lanes(self.read(rules.SQUARE_ROW)[:, 0], size),
+            "headings": rules.headings_from_lanes(self.read(rules.AHEAD_ROW)[:, 0]),
+            "boxes": rules.from_lanes(self.read(rules.BOX_ROWS, self.starts.box_count), size),
+        }
 
-@inlined
-def points(rows: Rows, size: int, box_count: int) -> Lanes:
-    """A point for each wall that a box touches: one at an edge, and two in a corner."""
-    total = load(rows, SQUARE_ROW) & 0
-    for row in range(BOX_ROWS, BOX_ROWS + box_count):
-        box = load(rows, row)
-        across, down = box & (STRIDE - 1), box & -STRIDE
-        total = total + (((across == 1) | (across == size)) & 1)
-        total = total + (((down == STRIDE) | (down == size * STRIDE)) & 1)
-    return total
+    def facts(self) -> Mapping[str, NDArray[Any]]:
+        world, count = self.starts.world, self.starts.count
+        square, heading, boxes = (each.astype(np.int64) for each in self.scene().values())
+        (row, column), (box_row, box_column) = (
+            np.divmod(square, world.board_size),
+            np.divmod(boxes.T, world.board_size),
+        )
+        last = world.board_size - 1
+        return {
+            "wall": np.choose(heading, [row, last - column, last - row, column]),
+            "turn": (heading - self.starts.layouts[:, HEADING]) % 4,
+            "action": np.zeros(count, np.uint8) if self._last_actions is None else self._last_actions + 1,
+            "time": np.full(count, self.steps_taken * 8 // world.step_count),
+            "rim": ((box_row % last == 0) | (box_column % last == 0)).sum(axis=0),
+            "beyond": (
+                (box_row == row + 2 * _DOWN[heading]) & (box_column == column + 2 * _ACROSS[heading])
+            ).any(0),
+        }

@@ -9,17 +9,14 @@ from urllib.parse import urlencode
 from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 
+from engine.agents.files import as_written, load_agent, suffix
+from engine.agents.outside import as_agent
 from engine.errors import InputError
 from engine.examples import EXAMPLES, example_agent
-from engine.gp.language import RANDOM, Program
-from engine.gp.simplifying import simplify
-from engine.tartarus.files import Agent, load_agent, suffix, write_agent
-from engine.tartarus.inside.damage import all_damage, part_name
-from engine.tartarus.inside.survey import Survey, survey
-from engine.tartarus.playing import make_translator
-from engine.tartarus.settings import WorldSettings
-from engine.tartarus.starts import Starts, sample_starts
-from engine.tartarus.written import as_written
+from engine.inside.survey import Survey, survey
+from engine.playing.agent import Agent
+from engine.playing.rollout import all_damage
+from engine.playing.world import World
 from labsite.agents import replay
 from labsite.analysis.figures import HARMS
 from labsite.analysis.pages import own_results
@@ -32,8 +29,8 @@ from labsite.spreadsheets import download
 class Shown(NamedTuple):
     title: str
     name: str  # For its files.
-    text: str  # As `store_agent` writes it.
-    world: WorldSettings
+    text: str  # As `Agent.stored` has it.
+    world: World
     analysis: Run | None = None
     # The titles of others that can play beside it, by key; and, from a key, its title and agent.
     others: Mapping[str, str] = {}
@@ -41,19 +38,19 @@ class Shown(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def surveyed(text: str, world: WorldSettings) -> Survey:
-    return survey(load_agent(text), world)
+def surveyed(text: str, world: World) -> Survey:
+    return survey(load_agent(text, world))
 
 
 @lru_cache(maxsize=64)
-def _simplified(program: Program) -> Program:
-    return simplify(program, make_translator(program.memory_size))
+def _simplified(text: str, world: World) -> Agent | None:
+    return load_agent(text, world).simplified()
 
 
 def respond(
     request: HttpRequest, shown: Shown, template: str, context: Mapping[str, Any]
 ) -> HttpResponseBase:
-    agent, part = load_agent(shown.text), request.GET.get("part")
+    agent, part = load_agent(shown.text, shown.world), request.GET.get("part")
     if part is None:
         return render(
             request, template, {**context, **_page(request, shown, agent), **_analysis(request, shown)}
@@ -61,20 +58,15 @@ def respond(
     if part == "analysis":
         return render(request, "agents/analysis.html", {**context, **_analysis(request, shown)})
     if part == "game":
-        return JsonResponse(replay.game(shown.title, agent, shown.world, _board(request, shown)))
+        return JsonResponse(
+            replay.game(shown.title, agent, shown.world.named_start(_start_name(request, shown)))
+        )
     if part == "file":
-        return download(f"{shown.name}.{suffix(shown.text)}", [as_written(shown.text)])
-    if part == "simplified" and isinstance(agent, Program):
-        short = _simplified(agent)
-        about = {
-            "text": write_agent(short),
-            "size": short.size,
-            "before": agent.size,
-            "draws": agent.uses(RANDOM),
-        }
-        return render(request, "agents/simplified.html", about)
-    if part == "simplified-file" and isinstance(agent, Program):
-        return download(f"{shown.name}-simplified.lisp", [write_agent(_simplified(agent))])
+        return download(f"{shown.name}.{suffix(shown.text)}", [as_written(shown.text, shown.world)])
+    if part.startswith("simplified") and (short := _simplified(shown.text, shown.world)):
+        if part == "simplified-file":
+            return download(f"{shown.name}-simplified.{short.suffix}", [short.text])
+        return render(request, "agents/simplified.html", {"agent": agent, "short": short})
     if run := shown.analysis:
         return table_response(Scope("", run.experiment, "guest", condition=run.condition, run=run), part)
     raise Http404
@@ -88,40 +80,43 @@ def histogram_bars(histogram: list[int]) -> list[tuple[int, float, float]]:
 
 
 def _page(request: HttpRequest, shown: Shown, agent: Agent) -> dict[str, Any]:
-    world, start, is_program = shown.world, _board(request, shown), isinstance(agent, Program)
-    harms = {}
-    for each in all_damage(agent):
-        part = part_name(each.part, each.number, is_program)
-        harms[replay.damage_name(each)] = f"{part}: {HARMS[each.kind].label.lower()}"
-    games = [replay.game(shown.title, agent, world, start)]
+    world, name = shown.world, _start_name(request, shown)
+    start, anatomy = world.named_start(name), agent.anatomy
+    harms = {
+        replay.damage_name(
+            each
+        ): f"{anatomy.name_of(each.part, each.number)}: {HARMS[each.harm].label.lower()}"
+        for each in all_damage(agent)
+    }
+    games = [replay.game(shown.title, agent, start)]
     if damage := replay.named_damage(named := request.GET.get("damage", ""), agent):
-        games.append(replay.game(f"Damaged, {harms[named]}", agent, world, start, damage))
+        games.append(replay.game(f"Damaged, {harms[named]}", agent, start, damage))
     if beside := request.GET.get("beside"):
-        games.append(replay.game(*_other(shown, beside), world, start))
-    score = surveyed(shown.text, world).score
+        title, other = _other(shown, beside)
+        games.append(replay.game(title, as_agent(other, world), start))
+    score, name = surveyed(shown.text, world).score, start.name_of(0) or name
     return {
         "shown": shown,
-        "size": agent.size,
-        "is_program": is_program,
-        "text": as_written(shown.text) if is_program else "",
+        "agent": agent,
+        "text": as_written(shown.text, world) if agent.tree else "",
         "score": score,
         "bars": histogram_bars(score.histogram),
-        "board": replay.board_name(start),
-        "view": urlencode({**request.GET.dict(), "board": replay.board_name(start)}),
+        "board": name,
+        "view": urlencode({**request.GET.dict(), "board": name}),
         "harms": harms,
         "others": {**shown.others, **{name: example.title for name, example in EXAMPLES.items()}},
-        "replay": {"games": games, "tree": replay.tree(agent) if isinstance(agent, Program) else None},
+        "replay": {"games": games, "tree": agent.tree},
     }
 
 
-def _board(request: HttpRequest, shown: Shown) -> Starts:
+def _start_name(request: HttpRequest, shown: Shown) -> str:
     name = request.GET.get("board", "")
     if name in ("best", "worst"):
         found = surveyed(shown.text, shown.world)
-        return found.best if name == "best" else found.worst
+        name = (found.best if name == "best" else found.worst) or ""
     if name in ("", "random"):
-        return sample_starts(shown.world, 1, secrets.randbits(48) if name else 0)
-    return replay.named_board(name, shown.world)
+        return shown.world.start_name(secrets.randbits(48) if name else 0)
+    return name
 
 
 def is_from_another_run(companion: str, run: Run) -> bool:

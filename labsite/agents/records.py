@@ -13,8 +13,7 @@ from engine.examples import EXAMPLES, example_agent, example_config
 from engine.studies.configs import make_study, read_config
 from engine.studies.tartarus.study import STANDARD_BOUND
 from engine.studies.tartarus.teller import AGENTS
-from engine.tartarus.files import kind_of, store_agent
-from engine.tartarus.settings import WorldSettings
+from engine.tartarus.world import Tartarus
 from labsite.agents.page import surveyed
 from labsite.experiments.models import Experiment
 from labsite.experiments.scope import Scope
@@ -22,7 +21,7 @@ from labsite.tartarus.models import Champion
 
 STANDARD_STARTS = 297_040
 SHOWN = 10  # Of each kind.
-LARGER_WORLD = WorldSettings(board_size=7, boxes=6)
+LARGER_WORLD = Tartarus(board_size=7, boxes=6)
 
 
 class Entry(NamedTuple):
@@ -72,22 +71,22 @@ def records_page(request: HttpRequest) -> HttpResponse:
     tables = {kind: list(entries) for kind, entries in PUBLISHED.items()}
     for name, example in EXAMPLES.items():
         agent, config = example_agent(name), make_study(read_config(example_config(name))).config
-        score = surveyed(store_agent(agent), WorldSettings()).score.mean
+        score = surveyed(agent.stored, Tartarus()).score.mean
         entry = Entry(
             score,
             example.title,
             "example",
             agent.size,
-            config.effort(kind_of(agent)),
+            config.effort(agent.kind),
             reverse("example", args=[name]),
         )
-        tables["controllers" if kind_of(agent) == "controller" else "programs"].append(entry)
+        tables["controllers" if agent.kind == "controller" else "programs"].append(entry)
     for kind, entries in tables.items():
         if request.user.is_authenticated:
             entries += islice(_champions(request, kind == "controllers"), SHOWN)
         entries.sort(key=lambda entry: -(entry.score or 0))
     larger = [
-        surveyed(store_agent(example_agent(name)), LARGER_WORLD).score
+        surveyed(example_agent(name).stored, LARGER_WORLD).score
         for name in ("best-controller", "best-program")
     ]
     return render(

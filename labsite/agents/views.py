@@ -9,11 +9,14 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
+from engine.agents.files import load_agent
 from engine.errors import InputError
 from engine.examples import EXAMPLES, example_agent, example_config
+from engine.playing.agent import Agent
+from engine.studies.analysis.study import anatomy_of
+from engine.studies.analysis.summary import summarise
 from engine.studies.output import csv_pieces
-from engine.tartarus.files import Agent, load_agent, store_agent
-from engine.tartarus.settings import WorldSettings
+from engine.tartarus.world import Tartarus
 from labsite.agents.page import Shown, respond
 from labsite.analysis import requests
 from labsite.analysis.pages import averaged
@@ -59,7 +62,10 @@ def _peer(scope: Scope, name: str) -> tuple[str, Agent] | None:
         return None
     found = Individual.objects.filter(run__in=_peers(scope), run__key=parts[1], generation=parts[2]).first()
     return (
-        (f"{found.run.title}, generation {found.generation}", load_agent(found.program.text))
+        (
+            f"{found.run.title}, generation {found.generation}",
+            load_agent(found.program.text, scope.study.config.world),
+        )
         if found
         else None
     )
@@ -92,11 +98,15 @@ def champions_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
     }
     if runs := [run for run in runs if run.is_active or run.status == Status.DONE]:
         rows, study = requests.GatheredRows(runs), runs[0].experiment.study
+        anatomies = {each["name"]: anatomy_of(each["text"]) for each in champions}
         if part := request.GET.get("part"):
             if not (table := study.tables().get(part)):
                 raise Http404
             return download(f"{part}.csv", csv_pieces(table.columns, table.rows(rows)), "text/csv")
-        context |= averaged(rows) | {"summary": study.summary(rows), "subject": _together(runs)}
+        context |= averaged(rows, scope.study.config.world) | {
+            "summary": summarise(rows, study.config.world, study.config.boards, anatomies.__getitem__),
+            "subject": _together(runs),
+        }
     return render(request, "agents/champions.html", context)
 
 
@@ -132,7 +142,7 @@ def analysed_agent(request: HttpRequest, scope: Scope) -> HttpResponseBase:
         world=config.world,
         analysis=scope.run,
         others={name: name for name in peers},
-        find_other=lambda name: (name, load_agent(peers[name])) if name in peers else None,
+        find_other=lambda name: (name, load_agent(peers[name], config.world)) if name in peers else None,
     )
     return respond(request, shown, "agents/analysed.html", {"scope": scope})
 
@@ -142,5 +152,5 @@ def analysed_agent(request: HttpRequest, scope: Scope) -> HttpResponseBase:
 def example_page(request: HttpRequest, example: str) -> HttpResponseBase:
     if example not in EXAMPLES:
         raise Http404
-    shown = Shown(EXAMPLES[example].title, example, store_agent(example_agent(example)), WorldSettings())
+    shown = Shown(EXAMPLES[example].title, example, example_agent(example).stored, Tartarus())
     return respond(request, shown, "agents/example.html", {"config": example_config(example)})

@@ -3,7 +3,7 @@
 import copy
 import re
 import secrets
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 from urllib.parse import urlencode
 
 import numpy as np
@@ -15,18 +15,17 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryD
 from django.shortcuts import redirect, render
 from django.urls import resolve, reverse
 from django.views.decorators.http import require_safe
+from numpy.typing import NDArray
 
+from engine.agents.files import read_agent
+from engine.agents.outside import as_agent
 from engine.errors import InputError
 from engine.examples import EXAMPLES, example_agent
-from engine.gp.language import Program
 from engine.gp.settings import TreeSettings
 from engine.gp.text import LINE_END, MAX_CHARACTERS
+from engine.playing.agent import Agent
 from engine.studies.configs import make_study
-from engine.tartarus.controllers import VIEWS, Controller
-from engine.tartarus.files import Agent, kind_of, read_agent, store_agent, write_agent
-from engine.tartarus.settings import WorldSettings
-from engine.tartarus.starts import sample_starts
-from engine.tartarus.written import store_as_written
+from engine.tartarus.world import Tartarus
 from labsite.agents import replay
 from labsite.agents.page import histogram_bars, surveyed
 from labsite.analysis.models import Score
@@ -35,7 +34,7 @@ from labsite.experiments.forms import NameForm
 from labsite.experiments.lifecycle import launch
 from labsite.experiments.models import Experiment
 
-WORLD = WorldSettings()
+WORLD = Tartarus()
 KEPT = "agent"  # The name of the one subject in the analysis that Keep makes.
 KEPT_A_PAGE = 20
 FIRST_TEXT = """\
@@ -55,25 +54,24 @@ def workbench(request: HttpRequest) -> HttpResponse:
     text, action = request.POST.get("text"), request.POST.get("action")
     naming = NameForm({"name": request.POST.get("name") or request.GET.get("name") or "My agent"})
     if (example := request.POST.get("example")) in EXAMPLES:
-        text = write_agent(example_agent(example))
+        text = example_agent(example).text
     if text is None:
         text = _copied(request, request.GET["copy"]) if "copy" in request.GET else FIRST_TEXT
     context: dict[str, Any] = {"name": naming.data["name"], "largest": MAX_CHARACTERS}
     try:
         text = _uploaded(request) or text
-        agent = read_agent(text)
-        score = surveyed(store_agent(agent), WORLD).score
+        agent = read_agent(text, WORLD)
+        score = surveyed(agent.stored, WORLD).score
         if action == "evolve":
             return redirect(_founding_form(agent))
         if action == "keep":
             if not naming.is_valid():
                 raise InputError(naming.problem)
-            subject = {"name": KEPT, "agent": kind_of(agent), "text": store_as_written(agent, text)}
+            subject = {"name": KEPT, "agent": agent.kind, "text": agent.stored_as_written(text)}
             study = make_study(analysis_of(WORLD, [subject]))
             kept = launch(cast(User, request.user), naming.cleaned_data["name"], study)
             return redirect("analysed-agent", f"experiments/{kept.pk}", KEPT)
-        context |= {"score": score, "bars": histogram_bars(score.histogram), "size": agent.size}
-        context["is_program"] = isinstance(agent, Program)
+        context |= {"score": score, "bars": histogram_bars(score.histogram), "agent": agent}
     except InputError as error:
         context |= {"error": error, **_excerpt(text, error)}
     if request.headers.get("HX-Request"):
@@ -126,17 +124,15 @@ def _excerpt(text: str, error: InputError) -> dict[str, str]:
 
 
 def _founding_form(agent: Agent) -> str:
-    if not isinstance(agent, Program):
-        raise InputError("Only a program can found an evolution.")
-    usual, kind = TreeSettings(), kind_of(agent)
+    usual, program = TreeSettings(), agent.as_founder()
     query = {
         "preset": "teller-quick",
         "name": "Evolved from my agent",
-        "agents": kind,
-        "memory_size": agent.memory_size,
-        "max_depth": max(usual.max_depth, agent.depth),
-        "max_nodes": max(usual.max_nodes, len(agent.main), len(agent.adf)),
-        "founder": store_agent(agent),
+        "agents": agent.kind,
+        "memory_size": program.memory_size,
+        "max_depth": max(usual.max_depth, program.depth),
+        "max_nodes": max(usual.max_nodes, len(program.main), len(program.adf)),
+        "founder": agent.stored,
     }
     return f"{reverse('new')}?{urlencode(query)}"
 
@@ -144,17 +140,24 @@ def _founding_form(agent: Agent) -> str:
 @login_not_required
 @require_safe
 def play(request: HttpRequest) -> HttpResponse:
-    """With `moves`, the game so far as JSON. They are played by a controller with a state for each step."""
-    name = request.GET.get("board")
-    start = replay.named_board(name, WORLD) if name else sample_starts(WORLD, 1, secrets.randbits(48))
+    """With `moves`, the game so far as JSON."""
+    start = WORLD.named_start(request.GET.get("board") or WORLD.start_name(secrets.randbits(48)))
     if (moves := request.GET.get("moves")) is None:
-        return render(
-            request, "agents/play.html", {"board": replay.board_name(start), "steps": WORLD.step_count}
-        )
+        return render(request, "agents/play.html", {"board": start.name_of(0), "steps": WORLD.step_count})
     if len(moves) > WORLD.step_count or set(moves) - set("flr"):
         raise InputError(f"Moves are up to {WORLD.step_count} of the letters f, l and r.")
     # Turning on the spot fills up the game, and changes no score.
-    actions = ["flr".index(move) for move in moves.ljust(WORLD.step_count + 1, "l")]
-    rules = [min(step + 1, WORLD.step_count) << 8 | action for step, action in enumerate(actions)]
-    script = Controller(np.repeat(np.array(rules, np.uint16)[:, None], len(VIEWS), axis=1))
-    return JsonResponse(replay.game("You", script, WORLD, start))
+    actions = np.array(["flr".index(move) for move in moves.ljust(WORLD.step_count, "l")])
+    return JsonResponse(replay.game("You", as_agent(_Moves(actions), WORLD), start))
+
+
+class _Moves(NamedTuple):
+    """Plays these actions in turn. Its memory is the step."""
+
+    actions: NDArray[np.int64]
+
+    def begin(self, count: int) -> NDArray[np.int64]:
+        return np.zeros((count, 1), np.int64)
+
+    def act(self, seen: NDArray[np.int64], memory: NDArray[np.int64]) -> tuple[NDArray[np.int64], ...]:
+        return self.actions[memory[:, 0]], memory + 1

@@ -1,16 +1,17 @@
 """Figures of an analysis: pure functions from records to charts."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from engine.agents.kinds import AgentKind
+from engine.inside.damage import DamageRecord
+from engine.inside.mental_models import WHOLE, ModelRecord
+from engine.playing.agent import Anatomy
+from engine.playing.world import World
 from engine.studies.analysis.summary import losses
 from engine.studies.statistics import estimate
-from engine.tartarus.agents import SENSORS
-from engine.tartarus.inside.damage import KINDS, DamageRecord
-from engine.tartarus.inside.facts import FACTS
-from engine.tartarus.inside.mental_models import WHOLE, ModelRecord
-from engine.tartarus.settings import AgentType
 from labsite.experiments.charts import Chart, Series, Trace, axes, numbers
 from labsite.tartarus.figures import POINTS, SERIES
 
@@ -29,18 +30,16 @@ def _bars(series: Series, x: Sequence[Any], y: Sequence[float], margins: Sequenc
         "y": numbers(y),
         "marker": {
             "color": series.colour,
-            "pattern": {"shape": PATTERNS[series.number], "fillmode": "overlay", "size": 5},
+            "pattern": {"shape": PATTERNS[series.number % len(PATTERNS)], "fillmode": "overlay", "size": 5},
         },
         "error_y": {"array": numbers(margins), "color": "var(--ink)", "thickness": 1, "width": 2},
         "hovertemplate": f"%{{x}}: %{{y:.2f}}<extra>{series.label}</extra>",
     }
 
 
-def _label(part: str, number: int) -> str:
-    return SENSORS[number] if part == "sensor" else str(number)
-
-
-def own_damage(records: Sequence[DamageRecord], intact: float, boards: int, href: str) -> list[Chart]:
+def own_damage(
+    records: Sequence[DamageRecord], anatomy: Anatomy, intact: float, boards: int, href: str
+) -> list[Chart]:
     """One agent's score under each damage. A bar opens `href`, with the damage in its braces."""
     charts, judged = [], zip(records, losses(records, boards), strict=True)
     margins = {each: (loss.interval or (0, 0))[1] - each.loss for each, loss in judged}
@@ -48,9 +47,7 @@ def own_damage(records: Sequence[DamageRecord], intact: float, boards: int, href
         traces = []
         for harm, series in HARMS.items():
             own = [each for each in records if (each.part, each.harm) == (part, harm)]
-            labels = (
-                ["state"] if part == "cell" and len(own) == 1 else [_label(part, each.number) for each in own]
-            )
+            labels = [anatomy.name_of(part, each.number).removeprefix("cell ") for each in own]
             bars = _bars(series, labels, [each.score for each in own], [margins[each] for each in own])
             traces.append(
                 bars
@@ -68,7 +65,7 @@ def own_damage(records: Sequence[DamageRecord], intact: float, boards: int, href
     return charts
 
 
-def mean_damage(agents: Mapping[AgentType, Sequence[Sequence[DamageRecord]]]) -> list[Chart]:
+def mean_damage(agents: Mapping[AgentKind, Sequence[Sequence[DamageRecord]]], world: World) -> list[Chart]:
     """The loss under each damage, averaged over the agents of each kind."""
 
     def chart(
@@ -98,7 +95,9 @@ def mean_damage(agents: Mapping[AgentType, Sequence[Sequence[DamageRecord]]]) ->
 
     def by_number(part: str, harm: str) -> Callable[[Sequence[DamageRecord]], dict[str, float]]:
         return lambda own: {
-            _label(part, it.number): it.loss for it in own if (it.part, it.harm) == (part, harm)
+            world.senses[it.number].name if part == "sensor" else str(it.number): it.loss
+            for it in own
+            if (it.part, it.harm) == (part, harm)
         }
 
     def by_rank(records: Sequence[DamageRecord]) -> dict[str, float]:
@@ -120,17 +119,18 @@ def mean_damage(agents: Mapping[AgentType, Sequence[Sequence[DamageRecord]]]) ->
                 by_number(part, harm),
             )
             for part, title in TITLES.items()
-            for harm in KINDS
+            for harm in HARMS
         ),
     ]
 
 
-def model_map(records: Sequence[ModelRecord]) -> Chart:
+def model_map(records: Sequence[ModelRecord], world: World) -> Chart:
     holders = list(dict.fromkeys(each.holder for each in records))
     found = {(each.fact, each.holder): each for each in records}
-    grid = [[found.get((fact, holder)) for holder in holders] for fact in FACTS]
-    columns = ["all" if holder == WHOLE else holder.partition(" ")[2] for holder in holders]
+    grid = [[found.get((fact, holder)) for holder in holders] for fact in world.fact_labels]
+    columns = ["all" if holder == WHOLE else re.sub(r"^(cell|state) ", "", holder) for holder in holders]
     trace = _heat(
+        world,
         columns,
         [[each and each.gain * each.is_found for each in row] for row in grid],
         [[each and f"{each.gain:.1%} (shuffled: {each.control:.1%})" for each in row] for row in grid],
@@ -144,9 +144,9 @@ def model_map(records: Sequence[ModelRecord]) -> Chart:
     return Chart("models", "What its memory knows", caption, "models", [trace], layout)
 
 
-def mean_map(agents: Mapping[AgentType, Sequence[Sequence[ModelRecord]]]) -> Chart:
+def mean_map(agents: Mapping[AgentKind, Sequence[Sequence[ModelRecord]]], world: World) -> Chart:
     shares, words = [], []
-    for fact in FACTS:
+    for fact in world.fact_labels:
         wholes = [
             [it for own in kind for it in own if (it.fact, it.holder) == (fact, WHOLE)]
             for kind in agents.values()
@@ -159,15 +159,17 @@ def mean_map(agents: Mapping[AgentType, Sequence[Sequence[ModelRecord]]]) -> Cha
         "The percentage of what the sensors leave uncertain that memory as a whole removes, on held-out "
         "boards: the mean over agents, counting zero where it does not clearly beat a shuffled control."
     )
-    trace = _heat([SERIES[agent].label for agent in agents], shares, words)
+    trace = _heat(world, [SERIES[agent].label for agent in agents], shares, words)
     return Chart("models", "What their memories know", caption, "models", [trace], _map_axes("Kind of agent"))
 
 
-def _heat(columns: Sequence[str], shares: Sequence[Sequence[Any]], words: Sequence[Sequence[Any]]) -> Trace:
+def _heat(
+    world: World, columns: Sequence[str], shares: Sequence[Sequence[Any]], words: Sequence[Sequence[Any]]
+) -> Trace:
     return {
         "type": "heatmap",
         "x": list(columns),
-        "y": [fact.label for fact in FACTS.values()],
+        "y": list(world.fact_labels.values()),
         "z": shares,
         "text": [[f"{100 * share:.0f}" if share else "" for share in row] for row in shares],
         "texttemplate": "%{text}",

@@ -1,8 +1,8 @@
 from django.db import models
 
+from engine.inside.damage import DamageRecord
+from engine.inside.mental_models import ModelRecord
 from engine.studies.analysis.summary import ScoreRecord
-from engine.tartarus.inside.damage import DamageRecord
-from engine.tartarus.inside.mental_models import ModelRecord
 from labsite.experiments.models import StoredRecord
 
 

@@ -13,6 +13,7 @@ from engine.studies.configs import make_study
 from engine.studies.study import RecordT, RunSpec
 from engine.studies.tartarus.runs import ChampionRecord
 from engine.tartarus.settings import WorldSettings
+from engine.tartarus.world import Tartarus
 from labsite.experiments import lifecycle
 from labsite.experiments.models import Experiment, Run, Status
 from labsite.experiments.rows import StoredRows
@@ -22,7 +23,7 @@ Subjects = Sequence[dict[str, Any]]
 
 
 def analysis_of(world: WorldSettings, subjects: Subjects) -> dict[str, Any]:
-    return {"study": "analysis", **world.world.model_dump(), "subjects": list(subjects)}
+    return {"study": "analysis", **Tartarus.of(world).model_dump(), "subjects": list(subjects)}
 
 
 def champions(scope: Scope) -> Subjects:
@@ -64,7 +65,7 @@ def index(analysis: Experiment) -> None:
 
 def fingerprint(world: WorldSettings, subject: Mapping[str, Any]) -> str:
     """It is stored, so a change to it needs a migration."""
-    known_by = world.world.model_dump(exclude_defaults=True), subject["name"], subject["text"]
+    known_by = Tartarus.of(world).model_dump(exclude_defaults=True), subject["name"], subject["text"]
     return hashlib.sha256(json.dumps(known_by, sort_keys=True).encode()).hexdigest()
 
 

@@ -13,13 +13,14 @@ from rich import box, progress
 from rich.console import Console
 from rich.table import Table
 
+from engine.agents.files import read_agent
 from engine.errors import InputError
 from engine.metamaze.files import read_mazes
 from engine.studies.configs import make_study, preset_config, read_config, with_changes
 from engine.studies.limits import planned_runs
 from engine.studies.local import finish_runs
 from engine.studies.study import RunSpec, Study, Summary
-from engine.tartarus.files import kind_of, read_agent, store_agent
+from engine.tartarus.world import Tartarus
 from labsite.cli.out_folder import RESULTS_FILE, OutFolder, claimed_folder
 from labsite.cli.terminal import compile_if_needed, naming, read_file
 
@@ -44,9 +45,12 @@ def chosen_config(
 def analysis_config(files: list[Path], changes: list[str]) -> dict[str, Any]:
     subjects: dict[str, dict[str, str]] = {}
     for number, file in enumerate(files, 1):
-        agent, name = read_file(file, read_agent), slugify(file.stem)[:70] or "agent"
+        agent, name = (
+            read_file(file, lambda text: read_agent(text, Tartarus())),
+            slugify(file.stem)[:70] or "agent",
+        )
         name = f"{name}-{number}" if name in subjects else name
-        subjects[name] = {"name": name, "agent": kind_of(agent), "text": store_agent(agent)}
+        subjects[name] = {"name": name, "agent": agent.kind, "text": agent.stored}
     return _with_set({"study": "analysis", "subjects": list(subjects.values())}, changes)
 
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.agents.kinds import AgentKind
+from engine.searches.contest import JUDGED_ON
 from engine.studies.statistics import Curve
 from engine.studies.study import RunSpec
 from engine.studies.tartarus.config import TartarusConfig
 from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, agent_of
 from engine.studies.tartarus.teller import AGENTS
-from engine.tartarus.search.contest import JUDGED_ON
-from engine.tartarus.settings import AgentType
 from labsite.experiments.charts import (
     MOST_POINTS,
     Chart,
@@ -76,7 +76,7 @@ def drawn_generations(config: TartarusConfig) -> list[int]:
     return evenly_spaced(config.generations + 1)
 
 
-def mean_curves(config: TartarusConfig, curves: Mapping[AgentType, Curve], field: str) -> Chart:
+def mean_curves(config: TartarusConfig, curves: Mapping[AgentKind, Curve], field: str) -> Chart:
     measure = MEASURES[field]
     bands, lines, counts = [], [], set()
     for agent, (x, mean, low, high, runs) in curves.items():
@@ -96,7 +96,7 @@ def mean_curves(config: TartarusConfig, curves: Mapping[AgentType, Curve], field
 
 
 def run_curves(
-    config: TartarusConfig, agent: AgentType, records: Sequence[GenerationRecord], href: str
+    config: TartarusConfig, agent: AgentKind, records: Sequence[GenerationRecord], href: str
 ) -> list[Chart]:
     """One run's figures. A point on a curve of the best opens that generation's program."""
     x = [record.generation for record in records]
@@ -148,7 +148,7 @@ def champion_scores(champions: Sequence[tuple[RunSpec, ChampionRecord]], href: s
     return Chart("champions", "The champions, retested", caption, "results", traces, layout)
 
 
-def _tellers_values(config: TartarusConfig, agents: Iterable[AgentType]) -> list[Trace]:
+def _tellers_values(config: TartarusConfig, agents: Iterable[AgentKind]) -> list[Trace]:
     if not config.is_like_tellers():
         return []
     stars = [

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from engine.agents.kinds import AgentKind
 from engine.studies.statistics import Curve
 from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, agent_of
 from engine.studies.tartarus.teller import AGENTS, memory_takeover
-from engine.tartarus.settings import AgentType
 from engine.words import figure
 from labsite.experiments.charts import axes
 from labsite.experiments.scope import Scope
@@ -45,7 +45,7 @@ def run_context(scope: Scope) -> dict[str, Any]:
     }
 
 
-def _curves(scope: Scope, generations: Sequence[int]) -> dict[str, dict[AgentType, Curve]]:
+def _curves(scope: Scope, generations: Sequence[int]) -> dict[str, dict[AgentKind, Curve]]:
     """By field, then by agent."""
     stored = Totals.objects.filter(experiment=scope.experiment, condition=scope.condition)
     totals = {each.agent: each for each in stored}

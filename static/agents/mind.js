@@ -10,12 +10,12 @@ export function drawGame(panel, game, jump) {
   const [board, see] = [drawBoard(part(".board"), game), drawView(part(".view"))];
   const steps = game.actions.length;
   part("h2").textContent = `${game.title}: ${pointsInWords(game.points)}`;
-  part(".legend").textContent = game.isProgram
+  part(".legend").textContent = !game.states
     ? "Memory after the step: R marks a cell that was read, W one that was written. Below, the cells in use over time; stronger is larger for that cell."
     : "Its state after the step. Below, its state over time.";
   const cells = game.memory[0].map((_, cell) => {
     const item = part(".cells").appendChild(document.createElement("li"));
-    item.dataset.cell = game.isProgram ? cell : "state";
+    item.dataset.cell = game.states ? "state" : cell;
     return item;
   });
   const heat = drawHeat(part(".heat"), game);
@@ -26,7 +26,7 @@ export function drawGame(panel, game, jump) {
     see(game.sensors[last]);
     heat(last);
     part(".senses").classList.toggle("over", step === steps);
-    part(".does").textContent = step === steps ? "The game is over." : (game.isProgram ? `Output ${game.outputs[step]}: ` : "") + ACTIONS[game.actions[step]];
+    part(".does").textContent = step === steps ? "The game is over." : (game.outputs ? `Output ${game.outputs[step]}: ` : "") + ACTIONS[game.actions[step]];
     cells.forEach((item, cell) => {
       item.textContent = game.memory[last][cell];
       item.dataset.use = (game.read?.[step]?.includes(cell) ? "R" : "") + (game.written?.[step]?.includes(cell) ? "W" : "");
@@ -36,10 +36,10 @@ export function drawGame(panel, game, jump) {
 
 const MARGIN = 22; // For the numbers of the rows.
 
-function drawHeat(canvas, { memory, limit, isProgram }) {
+function drawHeat(canvas, { memory, states }) {
   const used = [...memory[0].keys()].filter((cell) => memory.some((cells) => cells[cell]));
-  const rows = isProgram ? used : [...Array(limit).keys()];
-  const rowHeight = isProgram ? Math.min(16, 220 / rows.length) : Math.min(16, MOST_STATE_ROWS / limit);
+  const rows = states ? [...Array(states).keys()] : used;
+  const rowHeight = Math.min(16, (states ? MOST_STATE_ROWS : 220) / rows.length);
   const largest = rows.map((cell) => Math.max(1, ...memory.map((cells) => cells[cell] ?? 0)));
   canvas.style.height = `${rows.length ? rows.length * rowHeight : 0}px`;
   return (now) => {
@@ -51,7 +51,7 @@ function drawHeat(canvas, { memory, limit, isProgram }) {
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.fillStyle = color;
     memory.forEach((cells, step) => {
-      const marks = isProgram ? rows.map((cell, row) => [row, 0.06 + (0.94 * cells[cell]) / largest[row]]) : [[cells[0], 1]];
+      const marks = states ? [[cells[0], 1]] : rows.map((cell, row) => [row, 0.06 + (0.94 * cells[cell]) / largest[row]]);
       for (const [row, strength] of marks) {
         pen.globalAlpha = strength;
         pen.fillRect(MARGIN + step * across, row * rowHeight, across, Math.max(rowHeight - 1, 2));

@@ -53,7 +53,7 @@ def test_write_mend_keep_damage_and_evolve_a_program(page):
     expect(page.locator("#verdict")).to_contain_text("Its true score is")
     expect(text).to_have_value(TURNER)
     button(page, "Keep, replay and analyse").click()
-    expect(page.locator("#analysis")).to_contain_text("It relies on")
+    expect(page.locator("#analysis")).to_contain_text("It clearly relies on")
     assert (
         b"sensor,1,noise"
         in downloaded(page, link(page, "Download the CSV behind Sensor damage")).read_bytes()

@@ -16,6 +16,8 @@ from django.test import Client
 
 from engine.metamaze.files import read_mazes
 from engine.studies.configs import make_study, read_config
+from engine.studies.local import run_locally
+from engine.studies.output import all_files
 from labsite.accounts.owner import lab_owner
 from tests.labsite.conftest import body
 from tests.processes import Lab, Visitor, lab_command
@@ -123,3 +125,9 @@ def test_a_quick_preset_gives_the_same_measurements(tmp_path, preset):
 
 def test_a_maze_file_is_read():
     assert [maze.rooms for maze in read_mazes((FROZEN / "mazes.json").read_text())] == [5, 5, 5, 8, 8, 8]
+
+
+@pytest.mark.parametrize("name", ["analysis-3", "kept", "searches", "uploaded"])
+def test_an_archives_settings_give_its_measurements_again(name):
+    study = make_study(read_config((then := unzipped(name))["experiment.toml"]))
+    assert_kept(then, {file: "".join(pieces) for file, pieces in all_files(study, run_locally(study))})

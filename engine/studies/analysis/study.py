@@ -7,9 +7,15 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from engine.agents.files import as_written, load_agent, suffix
+from engine.agents.kinds import AgentKind
 from engine.errors import InputError
-from engine.gp.language import RANDOM, WRITE, Program
+from engine.inside.damage import DamageRecord, assess
+from engine.inside.mental_models import MOST_BOARDS, MOST_STATES, MOST_STEPS, ModelRecord, map_fact
 from engine.pausing import Parts
+from engine.playing.agent import Anatomy
+from engine.playing.rollout import all_damage
+from engine.playing.scoring import score_starts, total, true_score
 from engine.seeds import derive_seed
 from engine.settings import Settings, setting
 from engine.state import State
@@ -17,25 +23,18 @@ from engine.studies.analysis.summary import ScoreRecord, summarise
 from engine.studies.storage import ROW_BYTES, RUN_BYTES
 from engine.studies.study import Cell, Config, Record, Rows, RunSpec, Study, Summary, Table
 from engine.studies.tartarus.costs import LIVELY, game_seconds, true_seconds
-from engine.tartarus.files import load_agent, suffix
-from engine.tartarus.inside.damage import DamageRecord, all_damage, assess
-from engine.tartarus.inside.facts import FACTS
-from engine.tartarus.inside.mental_models import MOST_BOARDS, MOST_STATES, MOST_STEPS, ModelRecord, map_fact
-from engine.tartarus.playing import Boards
-from engine.tartarus.scoring import score_boards, true_score
-from engine.tartarus.settings import AgentType, WorldSettings
-from engine.tartarus.starts import sample_starts
-from engine.tartarus.written import as_written
+from engine.tartarus.settings import WorldSettings
+from engine.tartarus.world import Tartarus
 
 MOST_AGENTS = 200
 MOST_SECONDS = 600  # For one agent.
 
 
 class Subject(Settings):
-    """An agent to analyse, as `store_agent` writes it."""
+    """An agent to analyse, as `Agent.stored` has it."""
 
     name: str = Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,79}$")
-    agent: AgentType
+    agent: AgentKind
     text: str
 
     @field_validator("text")
@@ -53,15 +52,26 @@ class _Build(NamedTuple):
     cells: int
     writes: bool
     draws: bool
+    anatomy: Anatomy
 
 
 @lru_cache(maxsize=2 * MOST_AGENTS)
 def _build_of(text: str) -> _Build:
-    agent = load_agent(text)
-    kinds = len(all_damage(agent))
-    if isinstance(agent, Program):
-        return _Build(agent.expanded_size, kinds, agent.memory_size, agent.uses(WRITE), agent.uses(RANDOM))
-    return _Build(200, kinds, min(agent.size, MOST_STATES), True, False)
+    agent = load_agent(text, Tartarus())
+    damage = all_damage(agent)
+    cells = min(agent.size, MOST_STATES) if agent.has_states else len(agent.cells)
+    return _Build(
+        agent.step_work,
+        len(damage),
+        cells,
+        agent.kind not in ("reactive", "random"),
+        not agent.is_deterministic,
+        agent.anatomy,
+    )
+
+
+def anatomy_of(text: str) -> Anatomy:
+    return _build_of(text).anatomy
 
 
 class AnalysisConfig(WorldSettings, Config):
@@ -86,6 +96,13 @@ class AnalysisConfig(WorldSettings, Config):
             raise ValueError("an analysis needs games of at least 2 steps")
         return self
 
+    @property
+    def world(self) -> Tartarus:
+        return Tartarus.of(self)
+
+    def anatomy(self, name: str) -> Anatomy:
+        return anatomy_of(self.subject(name).text)
+
     def check_limits(self) -> None:
         for each in self.subjects:
             if self.cost(each) > MOST_SECONDS:
@@ -100,7 +117,7 @@ class AnalysisConfig(WorldSettings, Config):
 
     def record_count(self, subject: Subject) -> int:
         build = _build_of(subject.text)
-        return 1 + build.kinds_of_damage + len(FACTS) * (1 + build.cells)
+        return 1 + build.kinds_of_damage + len(Tartarus.fact_labels) * (1 + build.cells)
 
     def step_seconds(self, subject: Subject) -> list[float]:
         """For the scores, each kind of damage and each fact, as fitted to real analyses."""
@@ -115,7 +132,7 @@ class AnalysisConfig(WorldSettings, Config):
             3e-7 + 6e-9 * self.box_count + 3e-11 * build.nodes + 6e-8 * build.cells * build.writes
         )
         scores = 1e-7 * self.boards * self.box_count + damaged + true_seconds(self, build.nodes, build.draws)
-        return [scores, *[damaged] * build.kinds_of_damage, *[fact] * len(FACTS)]
+        return [scores, *[damaged] * build.kinds_of_damage, *[fact] * len(Tartarus.fact_labels)]
 
     def cost(self, subject: Subject) -> float:
         return sum(self.step_seconds(subject))
@@ -128,9 +145,9 @@ class AnalysisWork:
     """The intact agent's scores first, then each kind of damage, then each fact."""
 
     def __init__(self, config: AnalysisConfig, run: RunSpec, state: State | None) -> None:
-        self.config, self.agent = config, load_agent(config.subject(run.key).text)
+        self.config, self.agent = config, load_agent(config.subject(run.key).text, config.world)
         self.damage, self.done = all_damage(self.agent), int(state["done"]) if state else 0
-        self.boards = Boards(config, sample_starts(config, config.boards, derive_seed(run.seed, "damage")))
+        self.boards = config.world.sample(config.boards, derive_seed(run.seed, "damage"))
         self.seed, self.parts = run.seed, Parts(state)
         self.seconds = config.step_seconds(config.subject(run.key))
         self.intact = state.get("intact") if state else None
@@ -143,7 +160,7 @@ class AnalysisWork:
         records: Sequence[Record] = []
         if self.intact is None and self.done <= len(self.damage):
             with self.parts.step():
-                self.intact = score_boards(self.agent, self.boards, parts=self.parts)
+                self.intact = score_starts(self.agent, self.boards, parts=self.parts)
             return records
         with self.parts.step():
             records = self._measure(self.done - 1)
@@ -152,14 +169,13 @@ class AnalysisWork:
 
     def _measure(self, place: int) -> Sequence[Record]:
         if place >= len(self.damage):
-            fact = list(FACTS)[place - len(self.damage)]
-            return list(map_fact(self.agent, self.config, fact, self.seed, self.parts))
+            fact = list(self.agent.world.fact_labels)[place - len(self.damage)]
+            return list(map_fact(self.agent, fact, self.seed, self.parts))
         assert self.intact is not None
         if place < 0:
-            score, intact = true_score(self.agent, self.config, self.parts), int(self.intact.sum())
+            score, intact = true_score(self.agent, self.parts), total(self.intact)
             return [ScoreRecord(score.mean, score.margin, intact / len(self.intact), self.agent.size)]
-        damage = self.damage[place]
-        return [assess(damage, self.intact, score_boards(self.agent, self.boards, damage, self.parts))]
+        return [assess(self.agent, self.boards, self.damage[place], self.intact, self.parts)]
 
     def save(self) -> State:
         state = {"done": np.array(self.done), **self.parts.save()}
@@ -203,10 +219,10 @@ class AnalysisStudy(Study[AnalysisConfig]):
 
     def files(self, rows: Rows) -> Iterator[tuple[str, str]]:
         for each in self.config.subjects:
-            yield f"{each.name}.{suffix(each.text)}", as_written(each.text)
+            yield f"{each.name}.{suffix(each.text)}", as_written(each.text, self.config.world)
 
     def summary(self, rows: Rows) -> Summary:
-        return summarise(rows, self.config.boards)
+        return summarise(rows, self.config.world, self.config.boards, self.config.anatomy)
 
     @classmethod
     def warm_up(cls) -> None:

@@ -1,20 +1,20 @@
 """What an analysis found, in words."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from engine.inside.damage import DamageRecord
+from engine.inside.mental_models import WHOLE, ModelRecord
+from engine.playing.agent import HARMS, Anatomy
+from engine.playing.scoring import NORMAL_95
+from engine.playing.world import World
 from engine.studies.comparing import Judgement, Verdict, judge
 from engine.studies.permutation import ShiftTest
 from engine.studies.study import RecordT, Rows, Summary
-from engine.tartarus.inside.damage import DamageRecord, part_name
-from engine.tartarus.inside.facts import FACTS
-from engine.tartarus.inside.mental_models import WHOLE, ModelRecord
-from engine.tartarus.scoring import NORMAL_95
 from engine.words import counted, listing
 
 NOTABLE_LOSS = 0.05  # Points a board.
-HARMS = {"noise": "reads as noise", "zero": "is stuck at zero"}
 
 
 class ScoreRecord(NamedTuple):
@@ -53,18 +53,18 @@ def modelled(models: Sequence[ModelRecord]) -> list[ModelRecord]:
     )
 
 
-def damage_finding(damage: Sequence[DamageRecord], boards: int, is_program: bool) -> str:
+def damage_finding(damage: Sequence[DamageRecord], boards: int, anatomy: Anatomy) -> str:
     cells, sensors = needed(damage, boards).values()
     if not (cells or sensors):
         return f"No single part clearly costs it over {NOTABLE_LOSS} points, as noise or stuck at zero."
-    parts = [f"{len(sensors) or 'none'} of its 8 sensors"]
-    if is_program:
+    parts = [f"{len(sensors) or 'none'} of its {len(anatomy.sensors)} sensors"]
+    if not anatomy.has_states:
         parts.insert(0, counted(len(cells), "memory cell") if cells else "no memory cell")
     elif cells:
         parts.insert(0, "its state")
     most = max(each.loss for each in cells + sensors)
     worst = [
-        f"{part_name(each.part, each.number, is_program)} {HARMS[each.harm]}"
+        f"{anatomy.name_of(each.part, each.number)} {HARMS[each.harm]}"
         for each in damage
         if each.loss == most
     ]
@@ -74,21 +74,23 @@ def damage_finding(damage: Sequence[DamageRecord], boards: int, is_program: bool
     )
 
 
-def model_finding(models: Sequence[ModelRecord]) -> str:
+def model_finding(models: Sequence[ModelRecord], world: World) -> str:
     if not (facts := modelled(models)):
         return "Its memory tells nothing of these hidden facts that its sensors do not: no model is found."
-    shares = [f"{FACTS[each.fact].label.lower().partition(',')[0]} ({each.gain:.0%})" for each in facts[:3]]
-    count = f"{len(facts)} of the {len(FACTS)} hidden facts"
+    shares = [
+        f"{world.fact_labels[each.fact].lower().partition(',')[0]} ({each.gain:.0%})" for each in facts[:3]
+    ]
+    count = f"{len(facts)} of the {len(world.fact_labels)} hidden facts"
     return f"Beyond its sensors, its memory tells of {count}, above all {listing(shares)}."
 
 
-def summarise(rows: Rows, boards: int) -> Summary:
+def summarise(rows: Rows, world: World, boards: int, anatomy: Callable[[str], Anatomy]) -> Summary:
     """Of the agents whose analysis is complete."""
     damage, models = by_run(rows, DamageRecord), by_run(rows, ModelRecord)
     scores = [
         (run, score)
         for run, score in rows.of(ScoreRecord)
-        if {it.fact for it in models[run.key]} == set(FACTS)
+        if {it.fact for it in models[run.key]} == set(world.fact_labels)
     ]
     parts = {run.key: needed(damage[run.key], boards) for run, _ in scores}
     lines = [
@@ -104,8 +106,8 @@ def summarise(rows: Rows, boards: int) -> Summary:
         finding = "No agent's analysis has finished yet."
     elif len(scores) == 1:
         run = scores[0][0]
-        relies = damage_finding(damage[run.key], boards, run.labels["agent"] != "controller")
-        finding = f"{run.key}: {relies} {model_finding(models[run.key])}"
+        relies = damage_finding(damage[run.key], boards, anatomy(run.key))
+        finding = f"{run.key}: {relies} {model_finding(models[run.key], world)}"
     else:
         relying = [key for key, own in parts.items() if own["cell"]]
         modelling = sum(any(each.fact != "action" for each in modelled(models[key])) for key in relying)

@@ -6,15 +6,18 @@ from typing import Literal, Self, get_args
 
 from pydantic import field_validator, model_validator
 
+from engine.agents.kinds import VOCABULARIES, AgentKind
+from engine.agents.programs import ProgramAgent
 from engine.gp.language import Program
 from engine.gp.settings import EvolutionSettings
+from engine.searches.evolution import fit_founder
+from engine.searches.settings import AnnealingSettings, ControllerSettings
 from engine.settings import Settings, setting
 from engine.studies.study import Config
 from engine.studies.tartarus.costs import run_costs
 from engine.tartarus.agents import read_program
-from engine.tartarus.files import store_agent
-from engine.tartarus.search.evolution import fit_founder
-from engine.tartarus.settings import AgentType, AnnealingSettings, ControllerSettings, WorldSettings
+from engine.tartarus.settings import WorldSettings
+from engine.tartarus.world import Tartarus
 
 MOST_GENERATION_WORK = 5 * 10**10
 MOST_CONTROLLER_REPORTS = 500  # Each may store a whole controller.
@@ -25,7 +28,7 @@ CURVE_BYTES = 144  # For each generation, the sums over a kind of agent's runs.
 def _read_founder(text: str) -> tuple[Program, str]:
     """It, and its text on one line. Cached, because every condition of a sweep is checked in every slice."""
     founder = read_program(text)
-    return founder, store_agent(founder)
+    return founder, ProgramAgent(founder, Tartarus()).stored
 
 
 class _LocalSearches(Settings):
@@ -37,7 +40,7 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
     """Experiment"""
 
     study: Literal["tartarus"] = "tartarus"
-    agents: tuple[AgentType, ...] = setting(
+    agents: tuple[AgentKind, ...] = setting(
         ("reactive", "random", "memory", "memory-adf"),
         "Agents",
         "The kinds of agent to evolve and compare. Controllers have a search of their own.",
@@ -57,8 +60,8 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
 
     @field_validator("agents")
     @classmethod
-    def _in_usual_order(cls, agents: tuple[AgentType, ...]) -> tuple[AgentType, ...]:
-        return tuple(agent for agent in get_args(AgentType) if agent in agents)
+    def _in_usual_order(cls, agents: tuple[AgentKind, ...]) -> tuple[AgentKind, ...]:
+        return tuple(agent for agent in get_args(AgentKind) if agent in agents)
 
     @field_validator("founder")
     @classmethod
@@ -67,8 +70,9 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
 
     @model_validator(mode="after")
     def _searches_suit_agents(self) -> Self:
-        if self.search == "annealing" and "memory-adf" in self.agents:
-            raise ValueError("annealing does not evolve an ADF; leave out the agent memory-adf")
+        for agent, vocabulary in VOCABULARIES.items():
+            if self.search == "annealing" and vocabulary.adf and agent in self.agents:
+                raise ValueError(f"annealing does not evolve an ADF; leave out the agent {agent}")
         if "controller" in self.agents:
             if not self.has_standard_world():
                 raise ValueError(
@@ -90,12 +94,18 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
             )
         return self
 
-    def founder_of(self, agent: AgentType) -> Program | None:
+    @property
+    def world(self) -> Tartarus:
+        return Tartarus.of(self)
+
+    def founder_of(self, agent: AgentKind) -> Program | None:
         if not self.founder or agent == "controller":
             return None
-        return fit_founder(_read_founder(self.founder)[0], self, agent, bred=self.is_bred(agent))
+        return fit_founder(
+            _read_founder(self.founder)[0], self, VOCABULARIES[agent], bred=self.is_bred(agent)
+        )
 
-    def is_bred(self, agent: AgentType) -> bool:
+    def is_bred(self, agent: AgentKind) -> bool:
         """Otherwise a "generation" is only a point at which the search reports."""
         return agent != "controller" and self.search == "generational"
 
@@ -111,7 +121,7 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
             getattr(self, name) == getattr(paper, name) for name in stated
         )
 
-    def effort(self, agent: AgentType) -> str:
+    def effort(self, agent: AgentKind) -> str:
         """A run's effort, in words."""
         if agent == "controller":
             return f"{self.controller.evaluations:,} games"
@@ -119,7 +129,7 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
             return f"{self.population * (self.generations + 1):,} programs"
         return f"{self.annealing.evaluations:,} edits"
 
-    def cost(self, agent: AgentType) -> float:
+    def cost(self, agent: AgentKind) -> float:
         return run_costs(self, agent).all_seconds
 
     def stored_bytes(self) -> float:

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.gp.annealing import BATCH
+from engine.agents.kinds import VOCABULARIES, AgentKind
 from engine.gp.language import Program
+from engine.playing.lanes import BLOCK
+from engine.searches.annealing import BATCH
+from engine.searches.contest import JUDGED_ON, Stages
+from engine.searches.controllers import ControllerSearch, stage_sizes
+from engine.searches.programs import FIRST_NODE_COST, STAGES, ProgramSearch
 from engine.studies.storage import ARRAY_BYTES, ROW_BYTES, RUN_BYTES
-from engine.tartarus.playing import BLOCK
-from engine.tartarus.scoring import SAMPLE_SIZE, is_exact
-from engine.tartarus.search.contest import JUDGED_ON, Schedule
-from engine.tartarus.search.controllers import ControllerSearch, stage_sizes
-from engine.tartarus.search.programs import FIRST_NODE_COST, STAGES, ProgramSearch
-from engine.tartarus.settings import AgentType, WorldSettings
+from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import most_starts
+from engine.tartarus.world import Tartarus
 
 if TYPE_CHECKING:
     from engine.studies.tartarus.config import TartarusConfig
@@ -53,7 +54,7 @@ class Costs(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def run_costs(config: "TartarusConfig", agent: AgentType) -> Costs:
+def run_costs(config: "TartarusConfig", agent: AgentKind) -> Costs:
     if agent == "controller":
         return _of_controllers(config)
     return (_of_breeding if config.is_bred(agent) else _of_annealing)(config, agent, config.founder_of(agent))
@@ -67,7 +68,7 @@ def game_seconds(world: WorldSettings, boards: float, nodes: float | Floats, loo
 
 
 def true_seconds(world: WorldSettings, nodes: float, draws: bool) -> float:
-    starts = most_starts(world) // (1 if draws else 4) if is_exact(world) else SAMPLE_SIZE
+    starts = most_starts(world) // (1 if draws else 4) if Tartarus.of(world).is_exact else Tartarus.test_size
     return 0.002 + LIVELY * float(game_seconds(world, starts, nodes, not draws))
 
 
@@ -76,7 +77,7 @@ def _costs(ends: Floats, seconds: Floats, stored: Floats, champion: float, check
     return Costs(np.append(0, ends), next(totals), next(totals), champion, checkpoint)
 
 
-def _of_breeding(config: "TartarusConfig", agent: AgentType, founder: Program | None) -> Costs:
+def _of_breeding(config: "TartarusConfig", agent: AgentKind, founder: Program | None) -> Costs:
     """The stretches do not depend on `generations`, so that a longer run always costs more."""
     ends = np.unique(np.round(1.4 ** np.arange(29)))
     lengths, population = np.diff(ends, prepend=0), config.population
@@ -84,23 +85,23 @@ def _of_breeding(config: "TartarusConfig", agent: AgentType, founder: Program | 
     if founder:
         nodes = sizes * founder.expanded_size / founder.size
     else:
-        nodes = 1.5 * sizes + sizes**2 / 40 if agent == "memory-adf" else sizes
+        nodes = 1.5 * sizes + sizes**2 / 40 if VOCABULARIES[agent].adf else sizes
     played = 0.05 * (800 / (population + 100)) ** 0.6 if agent == "reactive" else 1  # Most act alike.
     moving = np.minimum(0.15 + sizes / 30, 1)  # Few of the smallest ever go forward.
-    games = played * moving * game_seconds(config, config.boards, nodes, agent != "random")
+    games = played * moving * game_seconds(config, config.boards, nodes, not VOCABULARIES[agent].random)
     each = 4e-7 + 1.4e-8 * config.tournament + 3.3e-8 * nodes + games
     seconds = 4e-4 + 1e-6 * sizes + 2e-8 * config.boards * config.box_count + population * each
     changing = min(1, (config.crossover + config.mutation) * population / 30, config.step_count / 10)
     stored = REPORT_BYTES + 0.8 * changing * (AGENT_BYTES + NODE_BYTES * sizes)
     last = int(ends.searchsorted(config.generations + 1))
-    champion = true_seconds(config, nodes[last], agent == "random")
+    champion = true_seconds(config, nodes[last], VOCABULARIES[agent].random)
     checkpoint = 3 * ARRAY_BYTES + population * (16 + sizes[last])
     return _costs(ends / (config.generations + 1), lengths * seconds, lengths * stored, champion, checkpoint)
 
 
-def _bred_sizes(config: "TartarusConfig", agent: AgentType, founder: Program | None, at: Floats) -> Floats:
+def _bred_sizes(config: "TartarusConfig", agent: AgentKind, founder: Program | None, at: Floats) -> Floats:
     """Selection with crossover makes programs grow steadily, until a limit holds them."""
-    trees = 1.7 if agent == "memory-adf" else 1
+    trees = 1.7 if VOCABULARIES[agent].adf else 1
     depths = range(config.min_initial_depth, config.max_initial_depth + 1)
     first = trees * fmean(min(2**depth + 3, 0.6 * config.max_nodes) for depth in depths)
     largest = trees * min(0.6 * config.max_nodes, config.max_depth**2)
@@ -113,14 +114,14 @@ def _bred_sizes(config: "TartarusConfig", agent: AgentType, founder: Program | N
     return np.asarray(np.minimum(first + growth * (1 + config.max_depth / 200) * at, max(first, largest)))
 
 
-def _of_annealing(config: "TartarusConfig", agent: AgentType, founder: Program | None) -> Costs:
+def _of_annealing(config: "TartarusConfig", agent: AgentKind, founder: Program | None) -> Costs:
     """As nodes get cheaper, programs grow and race on more boards. A founder loses its idle nodes."""
-    given, loops = config.annealing, agent != "random"
-    plan = Schedule.of(given.evaluations, given.contenders, STAGES, ProgramSearch.largest_turn)
+    given, loops = config.annealing, not VOCABULARIES[agent].random
+    plan = Stages.of(given.evaluations, given.contenders, STAGES, ProgramSearch.largest_turn)
     fields, budgets, turns = map(np.array, plan)
     batches = turns * np.maximum(1, np.round(budgets // turns / BATCH))
     cheapness = (FIRST_NODE_COST / given.node_cost) ** ((np.arange(STAGES) + 0.5) / STAGES)
-    sizes = 15 * cheapness**0.7 * min(1, config.step_count / 40) * (1.5 if agent == "memory" else 1)
+    sizes = 15 * cheapness**0.7 * min(1, config.step_count / 40) * (1.5 if VOCABULARIES[agent].memory else 1)
     if founder:
         sizes += founder.size / (1 + (batches / fields).cumsum() / 1000)
     racing = BATCH * cheapness * game_seconds(config, BLOCK, sizes, loops)
@@ -136,7 +137,7 @@ def _of_annealing(config: "TartarusConfig", agent: AgentType, founder: Program |
 def _of_controllers(config: "TartarusConfig") -> Costs:
     given = config.controller
     sizes = np.array(stage_sizes(given.states))
-    plan = Schedule.of(given.evaluations, given.contenders, len(sizes), ControllerSearch.largest_turn)
+    plan = Stages.of(given.evaluations, given.contenders, len(sizes), ControllerSearch.largest_turn)
     _, budgets, turns = map(np.array, plan)
     overrun = np.minimum(1.5 * budgets, 1e5 * turns)  # A turn ends only when its last race does.
     searching = 1.25e-7 * (budgets + overrun) + 2e-3 * turns
@@ -145,7 +146,7 @@ def _of_controllers(config: "TartarusConfig") -> Costs:
 
 def _of_contest(
     config: "TartarusConfig",
-    plan: Schedule,
+    plan: Stages,
     searching: Floats,
     judging: Floats,
     texts: Floats,

@@ -6,18 +6,20 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from engine.agents.files import load_agent
+from engine.agents.kinds import VOCABULARIES, AgentKind
 from engine.gp.language import Program
 from engine.pausing import Parts
+from engine.playing.scoring import score_starts, total, true_score
+from engine.searches.controllers import ControllerSearch
+from engine.searches.evolution import Evolution
+from engine.searches.programs import ProgramSearch
+from engine.searches.search import Search
 from engine.state import State
 from engine.studies.study import Record, RunSpec
 from engine.studies.tartarus.config import TartarusConfig
 from engine.studies.tartarus.costs import run_costs
-from engine.tartarus.files import load_agent, store_agent
-from engine.tartarus.scoring import score_starts, true_score
-from engine.tartarus.search.controllers import ControllerSearch
-from engine.tartarus.search.evolution import Evolution
-from engine.tartarus.search.programs import ProgramSearch
-from engine.tartarus.settings import AgentType
+from engine.tartarus.world import Boards
 
 
 class GenerationRecord(NamedTuple):
@@ -30,7 +32,7 @@ class GenerationRecord(NamedTuple):
 
 
 class IndividualRecord(NamedTuple):
-    """The best agent of a generation, as `store_agent` writes it."""
+    """The best agent of a generation, as `Agent.stored` has it."""
 
     generation: int
     fitness: float
@@ -56,17 +58,7 @@ class SearchWork:
 
     def __init__(self, config: TartarusConfig, run: RunSpec, state: State | None) -> None:
         self.config, agent = config, agent_of(run)
-        founder = config.founder_of(agent)
-        self.search: Evolution | ProgramSearch | ControllerSearch
-        if agent == "controller":
-            self.search = ControllerSearch(config.controller, config.generations, run.seed, state)
-        elif config.is_bred(agent):
-            self.search = Evolution(config, config, agent, run.seed, state, founder)
-        else:
-            founder = founder or Program(bytes([0]), b"", config.memory_size)
-            self.search = ProgramSearch(
-                config, config.annealing, agent, founder, config.generations, run.seed, state
-            )
+        self.search = _search_for(config, agent, run.seed, state)
         self.parts, self.costs = Parts(state), run_costs(config, agent)
         self.unscored = None  # The champion, until it has its true score.
         if state and "unscored" in state:
@@ -92,10 +84,8 @@ class SearchWork:
 
     def _search(self) -> list[Record]:
         search, records = self.search, list[Record]()
-        reports = (
-            [search.advance(self.parts)] if isinstance(search, Evolution) else search.advance(self.parts)
-        )
-        text = store_agent(reports[0].best) if reports else ""  # Those of one step are of one agent.
+        reports = search.advance(self.parts)
+        text = reports[0].best.stored if reports else ""
         for report in reports:
             best = IndividualRecord(report.generation, report.best_fitness, report.best_size, text)
             records += [GenerationRecord(*(getattr(report, f) for f in GenerationRecord._fields)), best]
@@ -104,10 +94,10 @@ class SearchWork:
         return records
 
     def _champion(self, best: IndividualRecord) -> ChampionRecord:
-        agent = load_agent(best.program)
-        score, held_out = true_score(agent, self.config, self.parts), None
+        agent = load_agent(best.program, world := self.config.world)
+        score, held_out = true_score(agent, self.parts), None
         if isinstance(self.search, ControllerSearch) and len(starts := self.search.held_out):
-            held_out = int(score_starts(agent, self.config, starts).sum()) / len(starts)
+            held_out = total(score_starts(agent, Boards(world, starts))) / len(starts)
         scores = best.fitness, score.mean, score.margin, score.starts
         return ChampionRecord(best.generation, *scores, best.size, best.program, held_out)
 
@@ -118,5 +108,15 @@ class SearchWork:
         return state
 
 
-def agent_of(run: RunSpec) -> AgentType:
-    return cast(AgentType, run.labels["agent"])
+def _search_for(config: TartarusConfig, agent: AgentKind, seed: int, state: State | None) -> Search:
+    if agent == "controller":
+        return ControllerSearch(config.controller, config.generations, seed, state)
+    world, vocabulary, founder = config.world, VOCABULARIES[agent], config.founder_of(agent)
+    if config.is_bred(agent):
+        return Evolution(world, config, vocabulary, seed, state, founder)
+    founder = founder or Program(bytes([0]), b"", config.memory_size)
+    return ProgramSearch(world, config.annealing, vocabulary, founder, config.generations, seed, state)
+
+
+def agent_of(run: RunSpec) -> AgentKind:
+    return cast(AgentKind, run.labels["agent"])

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from engine.agents.files import load_agent, suffix
+from engine.agents.kinds import AgentKind
+from engine.searches.settings import AnnealingSettings, ControllerSettings
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.studies.study import Cell, Group, Rows, RunSpec, Scale, Study, Summary, Table
 from engine.studies.tartarus.config import TartarusConfig
 from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, SearchWork, agent_of
 from engine.studies.tartarus.teller import AGENTS, GROUPS, summarise
-from engine.tartarus.files import load_agent, suffix, write_agent
-from engine.tartarus.scoring import most_points
-from engine.tartarus.settings import AgentType, AnnealingSettings, ControllerSettings
 from engine.words import counted, listing
 
 # No agent's true score is higher: 288 of the 297,040 standard starts cannot pass 4 points.
@@ -66,7 +66,7 @@ class TartarusStudy(Study[TartarusConfig]):
             *(["starts on the rim"] if world.rim_starts else []),
         ]
         return Scale(
-            most_points(world),
+            self.config.world.score_range[1],
             task=listing(parts),
             bound=STANDARD_BOUND if world.has_standard_world() else None,
         )
@@ -96,10 +96,13 @@ class TartarusStudy(Study[TartarusConfig]):
 
     def files(self, rows: Rows) -> Iterator[tuple[str, str]]:
         for run, champion in rows.of(ChampionRecord):
-            yield f"{run.key}.{suffix(champion.program)}", write_agent(load_agent(champion.program))
+            yield (
+                f"{run.key}.{suffix(champion.program)}",
+                load_agent(champion.program, self.config.world).text,
+            )
 
     def summary(self, rows: Rows) -> Summary:
-        champions: dict[AgentType, list[ChampionRecord]] = {}
+        champions: dict[AgentKind, list[ChampionRecord]] = {}
         for run, champion in rows.of(ChampionRecord):
             champions.setdefault(agent_of(run), []).append(champion)
         return summarise(champions, self.scale, self.config.is_like_tellers())

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.agents.kinds import AgentKind
 from engine.studies.comparing import Contrast, Verdict, compare
 from engine.studies.findings import confidence, finding, relation, span
 from engine.studies.statistics import Curve, estimate
 from engine.studies.study import Group, Scale, Summary
 from engine.studies.tartarus.runs import ChampionRecord
-from engine.tartarus.settings import AgentType
 from engine.words import figure
 
 
@@ -26,7 +26,7 @@ class Published(NamedTuple):
         return f"{'under' if self.is_ceiling else 'about'} {self.value:g}"
 
 
-class Agent(NamedTuple):
+class Kind(NamedTuple):
     label: str
     about: str
     published: Published | None
@@ -34,34 +34,36 @@ class Agent(NamedTuple):
 
 # He gives "about half a point" for the reactive agent, "almost twice" that but under one point for the random
 # agent, and factors of 6 and 8.5 for the others.
-AGENTS: dict[AgentType, Agent] = {
-    "reactive": Agent(
+AGENTS: dict[AgentKind, Kind] = {
+    "reactive": Kind(
         "Reactive", "Sees its eight neighbouring squares and remembers nothing.", Published(0.5)
     ),
-    "random": Agent(
+    "random": Kind(
         "Random",
         "Remembers nothing either, but can throw dice to get unstuck.",
         Published(1, is_ceiling=True),
     ),
-    "memory": Agent("Memory", "Can read and write a row of memory cells.", Published(3)),
-    "memory-adf": Agent(
+    "memory": Kind("Memory", "Can read and write a row of memory cells.", Published(3)),
+    "memory-adf": Kind(
         "Memory + ADF", "Has memory, and evolves a subroutine of its own as well.", Published(4.25)
     ),
-    "controller": Agent(
+    "controller": Kind(
         "Controller", "A table from its state and view to an action and the next state.", None
     ),
+    "memory-random": Kind("Memory + Random", "Has both memory and dice.", None),
+    "memory-random-adf": Kind("Memory + Random + ADF", "Has memory, dice and a subroutine.", None),
 }
 GROUPS = {
     agent: Group(agent, about.label, number, (("Agent", about.label),))
     for number, (agent, about) in enumerate(AGENTS.items())
 }
 # The pairs that the paper speaks of, its main claim first.
-CLAIMS: dict[tuple[AgentType, AgentType], str] = {
+CLAIMS: dict[tuple[AgentKind, AgentKind], str] = {
     ("memory", "reactive"): "Teller found that memory beats reaction sixfold in best fitness",
     ("memory", "random"): "Teller found that memory beats dice about threefold in best fitness",
     ("memory-adf", "memory"): "Teller found that the ADF raises best fitness about 1.4-fold",
 }
-Champions = Mapping[AgentType, Sequence[ChampionRecord]]
+Champions = Mapping[AgentKind, Sequence[ChampionRecord]]
 
 
 def summarise(champions: Champions, scale: Scale, like_tellers: bool) -> Summary:
@@ -95,7 +97,7 @@ _OTHER_SETTINGS = (
 )
 
 
-def _claims(true: Mapping[AgentType, Sequence[float]], champions: Champions, scale: Scale) -> Iterator[str]:
+def _claims(true: Mapping[AgentKind, Sequence[float]], champions: Champions, scale: Scale) -> Iterator[str]:
     """The headline, on the paper's main claim or else the best and the runner-up; then each claim."""
     first, *others = sorted(true, key=lambda agent: -fmean(true[agent]))
     if not others:
@@ -152,7 +154,7 @@ def _training(controllers: Sequence[ChampionRecord], scale: Scale) -> Iterator[s
         yield "Controllers were trained on the very starts that they are scored on."
 
 
-def memory_takeover(shares: Mapping[AgentType, Curve]) -> Iterator[str]:
+def memory_takeover(shares: Mapping[AgentKind, Curve]) -> Iterator[str]:
     """The claim that memory users take over, beside the mean share of the population that uses memory."""
     for agent, (generations, share, *_) in shares.items():
         if agent not in ("memory", "memory-adf") or not len(share):

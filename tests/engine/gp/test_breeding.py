@@ -7,14 +7,14 @@ from engine.gp.breeding import Breeder
 from engine.gp.language import Interface, Population, Program
 from engine.gp.settings import EvolutionSettings
 from engine.gp.text import parse, unparse
-from engine.gp.variation import vocabularies
+from engine.gp.variation import symbol_tables
 
 INTERFACE = Interface(("Mark", "Door"), (20, 2))
 
 
 def breeder(adf=True, **changes):
     chosen = EvolutionSettings(**changes)
-    return Breeder(chosen, vocabularies(INTERFACE, chosen.memory_size, memory=True, adf=adf, random=False))
+    return Breeder(chosen, symbol_tables(INTERFACE, chosen.memory_size, gp.Vocabulary(memory=True, adf=adf)))
 
 
 def members(population):

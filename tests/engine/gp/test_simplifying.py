@@ -1,17 +1,17 @@
 import pytest
 from hypothesis import given, settings
 
-from engine.gp.simplifying import simplify
+from engine.agents.programs import ProgramAgent
 from engine.tartarus.agents import read_program, write_program
-from engine.tartarus.playing import make_translator
 from engine.tartarus.starts import sample_starts
+from engine.tartarus.world import Tartarus
 from tests.engine.gp.strategies import programs
 from tests.engine.tartarus import reference
 from tests.engine.tartarus.strategies import seeds, worlds
 
 
 def simplified(program):
-    return simplify(program, make_translator(program.memory_size))
+    return ProgramAgent(program, Tartarus()).simplified().program
 
 
 @settings(max_examples=150)

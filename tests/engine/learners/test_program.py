@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.agents.programs import ProgramAgent
 from engine.errors import InputError
-from engine.gp.language import RANDOM, Population
-from engine.gp.translation import Translator
+from engine.gp.language import RANDOM
 from engine.learners.program import ProgramLearner, ProgramSettings
-from engine.metamaze.playing import Trials, interface
+from engine.metamaze.lessons import Lessons
 from engine.metamaze.regimes import make_task
+from engine.playing.scoring import score_starts
 from engine.studies.configs import make_study
 from tests.engine.gp.reference import Interpreter
 from tests.engine.gp.strategies import random_program
@@ -24,9 +25,8 @@ def test_lanes_choose_the_references_doors(seed, size):
     if program.uses(RANDOM):
         return
     trials = TASK.testing * 9  # More than one batch of lanes.
-    meanings = [output % TASK.doors for output in range(size)]
-    (code,) = Translator(interface(TASK), size, meanings).translate(Population.of([program]))
-    points = Trials(trials, TASK.doors, size).walk(code).points[0]
+    lessons = Lessons.of(TASK, trials)
+    points = score_starts(ProgramAgent(program, lessons), lessons.all_trials())
     for trial, found in zip(trials, points, strict=True):
         agent = Interpreter(program, 0, None)
         doors = [agent.step(0, [step.mark, *step.doors]) % TASK.doors for step in trial.steps[:-1]]

@@ -4,12 +4,13 @@ import csv
 
 import pytest
 
+from engine.agents.programs import ProgramAgent
+from engine.inside.mental_models import WHOLE, map_fact
 from engine.tartarus.agents import read_program
-from engine.tartarus.inside.facts import FACTS
-from engine.tartarus.inside.mental_models import WHOLE, map_fact
-from engine.tartarus.inside.traces import trace
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import place
+from engine.tartarus.world import Tartarus
+from tests.engine.tartarus.games import trace
 from tests.processes import lab_command
 
 WORLD = WorldSettings()
@@ -21,7 +22,11 @@ TURN_COUNTER = """(main (IF (OR (EQ UpperMiddle 2) (LESS (Write Random 2) 6))
 
 
 def found(text, fact):
-    return {each.holder: each.gain for each in map_fact(read_program(text), WORLD, fact, 1) if each.is_found}
+    return {
+        each.holder: each.gain
+        for each in map_fact(ProgramAgent(read_program(text), Tartarus()), fact, 1)
+        if each.is_found
+    }
 
 
 def test_a_turn_counter_is_found_in_its_cell_and_in_no_other():
@@ -30,7 +35,7 @@ def test_a_turn_counter_is_found_in_its_cell_and_in_no_other():
     assert min(gains.values()) > 0.95
 
 
-@pytest.mark.parametrize("fact", FACTS)
+@pytest.mark.parametrize("fact", Tartarus.fact_labels)
 def test_neither_a_reactive_agent_nor_one_that_stores_noise_shows_a_model(fact):
     assert found(REACTIVE, fact) == {}
     assert found("(main (OR (SUB 0 (Write Random 3)) Random))", fact) == {}
@@ -41,8 +46,9 @@ def test_the_facts_by_hand():
         read_program("(main (IF (LESS 2 (Write (ADD (Read 0) 1) 0)) 7 0))"),
         WorldSettings(steps=8),
         place(WORLD, 20, 0, [8]),
+        with_facts=True,
     )
-    values = {name: fact.of(pusher, 6)[0].astype(int).tolist() for name, fact in FACTS.items()}
+    values = {name: fact[0].astype(int).tolist() for name, fact in pusher.facts.items()}
     assert values == {
         "wall": [3, 2, 1, 1, 2, 4, 3, 1],
         "turn": [0, 0, 0, 0, 3, 2, 1, 0],

@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.examples import example_table
+from engine.inside.damage import DamageRecord
 from engine.learners.program import door_holders, memory_finding
+from engine.playing.agent import Anatomy
 from engine.studies.analysis.summary import damage_finding
 from engine.studies.comparing import Contrast, compare, samples
 from engine.studies.configs import make_study
@@ -22,7 +24,7 @@ from engine.studies.metamaze.summary import entry_room_remark, forgetting
 from engine.studies.sweep_summary import pooled
 from engine.studies.tartarus.runs import ChampionRecord
 from engine.studies.tartarus.teller import memory_takeover
-from engine.tartarus.inside.damage import DamageRecord
+from engine.tartarus.agents import SENSORS
 from engine.words import figure, percent
 
 NUMBER = r"[+−]?\d+(?:\.\d+)?"
@@ -258,7 +260,7 @@ def test_a_part_counts_under_either_harm_and_only_if_its_loss_is_clear():
                 for harm, loss in zip(("noise", "zero"), losses, strict=True)
             ],
             1000,
-            True,
+            Anatomy((), SENSORS, has_states=False),
         )
 
     assert said((-1, 0.02), (0.4, 0.02)) == (

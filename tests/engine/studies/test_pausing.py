@@ -3,10 +3,11 @@
 import pytest
 
 from engine import pausing
+from engine.agents import populations
+from engine.playing import scoring
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
 from engine.studies.slices import do_slice
-from engine.tartarus import scoring
 from tests.engine.studies.test_analysis import TURN_COUNTER
 
 SMALL_WORLD = {"study": "tartarus", "replicates": 1, "board_size": 5, "boxes": 2, "steps": 12}
@@ -42,7 +43,7 @@ def test_pausing_after_every_part_changes_no_record(config, monkeypatch):
     monkeypatch.setattr(pausing, "STEP_SECONDS", 1000)
     steps = slices(config, 0)
     monkeypatch.setattr(pausing, "STEP_SECONDS", 0)
-    monkeypatch.setattr(scoring, "PART_NODES", 100)
+    monkeypatch.setattr(populations, "PART_NODES", 100)
     monkeypatch.setattr(scoring, "PART_WORK", 5000)
     parts = slices(config, 0)
     assert len(parts) > 2 * len(steps)

@@ -16,13 +16,13 @@ from engine.studies.local import MemoryRows
 from engine.studies.presets import PRESETS
 from engine.studies.slices import do_slice
 from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord
-from engine.tartarus.agents import INTERFACE, actions_by_output, read_program, write_program
-from engine.tartarus.files import load_agent
-from engine.tartarus.scoring import score_starts
+from engine.tartarus.agents import INTERFACE, read_program, write_program
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import sample_starts
+from engine.tartarus.world import Tartarus
 from tests.engine.gp.strategies import memory_sizes
 from tests.engine.tartarus import reference
+from tests.engine.tartarus.games import points
 from tests.engine.tartarus.strategies import seeds
 from tests.processes import lab_command
 
@@ -55,9 +55,9 @@ def test_a_search_climbs_and_neither_slicing_nor_reporting_changes_it(agent, lea
 
 
 def test_an_annealed_agent_keeps_to_its_kind():
-    reactive = load_agent(records(agents="reactive")[-1].program)
+    reactive = read_program(records(agents="reactive")[-1].program)
     assert not any(map(reactive.uses, (READ, WRITE, RANDOM)))
-    assert load_agent(records(agents="random")[-1].program).uses(RANDOM)
+    assert read_program(records(agents="random")[-1].program).uses(RANDOM)
 
 
 def test_a_controller_trained_on_half_reports_the_rest():
@@ -108,7 +108,7 @@ def test_what_cannot_be_searched_is_refused(changes, cause):
 @settings(max_examples=30)
 @given(seeds, memory_sizes)
 def test_every_edit_is_a_program_that_can_be_written_and_read(seed, size):
-    palette = make_palette(INTERFACE, size, actions_by_output(size), 4, 8)
+    palette = make_palette(INTERFACE, size, Tartarus().meanings(size), 4, 8)
     program, stream = Program(b"\0", b"", size), make_stream(seed)
     for _ in range(20):
         room = program.size + ROOM_TO_GROW
@@ -140,12 +140,12 @@ def test_the_examples_score_what_the_docs_say_and_the_reference_agrees():
     starts = sample_starts(world, 40, 9)
     for name, example in EXAMPLES.items():
         agent = example_agent(name)
-        if isinstance(agent, Program):
-            boards = [reference.play(agent, world, start)[0] for start in starts]
+        if agent.tree:
+            boards = [reference.play(agent.program, world, start)[0] for start in starts]
         else:
             file = json.loads((FOLDER / example.file).read_text())
             boards = [reference.play_controller(file, world, start)[0] for start in starts]
-        assert [board.points() for board in boards] == score_starts(agent, world, starts).tolist()
+        assert [board.points() for board in boards] == points(agent, world, starts).tolist()
 
 
 @pytest.mark.parametrize("name", ["teller-memory", "teller-reactive"])

@@ -62,7 +62,7 @@ def play(program, world, start, damage=None, seed=0):
         sensors = board.sense()
         if damage:
             values, limit = (agent.memory, program.memory_size) if damage.part == "cell" else (sensors, 3)
-            values[damage.number] = noise(key, number, 2**30, limit) if damage.kind == "noise" else 0
+            values[damage.number] = noise(key, number, 2**30, limit) if damage.harm == "noise" else 0
         output = agent.step(number, sensors)
         action = 3 * output // program.memory_size
         did = agent.read, agent.written, agent.ran

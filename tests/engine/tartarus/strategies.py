@@ -1,6 +1,6 @@
 from hypothesis import strategies as st
 
-from engine.tartarus.playing import Damage
+from engine.playing.agent import Damage
 from engine.tartarus.settings import WorldSettings
 
 seeds = st.integers(0, 2**48 - 1)

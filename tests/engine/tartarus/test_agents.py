@@ -4,13 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.agents.programs import ProgramAgent
 from engine.errors import InputError
 from engine.tartarus.agents import read_program, write_program
-from engine.tartarus.files import store_agent
-from engine.tartarus.scoring import score_starts
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import sample_starts
+from engine.tartarus.world import Tartarus
 from tests.engine.gp.strategies import programs
+from tests.engine.tartarus.games import points
 
 CLEAN = (
     "(main (IF-T-E (EQ UpperMiddle 2) 14 (ADF (Read 3) 1)))\n(adf (Write (ADD Parameter1 Parameter2) 3))\n"
@@ -124,9 +125,7 @@ def test_the_deepest_program_can_be_written_and_scored():
     program = read_program(f"(main {'(NOT ' * 199}(ADF 0 0{')' * 201} (adf {'(NOT ' * 200}1{')' * 201}")
     starts = sample_starts(world := WorldSettings(), 50, 1)
     assert read_program(write_program(program)) == program
-    assert (
-        score_starts(program, world, starts) == score_starts(read_program("(main 0)"), world, starts)
-    ).all()
+    assert (points(program, world, starts) == points(read_program("(main 0)"), world, starts)).all()
 
 
 @given(st.text() | st.lists(st.sampled_from(WORDS)).map(lambda words: "(main " + " ".join(words)))
@@ -137,5 +136,6 @@ def test_any_text_is_a_program_or_an_input_error(text):
 
 
 @given(programs)
-def test_a_stored_program_is_its_text_on_one_line(program):
-    assert store_agent(program) == " ".join(write_program(program).split())
+def test_the_stored_line_is_the_file_without_its_layout(program):
+    agent = ProgramAgent(program, Tartarus())
+    assert agent.stored == " ".join(agent.text.split())

@@ -1,31 +1,35 @@
 import pytest
 from pydantic import ValidationError
 
+from engine.agents.kinds import VOCABULARIES
 from engine.errors import InputError
 from engine.gp import language as gp
 from engine.gp.settings import EvolutionSettings
+from engine.searches.evolution import Evolution
 from engine.state import pack, unpack
 from engine.tartarus.agents import read_program
 from engine.tartarus.scoring import true_score
-from engine.tartarus.search.evolution import EXTRA_SYMBOLS, Evolution
-from engine.tartarus.settings import WorldSettings
+from engine.tartarus.world import Tartarus
 
-WORLD, SMALL = WorldSettings(), EvolutionSettings(population=60)
+WORLD, SMALL = Tartarus(), EvolutionSettings(population=60)
 FOUNDER = read_program("(main (IF (EQ UpperMiddle 2) 10 (IF (LESS (Write (ADD (Read 4) 1) 4) 9) 0 19)))")
 
 
 def reports(evolution, count):
-    return [evolution.advance() for _ in range(count)]
+    return [report for _ in range(count) for report in evolution.advance()]
 
 
-@pytest.mark.parametrize("agent", EXTRA_SYMBOLS)
+@pytest.mark.parametrize("agent", VOCABULARIES)
 def test_resuming_with_another_budget_changes_nothing(agent):
-    straight = reports(Evolution(WORLD, SMALL, agent, 7), 6)
-    first = Evolution(WORLD, EvolutionSettings(population=60, generations=2), agent, 7)
+    straight = reports(Evolution(WORLD, SMALL, VOCABULARIES[agent], 7), 6)
+    first = Evolution(WORLD, EvolutionSettings(population=60, generations=2), VOCABULARIES[agent], 7)
     begun = reports(first, 3)
-    assert begun + reports(Evolution(WORLD, SMALL, agent, 7, unpack(pack(first.save()))), 3) == straight
+    assert (
+        begun + reports(Evolution(WORLD, SMALL, VOCABULARIES[agent], 7, unpack(pack(first.save()))), 3)
+        == straight
+    )
     assert [report.generation for report in straight] == list(range(6))
-    assert reports(Evolution(WORLD, SMALL, agent, 8), 6) != straight
+    assert reports(Evolution(WORLD, SMALL, VOCABULARIES[agent], 8), 6) != straight
 
 
 @pytest.mark.parametrize(
@@ -34,17 +38,20 @@ def test_resuming_with_another_budget_changes_nothing(agent):
         ("reactive", set()),
         ("random", {gp.RANDOM}),
         ("memory", {gp.READ, gp.WRITE}),
+        ("memory-random", {gp.READ, gp.WRITE, gp.RANDOM}),
         ("memory-adf", {gp.READ, gp.WRITE, gp.ADF}),
     ],
 )
 def test_each_agent_type_has_its_own_symbols(agent, symbols):
-    evolution = Evolution(WORLD, SMALL, agent, 1)
+    evolution = Evolution(WORLD, SMALL, VOCABULARIES[agent], 1)
     assert set(evolution.population.nodes) & {gp.RANDOM, gp.READ, gp.WRITE, gp.ADF} == symbols
 
 
 def test_memory_evolves_and_beats_reaction():
     settings = EvolutionSettings(population=400)
-    reactive, memory = (reports(Evolution(WORLD, settings, agent, 1), 40) for agent in ("reactive", "memory"))
+    reactive, memory = (
+        reports(Evolution(WORLD, settings, VOCABULARIES[agent], 1), 40) for agent in ("reactive", "memory")
+    )
     assert true_score(memory[-1].best, WORLD).mean > 2 * true_score(reactive[-1].best, WORLD).mean
     assert {report.memory_share for report in reactive} == {0}
     assert memory[0].memory_share < 0.5 < memory[-1].memory_share
@@ -52,7 +59,7 @@ def test_memory_evolves_and_beats_reaction():
 
 @pytest.mark.parametrize("agent", ["memory", "memory-adf"])
 def test_a_founder_starts_the_population_with_its_mutants(agent):
-    evolution = Evolution(WORLD, SMALL, agent, 1, founder=FOUNDER)
+    evolution = Evolution(WORLD, SMALL, VOCABULARIES[agent], 1, founder=FOUNDER)
     programs = [evolution.population.program(index) for index in range(60)]
     assert programs[0].main == FOUNDER.main
     assert len(set(programs)) > 50
@@ -70,7 +77,7 @@ def test_a_founder_starts_the_population_with_its_mutants(agent):
 )
 def test_a_founder_that_does_not_fit_is_refused(agent, changes, cause):
     with pytest.raises(InputError, match=cause):
-        Evolution(WORLD, EvolutionSettings(**changes), agent, 1, founder=FOUNDER)
+        Evolution(WORLD, EvolutionSettings(**changes), VOCABULARIES[agent], 1, founder=FOUNDER)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 import itertools
 
+from engine.agents.populations import share_policies
+from engine.agents.programs import Assembler
 from engine.gp.language import Population
 from engine.tartarus.agents import read_program
-from engine.tartarus.playing import make_translator
-from engine.tartarus.policies import share_policies
 from engine.tartarus.views import all_views
+from engine.tartarus.world import Tartarus
 from tests.engine.tartarus.reference import Board
 
 
@@ -26,6 +27,6 @@ def test_only_programs_sure_to_act_alike_share_an_original():
         "(IF (EQ (Write UpperMiddle 0) 2) 10 0)",
         "(IF (EQ UpperMiddle 2) (OR 10 Random) 0)",
     ]
-    (translation,) = make_translator(20).translate(Population.of(read_program(f"(main {m})") for m in mains))
-    share_policies(translation, 20)
-    assert translation.listings["original"].tolist() == [2, 2, 2, 3, 4, 5]
+    (lineup,) = Assembler(Tartarus(), 20).lineups(Population.of(read_program(f"(main {m})") for m in mains))
+    share_policies(lineup, Tartarus().views())
+    assert lineup.listings["original"].tolist() == [2, 2, 2, 3, 4, 5]

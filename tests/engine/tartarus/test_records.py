@@ -4,9 +4,10 @@ import pytest
 
 from engine.examples import example_agent
 from engine.studies.tartarus.study import STANDARD_BOUND
-from engine.tartarus.scoring import score_starts, true_score
+from engine.tartarus.scoring import true_score
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import BOXES, SQUARE, all_starts
+from tests.engine.tartarus.games import points
 
 WORLD, SIZE = WorldSettings(), 6
 INNER = {row * SIZE + column for row in range(1, 5) for column in range(1, 5)}
@@ -38,7 +39,7 @@ def test_the_bound_follows_from_the_rules():
     assert 4 * sum(doomed) == 288
     assert pytest.approx(10 - (10 - 4) * sum(doomed) / len(starts)) == STANDARD_BOUND
     assert round(STANDARD_BOUND, 4) == 9.9942
-    assert score_starts(example_agent("best-controller"), WORLD, starts[doomed]).max() == 4
+    assert points(example_agent("best-controller"), WORLD, starts[doomed]).max() == 4
 
 
 @pytest.mark.parametrize(("name", "score"), [("best-controller", 7.58), ("best-program", 8.27)])

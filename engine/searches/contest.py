@@ -8,17 +8,16 @@ from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from engine.gp.language import Program
+from engine.agents.files import load_agent
 from engine.pausing import Parts, Paused
+from engine.playing.agent import Agent
+from engine.playing.scoring import score_starts, total
+from engine.playing.world import Starts
+from engine.searches.search import GenerationReport
 from engine.seeds import derive_seed
 from engine.state import State
-from engine.tartarus.controllers import Controller
-from engine.tartarus.files import load_agent, store_agent
-from engine.tartarus.playing import Boards
-from engine.tartarus.scoring import score_boards
-from engine.tartarus.search.evolution import GenerationReport
 
-AgentT = TypeVar("AgentT", Program, Controller)
+AgentT = TypeVar("AgentT", bound=Agent)
 GROWTH = 1.3  # Each stage has this many times the budget of the one before.
 FEWEST_TURNS = 20  # For each contender in each stage, so that cooling is gradual.
 JUDGED_ON = 8192  # Starts.
@@ -33,7 +32,7 @@ class Turn(NamedTuple):
     seed: int
 
 
-class Schedule(NamedTuple):
+class Stages(NamedTuple):
     """For each stage: its contenders, its evaluations, and the turns that they are shared among."""
 
     fields: list[int]
@@ -41,7 +40,7 @@ class Schedule(NamedTuple):
     turns: list[int]
 
     @classmethod
-    def of(cls, budget: int, contenders: int, stages: int, largest_turn: int) -> "Schedule":
+    def of(cls, budget: int, contenders: int, stages: int, largest_turn: int) -> "Stages":
         fields = [min(contenders, 2 ** (stages - 1 - stage)) for stage in range(stages)]
         weights = [GROWTH**stage for stage in range(stages)]
         budgets = [int(budget * weight / sum(weights)) for weight in weights]
@@ -63,12 +62,12 @@ class Contest(ABC, Generic[AgentT]):
         contenders: int,
         stages: int,
         generations: int,
-        judge: Boards,
+        judge: Starts,
         seed: int,
         state: State | None,
     ) -> None:
         self._generations, self._judge, self._seed = generations, judge, seed
-        self._fields, self._budgets, self._turns = Schedule.of(budget, contenders, stages, self.largest_turn)
+        self._fields, self._budgets, self._turns = Stages.of(budget, contenders, stages, self.largest_turn)
         place: list[int] = [0, 0, 0] if state is None else state["place"].tolist()
         self._stage, self._turn, self.generation = place
         self._agents: list[AgentT]
@@ -76,7 +75,8 @@ class Contest(ABC, Generic[AgentT]):
             self._agents = [self.begin(derive_seed(seed, "begin", each)) for each in range(self._fields[0])]
         else:
             self._agents = [
-                cast(AgentT, load_agent(line)) for line in state["agents"].tobytes().decode().split("\n")
+                cast(AgentT, load_agent(line, judge.world))
+                for line in state["agents"].tobytes().decode().split("\n")
             ]
 
     @abstractmethod
@@ -84,9 +84,6 @@ class Contest(ABC, Generic[AgentT]):
 
     @abstractmethod
     def improve(self, agent: AgentT, turn: Turn, parts: Parts) -> AgentT: ...
-
-    @abstractmethod
-    def uses_memory(self, agent: AgentT) -> bool: ...
 
     @property
     def progress(self) -> float:
@@ -121,8 +118,8 @@ class Contest(ABC, Generic[AgentT]):
         self.generation, report = due.stop, self._report(parts)
         return [report._replace(generation=generation) for generation in due]
 
-    def _ranked(self, parts: Parts) -> list[tuple[int, AgentT]]:
-        points = [(int(score_boards(agent, self._judge, parts=parts).sum()), agent) for agent in self._agents]
+    def _ranked(self, parts: Parts) -> list[tuple[float, AgentT]]:
+        points = [(total(score_starts(agent, self._judge, parts=parts)), agent) for agent in self._agents]
         return sorted(points, key=lambda pair: -pair[0])
 
     def _report(self, parts: Parts) -> GenerationReport:
@@ -134,12 +131,12 @@ class Contest(ABC, Generic[AgentT]):
             mean_fitness=sum(points for points, _ in ranked) / (count * self._judge.count),
             best_size=best.size,
             mean_size=sum(agent.size for agent in self._agents) / count,
-            memory_share=sum(map(self.uses_memory, self._agents)) / count,
+            memory_share=sum(agent.uses_memory for agent in self._agents) / count,
             best=best,
         )
 
     def save(self) -> State:
-        agents = "\n".join(map(store_agent, self._agents)).encode()
+        agents = "\n".join(agent.stored for agent in self._agents).encode()
         return {
             "place": np.array([self._stage, self._turn, self.generation]),
             "agents": np.frombuffer(agents, np.uint8),

@@ -4,19 +4,16 @@ Half of the boards fill tables of counts, a quarter choose which cells to combin
 the test. The measure is the share of the sensors' log loss that memory removes there.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.gp.language import Program
+from engine.errors import InputError
 from engine.pausing import Parts
-from engine.tartarus.files import Agent
-from engine.tartarus.inside.facts import FACTS
-from engine.tartarus.inside.traces import trace
-from engine.tartarus.settings import WorldSettings
-from engine.tartarus.starts import sample_starts
+from engine.playing.agent import Agent
+from engine.playing.rollout import rollout
 
 Codes = NDArray[np.int64]  # One for each step of each board.
 Floats = NDArray[np.float64]
@@ -27,6 +24,8 @@ PRIOR = 20  # A table's row is trusted over the coarser one once it has about th
 MOST_COMBINED = 6  # Cells.
 MOST_STATES = 12  # Of a controller, shown singly.
 LEAST_GAIN = 0.02
+BANDS = 8
+FEWEST_BOARDS = 8
 
 
 class ModelRecord(NamedTuple):
@@ -46,26 +45,34 @@ class ModelRecord(NamedTuple):
         return self.gain >= LEAST_GAIN and self.gain - self.control > self.margin
 
 
-def map_fact(
-    agent: Agent, world: WorldSettings, fact: str, seed: int, parts: Parts | None = None
-) -> Iterator[ModelRecord]:
-    parts = parts or Parts()
+def map_fact(agent: Agent, fact: str, seed: int, parts: Parts | None = None) -> Iterator[ModelRecord]:
+    parts, world = parts or Parts(), agent.world
     boards = min(MOST_STEPS // world.step_count, MOST_BOARDS)
-    games = trace(agent, world, sample_starts(world, boards, seed), activity=False)
+    games = rollout(agent, world.sample(boards, seed), with_facts=True)
     # Memory as each step begins, so that nothing in it comes from the present view. The first step is left
     # out: its blank memory would give the time away.
-    views = _numbered(games.sensors[:, 1:].reshape(-1, 8) @ 3 ** np.arange(8))
-    facts = FACTS[fact].of(games, world.board_size)[:, 1:].astype(np.int64).ravel()
-    probe, memory = _Probe(views, facts, boards, seed), games.memory[:, :-1]
-    cells = list(memory.reshape(len(views), -1).T.astype(np.int64))
-    holders: Mapping[str, Codes]
-    if isinstance(agent, Program):
-        holders = {f"cell {number}": cell for number, cell in enumerate(cells)}
-    else:
+    played = np.arange(1, games.actions.shape[1]) < games.lengths[:, None]
+    views = np.zeros(played.sum(), np.int64)
+    for sense in games.seen[:, 1:][played].T[::-1]:
+        views = 256 * (views if views.max(initial=0) < 2**50 else _numbered(views)) + sense
+    facts, episodes = games.facts[fact][:, 1:][played].astype(np.int64), played.nonzero()[0]
+    if len(np.unique(episodes)) < FEWEST_BOARDS:
+        raise InputError(f"Too few episodes of {world.name} last two steps, so memory has nothing to tell.")
+    probe = _Probe(_numbered(views), facts - min(facts.min(), 0), _numbered(episodes), seed)
+    cells = [_levels(cell) for cell in games.memory[:, :-1][played].T]
+    holders = {about.name: cell for about, cell in zip(agent.cells, cells, strict=True)}
+    if agent.has_states:
         busiest = np.argsort(-np.bincount(cells[0], minlength=agent.size), kind="stable")[:MOST_STATES]
         holders = {f"state {state}": (cells[0] == state).astype(np.int64) for state in sorted(busiest)}
     for holder, values in {WHOLE: cells, **{name: [each] for name, each in holders.items()}}.items():
         yield ModelRecord(fact, holder, *parts.once(probe.measure, values, parts).tolist())
+
+
+def _levels(cell: NDArray[Any]) -> Codes:
+    """A cell of small whole numbers as it is, and any other cut into bands that hold equal shares."""
+    if cell.min() >= 0 and cell.max() < 256 and (cell.dtype.kind != "f" or (cell == cell.round()).all()):
+        return cell.astype(np.int64)
+    return np.digitize(cell, np.quantile(cell, np.arange(1, BANDS) / BANDS), right=True)
 
 
 def _numbered(values: NDArray[Any]) -> Codes:
@@ -73,10 +80,11 @@ def _numbered(values: NDArray[Any]) -> Codes:
 
 
 class _Probe:
-    def __init__(self, views: Codes, facts: Codes, boards: int, seed: int) -> None:
+    def __init__(self, views: Codes, facts: Codes, episodes: Codes, seed: int) -> None:
         self._views, self._facts, self._kinds = views, facts, int(facts.max()) + 1
-        self._steps = len(views) // boards
-        self._fitting, tuned = self._steps * (boards // 2), self._steps * (3 * boards // 4)
+        boards = int(episodes[-1]) + 1
+        self._fitting, tuned = episodes.searchsorted([boards // 2, 3 * boards // 4]).tolist()
+        self._tested = episodes[tuned:] - episodes[tuned]
         self._tuning, self._testing = slice(tuned - self._fitting), slice(tuned - self._fitting, None)
         self._held = np.arange(len(views) - self._fitting), facts[self._fitting :]
         self._overall = self._refined(np.zeros_like(views), np.full(self._kinds, 1 / self._kinds))
@@ -94,7 +102,7 @@ class _Probe:
             return np.zeros(3)
         real = parts.once(self._best_losses, cells, parts)
         control = parts.once(self._best_losses, [cell[self._shuffle] for cell in cells], parts)
-        by_board = (control - real).reshape(-1, self._steps).mean(axis=1)
+        by_board = np.bincount(self._tested, control - real) * (self._tested[-1] + 1) / len(real)
         margin = 3 * by_board.std(ddof=1) / np.sqrt(len(by_board))
         gain, shuffled = 1 - real.mean() / unknown, 1 - control.mean() / unknown
         # Rounded, because processors differ in the last digits of a logarithm.

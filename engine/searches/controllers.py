@@ -1,26 +1,29 @@
-"""The search for controllers: anneal a few states on a few starts, split every state, and go on with more."""
+"""The search for controllers: anneal a few states on a few starts, split every state, and go on with more.
 
+It is for the standard game of Tartarus alone, whose starts it can list.
+"""
+
+from dataclasses import replace
 from functools import cache
 from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.agents.controllers import Controller, Transitions
 from engine.chance import make_stream
 from engine.pausing import Parts
+from engine.searches.contest import JUDGED_ON, Contest, Turn
+from engine.searches.settings import ControllerSettings
+from engine.searches.transitions import WORLD, anneal
 from engine.seeds import derive_seed
 from engine.state import State
-from engine.tartarus.agents import ACTIONS
-from engine.tartarus.controllers import NO_RULE, VIEWS, Controller, Rules
-from engine.tartarus.playing import NOISE_SEED, Boards
-from engine.tartarus.search.contest import JUDGED_ON, Contest, Turn
-from engine.tartarus.search.rules import anneal
-from engine.tartarus.settings import ControllerSettings, WorldSettings
-from engine.tartarus.starts import BOXES, Starts, all_starts
-from engine.tartarus.views import is_standard
-from engine.tartarus.world import lay_out
+from engine.tartarus.rules import lay_out
+from engine.tartarus.starts import BOXES, Layouts, all_starts
+from engine.tartarus.views import all_views, is_standard
+from engine.tartarus.world import Boards
 
-WORLD = WorldSettings()
+NO_ACTION, VIEWS = len(WORLD.actions), all_views()
 FIRST_STATES = 4
 STARTS_A_STATE = 200  # At the start of a stage. Fresh samples shake the search, and keep it general.
 HOTTEST, COLDEST = 0.4, 0.1
@@ -44,13 +47,13 @@ class ControllerSearch(Contest[Controller]):
 
     def begin(self, seed: int) -> Controller:
         random, shape = np.random.default_rng(seed), (self._sizes[0], len(VIEWS))
-        rules = random.integers(shape[0], size=shape) << 8 | random.integers(len(ACTIONS), size=shape)
-        return Controller(np.where(list(map(is_standard, VIEWS)), rules, NO_RULE).astype(np.uint16))
+        rules = random.integers(shape[0], size=shape) << 8 | random.integers(len(WORLD.actions), size=shape)
+        return Controller(np.where(list(map(is_standard, VIEWS)), rules, NO_ACTION).astype(np.uint16), WORLD)
 
     def improve(self, agent: Controller, turn: Turn, parts: Parts) -> Controller:
-        return agent._replace(rules=parts.once(self._annealed, agent, turn))
+        return replace(agent, transitions=parts.once(self._annealed, agent, turn))
 
-    def _annealed(self, agent: Controller, turn: Turn) -> Rules:
+    def _annealed(self, agent: Controller, turn: Turn) -> Transitions:
         random, states = np.random.default_rng(turn.seed), self._sizes[turn.stage]
         agent = split(agent, states, random)
         # In the last stage the sample grows until it holds every start.
@@ -58,11 +61,8 @@ class ControllerSearch(Contest[Controller]):
         count = STARTS_A_STATE * states * widest ** min(1.4 * turn.within, 1)
         sample = random.choice(self._boards, min(round(count), turn.evaluations // 8 + 1), replace=False)
         temperature = HOTTEST * (COLDEST / HOTTEST) ** turn.within
-        anneal(agent.rules, sample, turn.evaluations, temperature, make_stream(turn.seed))
-        return agent.rules
-
-    def uses_memory(self, agent: Controller) -> bool:
-        return agent.size > 1
+        anneal(agent.transitions, sample, turn.evaluations, temperature, make_stream(turn.seed))
+        return agent.transitions
 
 
 def stage_sizes(states: int) -> list[int]:
@@ -72,19 +72,19 @@ def stage_sizes(states: int) -> list[int]:
 def split(controller: Controller, states: int, random: np.random.Generator) -> Controller:
     """A copy with more states that acts the same: the first ones get twins, and rules lead to either."""
     old = controller.size
-    rules = np.vstack([controller.rules, controller.rules[: states - old]])
-    to_twin = (rules != NO_RULE) & (rules >> 8 < states - old) & (random.random(rules.shape) < 0.5)
-    return controller._replace(rules=rules + (to_twin * (old << 8)).astype(np.uint16))
+    rules = np.vstack([controller.transitions, controller.transitions[: states - old]])
+    to_twin = (rules != NO_ACTION) & (rules >> 8 < states - old) & (random.random(rules.shape) < 0.5)
+    return replace(controller, transitions=rules + (to_twin * (old << 8)).astype(np.uint16))
 
 
 @cache
-def _standard_starts() -> tuple[Starts, NDArray[np.uint8], NDArray[np.intp]]:
+def _standard_starts() -> tuple[Layouts, NDArray[np.uint8], NDArray[np.intp]]:
     """Those that face north, their boards, and a number for each layout that its rotations share."""
     starts, size = all_starts(WORLD, north_only=True), WORLD.board_size
     bits = (1 << np.arange(size * size)).reshape(size, size)
     turned = [np.rot90(bits, turns).ravel()[starts[:, BOXES:]].sum(axis=1) for turns in range(4)]
     return (
         starts,
-        lay_out(starts, size, NOISE_SEED),
+        lay_out(starts, size, 0),
         np.unique(np.min(turned, axis=0), return_inverse=True)[1],
     )

@@ -1,0 +1,20 @@
+"""The kinds of agent that experiments name. A program's kind is its vocabulary, whatever search finds it."""
+
+from typing import Literal
+
+from engine.gp.language import Vocabulary
+
+AgentKind = Literal[
+    "reactive", "random", "memory", "memory-adf", "controller", "memory-random", "memory-random-adf"
+]
+VOCABULARIES = {
+    each.name: each
+    for each in (
+        Vocabulary(),
+        Vocabulary(random=True),
+        Vocabulary(memory=True),
+        Vocabulary(memory=True, adf=True),
+        Vocabulary(memory=True, random=True),
+        Vocabulary(memory=True, random=True, adf=True),
+    )
+}

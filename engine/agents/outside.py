@@ -1,0 +1,127 @@
+"""Any object with `begin` and `act` as an agent. What it returns is checked at every step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine.agents.programs import ProgramAgent
+from engine.errors import InputError
+from engine.gp.language import Program
+from engine.playing.agent import Agent, Cell, Memory
+from engine.playing.draws import Draws
+from engine.playing.rollout import rollout
+from engine.playing.world import TEST_SEED, Bytes, World
+from engine.words import listing
+
+MOST_CELLS = 4096
+SURVEYED_STEPS = 20_000  # To find the range of each cell.
+
+
+def as_agent(player: Any, world: World) -> Agent:
+    """An agent of another world moves to this one if it senses and acts there just the same."""
+    if isinstance(player, Program):
+        return ProgramAgent(player, world)
+    if not isinstance(player, Agent):
+        return OutsideAgent(player, world)
+    own = player.world
+    if (own.name, list(own.senses), list(own.actions)) != (
+        world.name,
+        list(world.senses),
+        list(world.actions),
+    ):
+        raise InputError(
+            f"This {player.noun} is for {own.name}, with the senses {_senses(own)} and "
+            f"{len(own.actions)} actions; {world.name} has {_senses(world)} and {len(world.actions)}."
+        )
+    return player if own == world else replace(player, world=world)  # type: ignore[type-var]
+
+
+def _senses(world: World) -> str:
+    return listing([f"{name} (below {limit})" for name, limit in world.senses], most=4)
+
+
+@dataclass(frozen=True, eq=False)
+class OutsideAgent(Agent):
+    """`player.act(seen, memory)` also gets the step's Draws if `player.needs_draws` is true.
+
+    `player.cell_names` may name the columns of its memory.
+    """
+
+    player: Any
+    world: World
+
+    def __post_init__(self) -> None:
+        if lacking := [name for name in ("begin", "act") if not callable(getattr(self.player, name, None))]:
+            raise InputError(
+                "An agent needs begin(count) and act(seen, memory); "
+                f"{type(self.player).__name__} has no {lacking[0]}."
+            )
+
+    def begin(self, count: int) -> Memory:
+        memory = np.asarray(self.player.begin(count))
+        if memory.ndim != 2 or len(memory) != count or memory.dtype.kind not in "biuf":
+            raise InputError(
+                f"Before step 0, begin({count}) returned {_shape(memory)}; "
+                f"memory is numbers of shape ({count}, cells)."
+            )
+        if memory.shape[1] > MOST_CELLS:
+            raise InputError(f"Memory may have {MOST_CELLS:,} cells, and begin returned {memory.shape[1]:,}.")
+        return memory
+
+    def act(self, seen: Bytes, memory: Memory, draws: Draws | None = None) -> tuple[Bytes, Memory]:
+        draws = draws or Draws.fresh(len(seen))
+        # As wide integers, in which a user's arithmetic cannot wrap round unseen.
+        given = (
+            seen.astype(np.int64),
+            memory.copy(),
+            *([draws] if getattr(self.player, "needs_draws", False) else []),
+        )
+        try:
+            returned = self.player.act(*given)
+        except Exception as error:
+            error.add_note(f"The agent raised this in step {draws.step}.")
+            raise
+        if fault := self._fault(returned, memory):
+            raise InputError(f"In step {draws.step}, act returned {fault}.")
+        return np.asarray(returned[0]).astype(np.uint8), np.asarray(returned[1])
+
+    def _fault(self, returned: Any, memory: Memory) -> str:
+        if not isinstance(returned, tuple | list) or len(returned) != 2:
+            return f"a {type(returned).__name__}, not the pair (actions, memory)"
+        actions, after, names = np.asarray(returned[0]), np.asarray(returned[1]), self.world.actions
+        if actions.shape != (len(memory),) or actions.dtype.kind not in "biu":
+            return f"as actions {_shape(actions)}; they are whole numbers of shape ({len(memory)},)"
+        if (illegal := (actions < 0) | (actions >= len(names))).any():
+            legal = listing([f"{number} ({name})" for number, name in enumerate(names)], "or")
+            return f"the action {actions[illegal][0]} for episode {illegal.argmax()}; an action is {legal}"
+        if after.shape != memory.shape or after.dtype.kind not in "biuf":
+            return f"as memory {_shape(after)}; it must stay numbers of shape {memory.shape}"
+        return "" if np.isfinite(after).all() else "a memory that holds NaN or infinity"
+
+    @cached_property
+    def cells(self) -> Sequence[Cell]:
+        """Noise in a cell spans the values that it takes in intact play."""
+        starts = self.world.sample(min(max(SURVEYED_STEPS // self.world.step_count, 16), 256), TEST_SEED)
+        trace = rollout(self, starts, with_facts=True)
+        played = trace.memory[np.arange(trace.actions.shape[1]) < trace.lengths[:, None]]
+        memory = np.vstack([self.begin(1), played]).astype(np.float64)
+        names = list(
+            getattr(self.player, "cell_names", None) or (f"cell {n}" for n in range(memory.shape[1]))
+        )
+        if len(names) != memory.shape[1]:
+            raise InputError(f"cell_names has {len(names)} names for {memory.shape[1]} cells.")
+        return [
+            Cell(str(name), float(values.min()), float(values.max()), bool((values == values.round()).all()))
+            for name, values in zip(names, memory.T, strict=True)
+        ]
+
+    @property
+    def kind(self) -> str:
+        return "outside"
+
+
+def _shape(array: Memory) -> str:
+    return f"{array.dtype} of shape {array.shape}"

@@ -1,0 +1,69 @@
+"""A teacher's trials as a world. The teacher's door is taken after every step, so they are a tape."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import SkipValidation
+
+from engine.gp.language import Integers
+from engine.metamaze.regimes import Task, Trial
+from engine.playing.tapes import NO_ANSWER, Tape, TapeStarts, TapeWorld
+from engine.playing.world import Rewards, Sense, TestSet, make_keys
+
+
+def maze_senses(marks: int, doors: int) -> list[Sense]:
+    """The room's mark, and a bit for each door."""
+    return [Sense("Mark", marks), *(Sense(f"Door{door}", 2) for door in range(doors))]
+
+
+class Lessons(TapeWorld):
+    """An episode is one trial, and scores a point for each step at which it takes the teacher's door."""
+
+    name = "metamaze"
+    marks: int
+    doors: int
+    trials: SkipValidation[tuple[Trial, ...]]
+
+    @classmethod
+    def of(cls, task: Task, trials: tuple[Trial, ...]) -> "Lessons":
+        return cls(marks=task.marks, doors=task.doors, trials=trials)
+
+    @property
+    def senses(self) -> Sequence[Sense]:
+        return maze_senses(self.marks, self.doors)
+
+    @property
+    def actions(self) -> Sequence[str]:
+        return [f"door {door}" for door in range(self.doors)]
+
+    @property
+    def step_count(self) -> int:
+        return max(len(trial.steps) - 1 for trial in self.trials)
+
+    @property
+    def score_range(self) -> tuple[int, int]:
+        return 0, self.step_count
+
+    def meanings(self, memory_size: int) -> Integers:
+        return np.arange(memory_size) % self.doors
+
+    def rewards(self, asked: NDArray[Any]) -> tuple[Rewards, Rewards]:
+        return np.ones_like(asked), np.zeros_like(asked)
+
+    def deal(self, count: int, seed: int) -> Tape:
+        shown, answers, _ = self.all_trials().tape
+        drawn = np.random.default_rng(seed).integers(len(self.trials), size=count)
+        return Tape(shown[drawn], answers[drawn])
+
+    def test_set(self, is_deterministic: bool) -> TestSet:
+        return TestSet(self.all_trials(), is_exact=True) if is_deterministic else super().test_set(False)
+
+    def all_trials(self) -> TapeStarts:
+        steps = np.zeros((len(self.trials), self.step_count, self.doors + 2), np.uint8)
+        steps[..., -1] = NO_ANSWER
+        for rows, trial in zip(steps, self.trials, strict=True):
+            for row, step in zip(rows, trial.steps[:-1], strict=False):
+                row[:] = step.mark, *step.doors, NO_ANSWER if step.door is None else step.door
+        return TapeStarts(self, Tape(steps[..., :-1], steps[..., -1]), make_keys(len(self.trials), 0))

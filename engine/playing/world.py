@@ -1,0 +1,169 @@
+"""What a world offers. Only `senses`, `actions`, `step_count` and `begin` have no default."""
+
+import itertools
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.errors import InputError
+from engine.gp.language import Integers, Interface
+from engine.seeds import derive_seed
+from engine.settings import Settings
+
+Bytes = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
+Rewards = NDArray[Any]
+TEST_SEED = derive_seed(0, "true score")
+MOST_VIEWS = 4096  # That a table may have a column for.
+
+
+class Sense(NamedTuple):
+    """It reads from 0 to `limit` - 1, and `limit` is at most 256."""
+
+    name: str
+    limit: int
+
+
+class Episodes(ABC):
+    """A batch of episodes under way, all at the same step. Every array has a row for each."""
+
+    @abstractmethod
+    def seen(self) -> Bytes:
+        """(count, senses). An episode that has ended may show anything within the limits."""
+
+    @abstractmethod
+    def step(self, actions: Bytes) -> tuple[Rewards, Flags]:
+        """The rewards, which add up to the score, and which episodes have ended. Those are ignored after."""
+
+    def facts(self) -> Mapping[str, NDArray[Any]]:
+        """What the agent cannot see but might keep track of, as small whole numbers."""
+        return {}
+
+    def scene(self) -> Mapping[str, NDArray[Any]]:
+        """For drawing."""
+        return {}
+
+
+class Starts(ABC):
+    """The beginnings of some episodes, which any number of agents can play alike."""
+
+    world: "World"
+    count: int
+    keys: Bytes  # (4, count). An episode's random draws depend on its key and the step alone.
+
+    @abstractmethod
+    def begin(self) -> Episodes: ...
+
+    def split(self, pieces: int) -> Sequence["Starts"]:
+        """The same starts in about this many pieces, if they can be parted."""
+        return [self]
+
+    def name_of(self, index: int) -> str | None:
+        """What `World.named_start` finds one of them by, if it can be played alone."""
+        return None
+
+
+class TestSet(NamedTuple):
+    """The starts of a true score. Each stands for `weight` starts; if `is_exact`, they are all there are."""
+
+    starts: Starts
+    weight: int = 1
+    is_exact: bool = False
+
+
+class World(Settings, ABC):
+    """A task with its settings. Raise `version` with any change to what a seed gives."""
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1
+    fact_labels: ClassVar[Mapping[str, str]] = {}  # For each of `Episodes.facts`.
+    test_size: ClassVar[int] = 2048  # Episodes in a true score, unless it can play every start.
+    is_default: ClassVar[bool] = False  # Whether agent files leave its name out.
+
+    @property
+    @abstractmethod
+    def senses(self) -> Sequence[Sense]: ...
+
+    @property
+    @abstractmethod
+    def actions(self) -> Sequence[str]: ...
+
+    @property
+    @abstractmethod
+    def step_count(self) -> int:
+        """Of the longest episode. One that has not ended by then is cut off."""
+
+    @abstractmethod
+    def begin(self, count: int, seed: int) -> Episodes:
+        """Fresh episodes. All their chance must come from `seed`."""
+
+    @property
+    def score_range(self) -> tuple[float, float]:
+        """Of one episode. If both are ints, so is every score, and a true score has a histogram."""
+        return -math.inf, math.inf
+
+    @property
+    def step_work(self) -> int:
+        """The rough cost of a step, in nodes of a program. It sizes the pieces that work is done in."""
+        return 20_000
+
+    def sample(self, count: int, seed: int, draw_seed: int = 0) -> Starts:
+        """`draw_seed` is for the agents' own random draws, and for the noise of damage."""
+        return SeededStarts(self, count, seed, draw_seed)
+
+    def samples(self, counts: Sequence[int], seed: int, draw_seed: int = 0) -> Sequence[Starts]:
+        return [self.sample(count, derive_seed(seed, place), draw_seed) for place, count in enumerate(counts)]
+
+    def test_set(self, is_deterministic: bool) -> TestSet:
+        """A deterministic agent may be spared the starts that symmetry makes alike."""
+        return TestSet(self.sample(self.test_size, TEST_SEED))
+
+    def start_name(self, seed: int) -> str:
+        """Of one start drawn by this seed, for an address."""
+        return str(seed)
+
+    def named_start(self, name: str) -> Starts:
+        if not (name.isascii() and name.isdecimal() and len(name) < 19):
+            raise InputError("An episode is named by its seed, a whole number.")
+        return self.sample(1, int(name))
+
+    def views(self) -> Bytes | None:
+        """(views, senses): all that the senses can show together, unless that is over MOST_VIEWS."""
+        limits = [sense.limit for sense in self.senses]
+        if math.prod(limits) > MOST_VIEWS:
+            return None
+        return np.array(list(itertools.product(*map(range, limits))), np.uint8)
+
+    def meanings(self, memory_size: int) -> Integers:
+        """The action for each output of a program. They rise from 0 by ones, and may then begin again."""
+        return len(self.actions) * np.arange(memory_size) // memory_size
+
+    @property
+    def interface(self) -> Interface:
+        names, limits = zip(*self.senses, strict=True)
+        return Interface(names, limits, self.name)
+
+
+@dataclass
+class SeededStarts(Starts):
+    world: World
+    count: int
+    seed: int
+    draw_seed: int
+
+    @cached_property
+    def keys(self) -> Bytes:  # type: ignore[override]
+        return make_keys(self.count, self.seed, self.draw_seed)
+
+    def begin(self) -> Episodes:
+        return self.world.begin(self.count, self.seed)
+
+
+def make_keys(count: int, *seeds: int) -> Bytes:
+    return np.random.default_rng(seeds).integers(256, size=(4, count), dtype=np.uint8)

@@ -1,0 +1,1 @@
+"""Learning from reward: evolution, annealing and the search for controllers."""

@@ -1,0 +1,105 @@
+"""One run of generational genetic programming, in any world."""
+
+import numpy as np
+
+from engine.agents.populations import score_population
+from engine.agents.programs import Assembler, ProgramAgent
+from engine.errors import InputError
+from engine.gp.breeding import Breeder
+from engine.gp.language import ADF, NAMES, PARAMETER1, RANDOM, READ, WRITE, Population, Program, Vocabulary
+from engine.gp.settings import EvolutionSettings
+from engine.gp.variation import symbol_tables
+from engine.pausing import Parts
+from engine.playing.scoring import total
+from engine.playing.world import World
+from engine.searches.search import GenerationReport
+from engine.seeds import derive_seed
+from engine.state import State
+
+
+class Evolution:
+    """`generation` is the number of the next generation to be scored, and `population` holds it."""
+
+    def __init__(
+        self,
+        world: World,
+        settings: EvolutionSettings,
+        vocabulary: Vocabulary,
+        seed: int,
+        state: State | None = None,
+        founder: Program | None = None,
+    ) -> None:
+        self._world, self._settings, self._seed = world, settings, seed
+        self._assembler = Assembler(world, settings.memory_size)
+        self._breeder = Breeder(settings, symbol_tables(world.interface, settings.memory_size, vocabulary))
+        self.generation = 0 if state is None else int(state["generation"])
+        if state is not None:
+            self.population = Population(state["nodes"].copy(), state["bounds"].copy(), settings.memory_size)
+        elif founder is not None:
+            founder = fit_founder(founder, settings, vocabulary)
+            self.population = self._breeder.descendants(founder, self._seed_for("founding"))
+        else:
+            self.population = self._breeder.first(self._seed_for("founding"))
+
+    @property
+    def progress(self) -> float:
+        return self.generation / (self._settings.generations + 1)
+
+    def advance(self, parts: Parts | None = None) -> list[GenerationReport]:
+        """Score a generation on fresh episodes, and breed the next."""
+        population, count = self.population, self._settings.boards
+        starts = self._world.sample(count, self._seed_for("boards"), self._seed_for("noise"))
+        scores, uses_memory = score_population(population, starts, self._assembler, parts=parts)
+        # Added in a fixed order and rounded, so that equal scores tie on every processor.
+        sums = (
+            scores.cumsum(axis=1)[:, -1].round(9)
+            if scores.dtype.kind == "f"
+            else scores.sum(axis=1, dtype=np.int64)
+        )
+        best = ProgramAgent(population.program(int(sums.argmax())), self._world)
+        report = GenerationReport(
+            generation=self.generation,
+            best_fitness=sums.max().item() / count,
+            mean_fitness=total(sums) / (count * len(sums)),
+            best_size=best.size,
+            mean_size=len(population.nodes) / len(sums),
+            memory_share=int(uses_memory.sum()) / len(sums),
+            best=best,
+        )
+        ranks = np.sort(sums).searchsorted(sums)  # A tournament needs only their order.
+        self.population = self._breeder.next(population, ranks, self._seed_for("breeding"))
+        self.generation += 1
+        return [report]
+
+    def save(self) -> State:
+        nodes, bounds, _ = self.population
+        return {"generation": np.array(self.generation), "nodes": nodes, "bounds": bounds}
+
+    def _seed_for(self, purpose: str) -> int:
+        return derive_seed(self._seed, purpose, self.generation)
+
+
+def fit_founder(
+    founder: Program, settings: EvolutionSettings, vocabulary: Vocabulary, bred: bool = True
+) -> Program:
+    """The founder in this vocabulary, with an ADF only if that has one; or an InputError."""
+    if founder.memory_size != settings.memory_size:
+        raise InputError(
+            f"The founder has M = {founder.memory_size}, but memory_size is {settings.memory_size}."
+        )
+    if vocabulary.adf:
+        founder = founder._replace(adf=founder.adf or bytes([PARAMETER1]))
+    elif ADF not in founder.main:
+        founder = founder._replace(adf=b"")
+    for symbol in (ADF, READ, WRITE, RANDOM):
+        if founder.uses(symbol) and symbol not in vocabulary.symbols:
+            raise InputError(
+                f"The founder uses {NAMES[symbol]}, which a {vocabulary.name} agent does not have."
+            )
+    if not bred:
+        return founder
+    if (nodes := max(len(founder.main), len(founder.adf))) > settings.max_nodes:
+        raise InputError(f"The founder has a tree of {nodes} nodes, but max_nodes is {settings.max_nodes}.")
+    if founder.depth > settings.max_depth:
+        raise InputError(f"The founder is {founder.depth} deep, but max_depth is {settings.max_depth}.")
+    return founder

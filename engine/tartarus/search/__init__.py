@@ -1,1 +1,0 @@
-"""The searches for agents: generational GP, and contests of local search."""

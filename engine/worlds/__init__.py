@@ -1,0 +1,1 @@
+"""The worlds that a lab knows, and their bridges to Gymnasium."""
