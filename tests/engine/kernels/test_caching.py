@@ -160,10 +160,19 @@ def test_another_checkout_with_unrelated_edits_and_a_plug_in_fewer_compiles_noth
 
 @pytest.mark.slow
 def test_look_alike_worlds_compiled_at_once_in_different_processes_keep_their_own_rules(project):
-    for process in [project.start(name) for name in (*WORLDS, *WORLDS)]:
+    script = """
+import importlib, numba, sys
+from pack.generic import play
+worlds = [importlib.import_module(name).Rules(0) for name in sys.argv[1:]]
+for world in worlds:
+    play.compile((numba.typeof(world),))
+both = numba.njit(lambda first, last: [play(first), play(last)])
+print([both(worlds[0], worlds[-1]), play.stats.cache_misses.total()])
+"""
+    for process in [project.start(name, script=script) for name in (*WORLDS, *WORLDS)]:
         process.communicate()
         assert process.returncode == 0
-    assert project.run(*WORLDS) == {name: expected(name, 1, False) for name in WORLDS}
+    assert project.run(*WORLDS, script=script) == [[1, 11], 0]
 
 
 @pytest.mark.slow
