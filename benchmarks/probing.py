@@ -29,7 +29,7 @@ from engine.studies.study import Study
 from engine.studies.tartarus.costs import run_costs
 from engine.studies.tartarus.runs import IndividualRecord, agent_of
 from labsite.accounts.owner import lab_owner
-from labsite.experiments import lifecycle, turns
+from labsite.experiments import lifecycle, scheduler
 from labsite.experiments.models import Checkpoint, Experiment, Run, ShareLink, Status
 from labsite.experiments.rows import StoredRows
 from labsite.tartarus.models import Totals
@@ -163,7 +163,7 @@ def _slice(run: Run, seconds: float) -> float:
     done = do_slice(
         study, run.spec, needed, checkpoint, math.inf, lambda: time.process_time() > started + seconds
     )
-    turns.store_slice(run, done._replace(seconds=time.process_time() - started))
+    scheduler.store_slice(run, done._replace(seconds=time.process_time() - started))
     return time.process_time() - began
 
 

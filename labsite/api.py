@@ -24,7 +24,7 @@ from labsite.addresses import public_url
 from labsite.archives.views import archive_response
 from labsite.experiments import lifecycle
 from labsite.experiments.forms import NameForm
-from labsite.experiments.models import Experiment
+from labsite.experiments.models import Experiment, own_path
 from labsite.experiments.scope import Scope
 from labsite.experiments.views.downloads import table_response
 from labsite.text import check_text
@@ -160,7 +160,7 @@ def download_archive(request: HttpRequest, id: int) -> HttpResponseBase:
 
 def _scope(request: HttpRequest, number: int) -> Scope:
     experiment = get_object_or_404(Experiment.objects.visible_to(request.user), pk=number)
-    return Scope(f"experiments/{number}", experiment, "guest")
+    return Scope(own_path(number), experiment, "guest")
 
 
 urls = api.urls

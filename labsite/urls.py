@@ -10,6 +10,7 @@ urlpatterns = [
     path("guide/<slug:paper>/", views.guide, name="guide"),
     path("api/", api.urls),
     path("", include("labsite.accounts.urls")),
+    path("", include("labsite.classroom.urls")),
     path("", include("labsite.experiments.urls")),
     path("", include("labsite.sharing.urls")),
     path("", include("labsite.comparison.urls")),

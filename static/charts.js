@@ -1,5 +1,6 @@
 // Draws each figure.chart from its caption's data-figure, again whenever that or the theme changes.
 const CONFIG = { responsive: true, displayModeBar: false, showSendToCloud: false, showTips: true };
+const POINT = "987654321"; // As in charts.py.
 const drawn = new WeakMap();
 const inView = new Set();
 
@@ -62,7 +63,7 @@ async function draw(chart) {
   plot.on("plotly_unhover", () => plot.classList.remove("linked"));
   plot.on("plotly_click", (event) => {
     const point = linkedPoint(event);
-    if (point) follow(point.data.meta.href.replace("{}", point.customdata));
+    if (point) follow(point.data.meta.href.replace(POINT, point.customdata));
   });
 }
 

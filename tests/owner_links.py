@@ -6,7 +6,7 @@ import sys
 # What `lab link` does, in a process that stays: starting one for each link takes over a second.
 PRINT_ON_DEMAND = """
 import sys
-from labsite.cli.keeping import set_up_django
+from labsite.cli.database import set_up_django
 set_up_django()
 from django.db import connection
 from labsite.accounts.owner import sign_in_path

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import inlined
 from engine.errors import InputError
 from engine.gp.instructions import CELL_ROWS, FIRST_RESULT, LISTING, Record
-from engine.gp.lanes import Lanes, Rows, any_lane, load, store
 from engine.gp.language import FIRST_INPUT, MAX_INPUTS, Integers
+from engine.kernels.compiling import inlined
+from engine.kernels.lanes import Lanes, Rows, any_lane, load, store
 from engine.playing.agent import Agent, Cell, Damage, Memory
 from engine.playing.draws import Draws
 from engine.playing.kernel import ACTION_ROW, WIDE

@@ -11,7 +11,6 @@ from engine.errors import InputError
 from engine.gp.drafting import NO_CELL
 from engine.gp.evaluator import run
 from engine.gp.instructions import NODE_NOTES, READ_NOTES, WRITE_NOTES, Record, Records
-from engine.gp.lanes import Lanes, Rows, load, minimum
 from engine.gp.language import (
     ARITY,
     FIRST_INPUT,
@@ -25,6 +24,7 @@ from engine.gp.language import (
 from engine.gp.simplifying import simplify
 from engine.gp.text import LINE_END, symbol_names, unparse
 from engine.gp.translation import Translation, Translator
+from engine.kernels.lanes import Lanes, Rows, load, minimum
 from engine.playing.agent import Agent, Cell, Damage, Memory
 from engine.playing.draws import Draws
 from engine.playing.lineup import Lineup

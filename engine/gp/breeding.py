@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.chance import Stream, below, fraction, make_stream
-from engine.compiled import bare_helper, bare_kernel
 from engine.gp.instructions import Records
 from engine.gp.language import Integers, Nodes, Population, Program, subtree_end
 from engine.gp.settings import MAX_NODES, EvolutionSettings
 from engine.gp.variation import copy, depth_of, expands_too_far, grow, pick_node
+from engine.kernels.compiling import bare_helper, bare_kernel
+from engine.kernels.random import Stream, below, fraction, make_stream
 
 ROOM_FOR_A_CHILD = 3 * MAX_NODES  # Two trees, and a graft that may prove too large.
 

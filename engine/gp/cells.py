@@ -4,11 +4,11 @@ Cells are first assumed to hold only zero. The program is walked again until no 
 read has assumed.
 """
 
-from engine.compiled import inlined
 from engine.gp import instructions as do
 from engine.gp.drafting import NO_CELL, NO_VALUE, Value, append, constant, narrowed, shared
 from engine.gp.instructions import Record, Records
 from engine.gp.sets import JUST_ZERO, is_single, lowest, up_to, without_lowest
+from engine.kernels.compiling import inlined
 
 
 @inlined

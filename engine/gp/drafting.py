@@ -6,7 +6,6 @@ present branch. Numbers below FIRST_RESULT are fixed rows, so a constant is its 
 
 import numpy as np
 
-from engine.compiled import bare_helper, inlined
 from engine.gp import instructions as do
 from engine.gp.instructions import FIRST_RESULT, Record, Records
 from engine.gp.language import ADD, EQ, FIRST_INPUT, LESS, MAX_INPUTS, OR, SUB
@@ -22,6 +21,7 @@ from engine.gp.sets import (
     up_to,
 )
 from engine.gp.settings import MAX_MEMORY
+from engine.kernels.compiling import bare_helper, inlined
 
 Value = tuple[int, int]
 Test = tuple[int, int, int, bool]  # IF_EQUAL or IF_LESS, its a and b, and whether true means that it fails.

@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.chance import Stream, below
-from engine.compiled import bare_helper, bare_kernel
 from engine.gp.language import (
     ADD,
     ARITY,
@@ -26,6 +24,8 @@ from engine.gp.language import (
 )
 from engine.gp.settings import MAX_DEPTH, MAX_NODES
 from engine.gp.variation import copy, depth_of
+from engine.kernels.compiling import bare_helper, bare_kernel
+from engine.kernels.random import Stream, below
 
 (
     BRANCH,  # Put a subtree under a new test, beside an output or a copy of another subtree.

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.chance import mix
-from engine.compiled import inlined
 from engine.gp import instructions as do
 from engine.gp.instructions import CELL_ROWS, KEY_ROWS, STIRRED_ROWS, Records
-from engine.gp.lanes import Lanes, Rows, any_lane, load, maximum, minimum, scramble, select, stir, store
 from engine.gp.sets import lowest, without_lowest
+from engine.kernels.compiling import inlined
+from engine.kernels.lanes import Lanes, Rows, any_lane, load, maximum, minimum, scramble, select, stir, store
+from engine.kernels.random import mix
 
 ONE = np.uint64(1)  # Unsigned positions spare each access a test for a negative index.
 

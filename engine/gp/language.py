@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import bare_helper
 from engine.gp.settings import DEFAULT_MEMORY, MAX_MEMORY
+from engine.kernels.compiling import bare_helper
 
 MAX_INPUTS = 32
 MAX_EXPANDED_NODES = 200_000  # With the ADF written out at each call.

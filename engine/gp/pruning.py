@@ -1,12 +1,12 @@
 """The second half of translation: keep the entries that can affect an output, and give them rows."""
 
-from engine.compiled import bare_helper, inlined
 from engine.gp import instructions as do
 from engine.gp.cells import changeable
 from engine.gp.drafting import ALWAYS, NO_VALUE
 from engine.gp.instructions import CELL_ROWS, FIRST_RESULT, Record, Records
 from engine.gp.language import Integers
 from engine.gp.sets import is_single, up_to
+from engine.kernels.compiling import bare_helper, inlined
 
 WORTH_SKIPPING = 16  # Fewer instructions cost less to run in vain than to test.
 

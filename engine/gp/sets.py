@@ -3,8 +3,8 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from engine.compiled import bare_helper, wrapping_add
 from engine.gp.language import ADD, EQ, LESS, OR
+from engine.kernels.compiling import bare_helper, wrapping_add
 
 ANYTHING = -1
 JUST_ZERO, JUST_ONE, ZERO_OR_ONE = 1, 2, 3

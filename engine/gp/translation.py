@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.chance import mix
-from engine.compiled import bare_helper, bare_kernel
 from engine.gp.drafting import DRAFTER, ENTRY, NO_CELL
 from engine.gp.instructions import FIRST_RESULT, INSTRUCTION, LISTING, NODE_NOTES, NOTHING, Record, Records
 from engine.gp.language import MAX_EXPANDED_NODES, Integers, Interface, Nodes, Population
@@ -16,6 +14,8 @@ from engine.gp.pruning import assemble, prune
 from engine.gp.sets import ANYTHING, lowest
 from engine.gp.settings import MAX_DEPTH
 from engine.gp.walking import FRAME, draft_program
+from engine.kernels.compiling import bare_helper, bare_kernel
+from engine.kernels.random import mix
 
 # No node makes more entries than a traced Write with a damaged cell, or an IF-T-E with its two arguments.
 MAX_ENTRIES = FIRST_RESULT + 5 * MAX_EXPANDED_NODES + 1

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from engine.chance import Stream, below, fraction
-from engine.compiled import bare_helper
 from engine.gp.instructions import Record, Records
 from engine.gp.language import (
     ADD,
@@ -28,6 +26,8 @@ from engine.gp.language import (
     Nodes,
     Vocabulary,
 )
+from engine.kernels.compiling import bare_helper
+from engine.kernels.random import Stream, below, fraction
 
 ANY_CONSTANT = 0  # Among the terminals, it stands for all the constants together.
 SYMBOL_TABLE = np.dtype(

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from engine.compiled import bare_helper, inlined
 from engine.gp import instructions as do
 from engine.gp.cells import assume_empty, begin_walk, read, widen, write
 from engine.gp.drafting import ALWAYS, Value, append, apply, choose, constant, implied, narrowed, note
@@ -22,6 +21,7 @@ from engine.gp.language import (
     subtree_end,
 )
 from engine.gp.sets import JUST_ZERO, up_to
+from engine.kernels.compiling import bare_helper, inlined
 
 LONG_BRANCH = 24  # It may be skipped, and so shares none of its entries with later code.
 USES_PER_CALL = 2**16  # A use of Random is numbered by its node and, in the ADF, by the node of the call.

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.compiled import inlined, kernel
+from engine.kernels.compiling import inlined, kernel
+from engine.kernels.vectors import LANES, Vector, load, sqrt, store
 from engine.learners.layers import Floats, add_outers, add_product, clear, dot, exp, logistic, padded, zeros
 from engine.learners.network import (
     NO_DOOR,
@@ -25,7 +26,6 @@ from engine.learners.network import (
     strongest,
     sum_outputs,
 )
-from engine.learners.vectors import LANES, Vector, load, sqrt, store
 from engine.metamaze.regimes import Workload
 from engine.settings import setting
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import inlined
-from engine.learners.vectors import LANES, Vector, clip, load, loader, power_of_two, store, total
+from engine.kernels.compiling import inlined
+from engine.kernels.vectors import LANES, Vector, clip, load, loader, power_of_two, store, total
 
 Floats = NDArray[np.float32]
 

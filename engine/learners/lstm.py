@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.compiled import inlined, kernel
+from engine.kernels.compiling import inlined, kernel
+from engine.kernels.vectors import LANES, load, store
 from engine.learners.layers import Floats, add_outers, add_product, clear, logistic, padded, zeros
 from engine.learners.network import (
     Ints,
@@ -24,7 +25,6 @@ from engine.learners.network import (
     squared_error,
     strongest,
 )
-from engine.learners.vectors import LANES, load, store
 from engine.metamaze.regimes import Workload
 from engine.settings import setting
 

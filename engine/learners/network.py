@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import inlined
+from engine.kernels.compiling import inlined
+from engine.kernels.vectors import LANES, load, store
 from engine.learners.layers import Floats, dot, logistic, padded, zeros
 from engine.learners.learner import Choice, Learner, Score, Trained, ladder
-from engine.learners.vectors import LANES, load, store
 from engine.metamaze.regimes import Task, Trial, Workload
 from engine.settings import Settings, setting
 from engine.state import State

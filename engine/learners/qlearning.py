@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import kernel
+from engine.kernels.compiling import kernel
 from engine.learners.learner import Choice, Learner, Score, Trained, ladder
 from engine.metamaze.regimes import INNER_MARKS, Task, Trial, Workload
 from engine.seeds import derive_seed

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import bare_kernel
 from engine.gp.evaluator import noise, renew_noise
 from engine.gp.instructions import KEY_ROWS, WORLD_ROWS
-from engine.gp.lanes import Rows, load, make_rows, store
-from engine.playing.kernel import WIDE, Bytes, Table
+from engine.kernels.compiling import bare_kernel
+from engine.kernels.lanes import Rows, load, make_rows, store
+from engine.playing.kernel import WIDE, Bytes, LaneTable
 
 KEYS = np.arange(KEY_ROWS, WORLD_ROWS)
 
@@ -26,7 +26,7 @@ class Draws(NamedTuple):
 
     def below(self, limit: int, use: int = 0) -> Bytes:
         """A whole number for each episode, under a limit of at most 256. Number several uses apart."""
-        keys = Table.of(KEYS, [self.keys], WIDE)
+        keys = LaneTable.of(KEYS, [self.keys], WIDE)
         _draw(keys.lanes.ravel(), make_rows((WORLD_ROWS,), WIDE), self.step, use, limit)
         return np.ravel(keys.values()[:1])
 

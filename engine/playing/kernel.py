@@ -11,13 +11,13 @@ import numpy as np
 from numba.extending import overload
 from numpy.typing import NDArray
 
-from engine.compiled import bare_kernel, inlined
 from engine.gp.evaluator import forget, prepare, renew_noise
 from engine.gp.instructions import CELL_ROWS, FIRST_RESULT, WORLD_ROWS, Record, Records
-from engine.gp.lanes import PIECE, Lanes, Rows, any_lane, load, make_rows, store
 from engine.gp.language import Integers
 from engine.gp.sets import is_single, lowest, without_lowest
 from engine.gp.settings import MAX_MEMORY
+from engine.kernels.compiling import bare_kernel, inlined
+from engine.kernels.lanes import PIECE, Lanes, Rows, any_lane, load, make_rows, store
 
 Bytes = NDArray[np.uint8]
 NARROW, WIDE = max(48, PIECE), 4 * PIECE  # Lanes. Results are the same with any number.
@@ -66,7 +66,7 @@ class Schedule(NamedTuple):
     state_end: int = 0
 
 
-class Table(NamedTuple):
+class LaneTable(NamedTuple):
     """Values for some rows of each episode, laid out in batches of lanes."""
 
     rows: Integers
@@ -74,7 +74,7 @@ class Table(NamedTuple):
     episodes: int
 
     @classmethod
-    def of(cls, rows: Integers, blocks: Sequence[Bytes], width: int) -> "Table":
+    def of(cls, rows: Integers, blocks: Sequence[Bytes], width: int) -> "LaneTable":
         """Each block is (some rows, episodes). Spare lanes repeat episodes, and so take no new branch."""
         count = blocks[0].shape[1]
         whole, first = count // width, 0
@@ -97,15 +97,15 @@ class Table(NamedTuple):
 
 
 def play(
-    rules: Any, mind: Any, listings: Records, schedule: Schedule, given: Table, wanted: Integers
-) -> Table:
+    rules: Any, mind: Any, listings: Records, schedule: Schedule, given: LaneTable, wanted: Integers
+) -> LaneTable:
     """Play each original listing from the given rows. The result has the wanted rows of each in turn."""
     width = given.width
     rows = make_rows((FIRST_RESULT + int(listings["rows"].max()),), width)
     ended = make_rows((len(listings) * len(wanted), given.lanes.shape[1]), width)
     space = rows[FIRST_RESULT:], rows[FIRST_RESULT:].view(np.uint8).reshape(-1, rows.itemsize), rows
     _play(rules, mind, listings, schedule, given.rows, given.lanes.ravel(), wanted, ended.ravel(), *space)
-    return Table(wanted, ended, given.episodes)
+    return LaneTable(wanted, ended, given.episodes)
 
 
 @bare_kernel

@@ -7,9 +7,19 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engine.gp.instructions import FIRST_RESULT, LISTING, Record
-from engine.gp.lanes import Lanes, Rows, load
 from engine.gp.language import FIRST_INPUT, Integers
-from engine.playing.kernel import ACTION_ROW, NARROW, POINTS_ROW, WIDE, Bytes, Rules, Schedule, Table, play
+from engine.kernels.lanes import Lanes, Rows, load
+from engine.playing.kernel import (
+    ACTION_ROW,
+    NARROW,
+    POINTS_ROW,
+    WIDE,
+    Bytes,
+    LaneTable,
+    Rules,
+    Schedule,
+    play,
+)
 from engine.playing.lineup import Lineup
 from engine.playing.world import Episodes, Flags, Rewards, Starts
 
@@ -48,11 +58,11 @@ class RuledStarts(LaneStarts):
         """`values` is (rows, episodes)."""
         self.rules, self.rows, self.values, self.count = rules, rows, values, values.shape[1]
         self.keys = values[len(self.world.senses) :][:4]
-        self._tables: dict[int, Table] = {}
+        self._tables: dict[int, LaneTable] = {}
 
-    def table(self, width: int) -> Table:
+    def table(self, width: int) -> LaneTable:
         if width not in self._tables:
-            self._tables[width] = Table.of(self.rows, [self.values], width)
+            self._tables[width] = LaneTable.of(self.rows, [self.values], width)
         return self._tables[width]
 
     def scores(self, lineup: Lineup) -> Rewards:
@@ -65,7 +75,7 @@ class RuledEpisodes(Episodes):
     def __init__(self, starts: RuledStarts) -> None:
         self.starts, self.steps_taken = starts, 0
         self._given, self._wanted = np.append(starts.rows, ACTION_ROW), np.append(starts.rows, POINTS_ROW)
-        self._table = Table.of(self._given, [starts.values, np.zeros((1, starts.count), np.uint8)], WIDE)
+        self._table = LaneTable.of(self._given, [starts.values, np.zeros((1, starts.count), np.uint8)], WIDE)
         self._points = np.zeros(starts.count, np.int16)
         self._places = {row: place for place, row in enumerate(starts.rows.tolist())}
 
@@ -77,7 +87,7 @@ class RuledEpisodes(Episodes):
         return self.read(FIRST_INPUT, len(self.starts.world.senses))
 
     def step(self, actions: Bytes) -> tuple[Rewards, Flags]:
-        self._table.lanes[-1] = Table.of(_POINTS, [np.asarray(actions, np.uint8)[None]], WIDE).lanes[0]
+        self._table.lanes[-1] = LaneTable.of(_POINTS, [np.asarray(actions, np.uint8)[None]], WIDE).lanes[0]
         given = self._table._replace(rows=self._given)
         self._table = play(
             self.starts.rules, Told(0), _ONE, Schedule(self.steps_taken, 1), given, self._wanted

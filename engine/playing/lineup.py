@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.gp.instructions import CELL_ROWS, Records
-from engine.gp.lanes import Lanes, Rows, store
 from engine.gp.language import FIRST_INPUT, Integers
+from engine.kernels.lanes import Lanes, Rows, store
 from engine.playing.agent import Memory
 from engine.playing.draws import KEYS, Draws
-from engine.playing.kernel import ACTION_ROW, ANY_OUTPUT, WIDE, Bytes, Schedule, Table, play
+from engine.playing.kernel import ACTION_ROW, ANY_OUTPUT, WIDE, Bytes, LaneTable, Schedule, play
 
 
 class Lineup(NamedTuple):
@@ -40,7 +40,7 @@ class Lineup(NamedTuple):
     def outputs_for(self, action: int | None) -> int:
         return ANY_OUTPUT if action is None else int((1 << np.flatnonzero(self.meanings == action)).sum())
 
-    def play(self, rules: Any, schedule: Schedule, given: Table, wanted: Integers) -> Bytes:
+    def play(self, rules: Any, schedule: Schedule, given: LaneTable, wanted: Integers) -> Bytes:
         """(listings, wanted rows, episodes). Only originals are filled in."""
         mind = self.mind.ready()
         ended = play(
@@ -53,7 +53,7 @@ class Lineup(NamedTuple):
         rows = np.concatenate(
             [FIRST_INPUT + np.arange(seen.shape[1]), KEYS, self.cell_rows[: memory.shape[1]]]
         )
-        given = Table.of(rows, [seen.T, draws.keys, memory.T], WIDE)
+        given = LaneTable.of(rows, [seen.T, draws.keys, memory.T], WIDE)
         return self.play(Standstill(0), Schedule(draws.step, 1), given, wanted)
 
     @property

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import InputError
-from engine.gp.lanes import Lanes, Rows, load, store
 from engine.gp.language import FIRST_INPUT
+from engine.kernels.lanes import Lanes, Rows, load, store
 from engine.playing.draws import KEYS
-from engine.playing.kernel import POINTS_CARRY_ROW, POINTS_ROW, Schedule, Table
+from engine.playing.kernel import POINTS_CARRY_ROW, POINTS_ROW, LaneTable, Schedule
 from engine.playing.lanes import LaneStarts
 from engine.playing.lineup import Lineup
 from engine.playing.world import Bytes, Episodes, Flags, Rewards, World, make_keys
@@ -100,7 +100,7 @@ class TapeStarts(LaneStarts):
         self.world, self.tape, self.keys, self.count = world, tape, keys, len(tape.answers)
         self.asked = (tape.answers != NO_ANSWER).sum(axis=1)
         self.if_right, self.if_wrong = world.rewards(self.asked)
-        self._laid_out: dict[int, tuple[TapeRules, Table]] = {}
+        self._laid_out: dict[int, tuple[TapeRules, LaneTable]] = {}
 
     def begin(self) -> Episodes:
         return TapeEpisodes(self)
@@ -120,12 +120,12 @@ class TapeStarts(LaneStarts):
         right = counters[:, 0] + 256 * counters[:, 1].astype(np.int64)
         return np.asarray(right * self.if_right + (self.asked - right) * self.if_wrong).round(12)
 
-    def _lay_out(self, width: int) -> tuple[TapeRules, Table]:
+    def _lay_out(self, width: int) -> tuple[TapeRules, LaneTable]:
         shown, answers, _ = self.tape
         steps = np.dstack([answers, np.roll(shown, -1, axis=1)]).reshape(self.count, -1)
-        lanes = Table.of(np.zeros(steps.shape[1], np.int64), [steps.T], width).lanes
+        lanes = LaneTable.of(np.zeros(steps.shape[1], np.int64), [steps.T], width).lanes
         rows = np.concatenate([FIRST_INPUT + np.arange(shown.shape[2]), KEYS, _COUNTERS])
-        given = Table.of(rows, [shown[:, 0].T, self.keys, np.zeros((2, self.count), np.uint8)], width)
+        given = LaneTable.of(rows, [shown[:, 0].T, self.keys, np.zeros((2, self.count), np.uint8)], width)
         return TapeRules(lanes.ravel(), shown.shape[2], lanes.shape[1]), given
 
 

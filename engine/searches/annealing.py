@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.agents.programs import Assembler
-from engine.chance import make_stream
 from engine.gp.edits import ROOM_TO_GROW, make_candidates, make_palette
 from engine.gp.language import Population, Program, Vocabulary
 from engine.gp.settings import MAX_NODES
+from engine.kernels.random import make_stream
 from engine.pausing import Parts
 from engine.playing.scoring import score_lineup, total
 from engine.playing.world import Starts, World

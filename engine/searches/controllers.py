@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.agents.controllers import Controller, Transitions
-from engine.chance import make_stream
+from engine.kernels.random import make_stream
 from engine.pausing import Parts
 from engine.searches.contest import JUDGED_ON, Contest, Turn
 from engine.searches.settings import ControllerSettings

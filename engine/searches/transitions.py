@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.agents.controllers import STATE_ROW, Machine, Transitions
-from engine.chance import Stream, below, fraction
-from engine.compiled import bare_helper, kernel
 from engine.gp.instructions import FIRST_RESULT, Record, Records
-from engine.gp.lanes import Rows, make_rows, store
 from engine.gp.language import Integers
+from engine.kernels.compiling import bare_helper, kernel
+from engine.kernels.lanes import Rows, make_rows, store
+from engine.kernels.random import Stream, below, fraction
 from engine.playing.kernel import POINTS_ROW, take, tally, think
 from engine.tartarus.rules import TartarusRules, board_rows
 from engine.tartarus.world import Tartarus

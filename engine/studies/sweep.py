@@ -90,9 +90,12 @@ class Sweep(Study[Config]):
         )
 
     def summary(self, rows: Rows) -> Summary:
+        return self.summary_of(self.effects(rows))
+
+    def summary_of(self, found: Sequence[Effect]) -> Summary:
         first = self.studies[0]
         caveats = [first.sweep_caveats[name] for name in self.swept if name in first.sweep_caveats]
-        return summarise(self.effects(rows), first.measure, caveats)
+        return summarise(found, first.measure, caveats)
 
     @classmethod
     def warm_up(cls) -> None:

@@ -10,8 +10,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.chance import Stream, fraction
-from engine.compiled import bare_helper
+from engine.kernels.compiling import bare_helper
+from engine.kernels.random import Stream, fraction
 from engine.tartarus.settings import WorldSettings
 
 Counts = NDArray[np.float64]

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.chance import mix
-from engine.compiled import bare_kernel, inlined, wrapping_add
 from engine.gp.instructions import KEY_ROWS, WORLD_ROWS
-from engine.gp.lanes import Lanes, Rows, load, minimum, select, store
 from engine.gp.language import FIRST_INPUT
+from engine.kernels.compiling import bare_kernel, inlined, wrapping_add
+from engine.kernels.lanes import Lanes, Rows, load, minimum, select, store
+from engine.kernels.random import mix
 from engine.playing.kernel import POINTS_ROW
 from engine.tartarus.agents import BOX, CLEAR, LEFT, RIGHT, SENSORS, WALL
 from engine.tartarus.starts import BOXES, HEADING, SQUARE, Layouts

@@ -11,9 +11,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.chance import Stream, below, make_stream
-from engine.compiled import bare_helper, bare_kernel
 from engine.errors import InputError
+from engine.kernels.compiling import bare_helper, bare_kernel
+from engine.kernels.random import Stream, below, make_stream
 from engine.tartarus.crowded import Counts, count_layouts, is_crowded, lay_rows
 from engine.tartarus.settings import MAX_BOXES, WorldSettings
 

@@ -1,1 +1,1 @@
-"""The owner, members, signing in, API tokens and the class page."""
+"""The owner, members, signing in and API tokens."""

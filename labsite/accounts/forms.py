@@ -84,6 +84,10 @@ class JoinForm(BaseUserCreationForm):  # type: ignore[type-arg]
         return member
 
 
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=200)
+
+
 class AllowanceForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Allowance

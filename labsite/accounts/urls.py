@@ -1,7 +1,7 @@
 from django.contrib.auth.views import PasswordResetConfirmView
 from django.urls import path, reverse_lazy
 
-from labsite.accounts import classroom, views
+from labsite.accounts import views
 from labsite.snapshots import writes_on_get
 
 choose_password = PasswordResetConfirmView.as_view(
@@ -16,10 +16,4 @@ urlpatterns = [
     path("account/", views.account, name="account"),
     path("account/tokens/", views.make_token, name="make-token"),
     path("account/tokens/<int:number>/revoke/", views.revoke_token, name="revoke-token"),
-    path("class/", classroom.class_page, name="class"),
-    path("class/invitations/", classroom.invite, name="invite"),
-    path("class/invitations/<int:number>/withdraw/", classroom.withdraw, name="withdraw"),
-    path("class/members/<int:number>/reset/", classroom.reset_password, name="reset-password"),
-    path("class/members/<int:number>/reset-link/", classroom.reset_link, name="reset-link"),
-    path("class/members/<int:number>/access/", classroom.set_access, name="set-access"),
 ]

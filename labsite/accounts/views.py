@@ -14,10 +14,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from labsite.accounts.cookies import EXERCISE, NEW_TOKEN
-from labsite.accounts.forms import JoinForm, SignInForm
+from labsite.accounts.forms import JoinForm, SignInForm, TokenForm
 from labsite.accounts.models import ApiToken, Invitation
 from labsite.accounts.owner import use_link
-from labsite.experiments.forms import NameForm
 
 
 class SignIn(auth_views.LoginView):
@@ -80,7 +79,7 @@ def account(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def make_token(request: HttpRequest) -> HttpResponse:
-    naming = NameForm(request.POST)
+    naming = TokenForm(request.POST)
     name = naming.cleaned_data["name"] if naming.is_valid() else "Unnamed"
     NEW_TOKEN.give(response := redirect("account"), ApiToken.issue(cast(User, request.user), name))
     return response

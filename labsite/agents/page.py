@@ -20,6 +20,7 @@ from engine.playing.world import World
 from labsite.agents import replay
 from labsite.analysis.figures import HARMS
 from labsite.analysis.pages import own_results
+from labsite.experiments.charts import POINT
 from labsite.experiments.models import Run, Status
 from labsite.experiments.scope import Scope
 from labsite.experiments.views.downloads import table_response
@@ -134,5 +135,5 @@ def _other(shown: Shown, key: str) -> tuple[str, Agent]:
 
 def _analysis(request: HttpRequest, shown: Shown) -> dict[str, Any]:
     run = shown.analysis
-    results = own_results(run, "?damage={}#replay") if run and run.status == Status.DONE else {}
+    results = own_results(run, f"?damage={POINT}#replay") if run and run.status == Status.DONE else {}
     return {"analysis": run, **results}

@@ -15,7 +15,7 @@ from engine.studies.tartarus.study import STANDARD_BOUND
 from engine.studies.tartarus.teller import AGENTS
 from engine.tartarus.world import Tartarus
 from labsite.agents.page import surveyed
-from labsite.experiments.models import Experiment
+from labsite.experiments.models import Experiment, own_path
 from labsite.experiments.scope import Scope
 from labsite.tartarus.models import Champion
 
@@ -104,7 +104,7 @@ def _champions(request: HttpRequest, controllers: bool) -> Iterator[Entry]:
         experiment = experiments.get(run.experiment_id) or experiments.setdefault(
             run.experiment_id, run.experiment
         )
-        scope = Scope(f"experiments/{experiment.pk}", experiment, "guest", None, run.condition, run)
+        scope = Scope(own_path(experiment.pk), experiment, "guest", None, run.condition, run)
         if (config := scope.study.config).has_standard_world():
             source = "imported" if experiment.imported else "from a founder" if config.founder else "this lab"
             url = scope.own_url("individual", best.generation)

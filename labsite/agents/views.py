@@ -103,7 +103,10 @@ def champions_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
             if not (table := study.tables().get(part)):
                 raise Http404
             return download(f"{part}.csv", csv_pieces(table.columns, table.rows(rows)), "text/csv")
-        context |= averaged(rows, scope.study.config.world) | {
+        lead, *charts = averaged(rows, scope.study.config.world)
+        context |= {
+            "lead_chart": lead,
+            "charts": charts,
             "summary": summarise(rows, study.config.world, study.config.boards, anatomies.__getitem__),
             "subject": _together(runs),
         }

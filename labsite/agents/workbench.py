@@ -32,7 +32,7 @@ from labsite.analysis.models import Score
 from labsite.analysis.requests import analysis_of
 from labsite.experiments.forms import NameForm
 from labsite.experiments.lifecycle import launch
-from labsite.experiments.models import Experiment
+from labsite.experiments.models import Experiment, own_path
 
 WORLD = Tartarus()
 KEPT = "agent"  # The name of the one subject in the analysis that Keep makes.
@@ -70,7 +70,7 @@ def workbench(request: HttpRequest) -> HttpResponse:
             subject = {"name": KEPT, "agent": agent.kind, "text": agent.stored_as_written(text)}
             study = make_study(analysis_of(WORLD, [subject]))
             kept = launch(cast(User, request.user), naming.cleaned_data["name"], study)
-            return redirect("analysed-agent", f"experiments/{kept.pk}", KEPT)
+            return redirect("analysed-agent", own_path(kept.pk), KEPT)
         context |= {"score": score, "bars": histogram_bars(score.histogram), "agent": agent}
     except InputError as error:
         context |= {"error": error, **_excerpt(text, error)}

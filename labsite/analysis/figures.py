@@ -40,7 +40,7 @@ def _bars(series: Series, x: Sequence[Any], y: Sequence[float], margins: Sequenc
 def own_damage(
     records: Sequence[DamageRecord], anatomy: Anatomy, intact: float, boards: int, href: str
 ) -> list[Chart]:
-    """One agent's score under each damage. A bar opens `href`, with the damage in its braces."""
+    """One agent's score under each damage. A bar opens `href`, with the damage in place of POINT."""
     charts, judged = [], zip(records, losses(records, boards), strict=True)
     margins = {each: (loss.interval or (0, 0))[1] - each.loss for each, loss in judged}
     for part, title in TITLES.items():

@@ -9,13 +9,14 @@ from engine.inside.mental_models import ModelRecord
 from engine.playing.world import World
 from engine.studies.analysis.summary import ScoreRecord, by_run, damage_finding, model_finding
 from labsite.analysis import figures
+from labsite.experiments.charts import Chart
 from labsite.experiments.models import Run
 from labsite.experiments.rows import StoredRows
 from labsite.experiments.scope import Scope
-from labsite.experiments.study_pages import StudyPages
+from labsite.experiments.study_pages import Page, StudyPages
 
 
-def averaged(rows: StoredRows, world: World) -> dict[str, Any]:
+def averaged(rows: StoredRows, world: World) -> list[Chart]:
     """Over the agents whose analysis has finished."""
     damage, models = by_run(rows, DamageRecord), by_run(rows, ModelRecord)
     keys = defaultdict(list)
@@ -26,11 +27,11 @@ def averaged(rows: StoredRows, world: World) -> dict[str, Any]:
         {agent: [damage[key] for key in keys[agent]] for agent in keys}, world
     )
     known = figures.mean_map({agent: [models[key] for key in keys[agent]] for agent in keys}, world)
-    return {"lead_chart": known, "charts": [*others, ranked]}
+    return [known, *others, ranked]
 
 
 def own_results(run: Run, href: str) -> dict[str, Any]:
-    """Of one agent's finished analysis. `href` is its replay, with braces for a kind of damage."""
+    """Of one agent's finished analysis. `href` is its replay, with POINT for a kind of damage."""
     rows = StoredRows(run.siblings.filter(pk=run.pk))
     damage = [record for _, record in rows.of(DamageRecord)]
     models = [record for _, record in rows.of(ModelRecord)]
@@ -49,4 +50,6 @@ def _run_context(scope: Scope) -> dict[str, Any]:
     return {"redirect": scope.own_url("analysed-agent")}
 
 
-PAGES = StudyPages(lambda scope: averaged(scope.rows, scope.study.config.world), _run_context)
+PAGES = StudyPages(
+    lambda scope, query: Page(averaged(scope.rows, scope.study.config.world), {}), _run_context
+)

@@ -28,7 +28,7 @@ from labsite.archives.opening import Contents
 from labsite.archives.records import read_records
 from labsite.archives.report import report_parts
 from labsite.experiments import lifecycle, removal
-from labsite.experiments.models import Experiment, Run, Status
+from labsite.experiments.models import Experiment, Run, Status, own_path
 from labsite.experiments.rows import store_records
 from labsite.experiments.scope import Scope
 
@@ -113,7 +113,7 @@ def _fill(experiment: Experiment, manifest: layout.Manifest, contents: Contents,
                     count += len(records)
     if count != manifest.records:
         raise InputError(f"the archive is damaged: it has {count:,} of its {manifest.records:,} records")
-    _try_out(Scope(f"experiments/{experiment.pk}", experiment, "author"))
+    _try_out(Scope(own_path(experiment.pk), experiment, "author"))
 
 
 def _batches(records: Iterable[tuple[str, Record]]) -> Iterator[dict[str, list[Record]]]:

@@ -1,7 +1,6 @@
 """The archive's report: one HTML file with the pages' own findings, figures, styles and scripts."""
 
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +12,8 @@ from labsite.comparison.groups import conditions
 from labsite.experiments.charts import Chart
 from labsite.experiments.form_layout import sections
 from labsite.experiments.scope import Scope
-from labsite.experiments.study_pages import pages_for
-from labsite.experiments.views.results import results_context, status_counts
+from labsite.experiments.study_pages import Page, pages_for
+from labsite.experiments.views.results import page_of, status_counts
 
 MOST_DRAWN_CONDITIONS = 12  # A browser slows down with more than some dozens of figures.
 
@@ -28,11 +27,9 @@ class ReportPart(NamedTuple):
 def report_parts(scope: Scope) -> list[ReportPart]:
     parts = []
     for part in [scope, *conditions(scope)] if scope.is_sweep else [scope]:
-        context = results_context(part) if part.condition <= MOST_DRAWN_CONDITIONS else {}
-        charts: dict[str, Chart] = {}
-        for chart in _charts_in(context):
-            charts.setdefault(chart.key, _unlinked(chart))
-        parts.append(ReportPart(part.condition_name, part.study.summary(part.rows), list(charts.values())))
+        page = page_of(part, {}) if part.condition <= MOST_DRAWN_CONDITIONS else Page([], {})
+        summary = page.summary or part.study.summary(part.rows)
+        parts.append(ReportPart(part.condition_name, summary, list(map(_unlinked, page.charts))))
     return parts
 
 
@@ -49,16 +46,6 @@ def report_html(scope: Scope, analyses: Mapping[str, Scope]) -> str:
         "drawing": _static("charts.js"),
     }
     return render_to_string("experiments/report.html", context)
-
-
-def _charts_in(value: object) -> Iterator[Chart]:
-    if isinstance(value, Chart):
-        yield value
-    elif isinstance(value, partial):  # A part of the page that is made only when shown.
-        yield from _charts_in(value())
-    elif isinstance(value, Mapping | list | tuple):
-        for inner in value.values() if isinstance(value, Mapping) else value:
-            yield from _charts_in(inner)
 
 
 def _unlinked(chart: Chart) -> Chart:

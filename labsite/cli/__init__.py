@@ -58,7 +58,7 @@ def worker() -> None:
 @app.command()
 def link(address: Annotated[str, Argument(help="Where the lab is.")] = "http://127.0.0.1:8000") -> None:
     """Print a new sign-in link for the lab's owner."""
-    from labsite.cli.keeping import sign_in_link
+    from labsite.cli.database import sign_in_link
 
     print(sign_in_link(address))
 
@@ -66,7 +66,7 @@ def link(address: Annotated[str, Argument(help="Where the lab is.")] = "http://1
 @app.command()
 def token() -> None:
     """Print a new API token for the lab's owner. The account page revokes it."""
-    from labsite.cli.keeping import owner_token
+    from labsite.cli.database import owner_token
 
     print(owner_token())
 
@@ -74,7 +74,7 @@ def token() -> None:
 @app.command()
 def backup(file: Annotated[Path, Argument(help="A new file.")]) -> None:
     """Copy the lab's SQLite database to one file. The lab may be running."""
-    from labsite.cli.keeping import back_up
+    from labsite.cli.backup import back_up
 
     back_up(file)
     print(f"Wrote {file}.")
@@ -83,9 +83,9 @@ def backup(file: Annotated[Path, Argument(help="A new file.")]) -> None:
 @app.command()
 def restore(file: Annotated[Path, Argument(help="A file from lab backup.")]) -> None:
     """Fill an empty lab from a backup. With DATABASE_URL set, this moves it to PostgreSQL."""
-    from labsite.cli import keeping
+    from labsite.cli import backup as backups
 
-    keeping.restore(file)
+    backups.restore(file)
     print(f"Restored {file}.")
 
 

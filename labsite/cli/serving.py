@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from engine.errors import InputError
-from labsite.cli.keeping import sign_in_link
+from labsite.cli.database import sign_in_link
 from labsite.cli.supervisor import Supervisor
 from labsite.cli.terminal import compile_if_needed
 

@@ -7,7 +7,7 @@ import sys
 import threading
 import warnings
 
-from labsite.cli.keeping import set_up_django
+from labsite.cli.database import set_up_django
 from labsite.cli.supervisor import DROPPED_A_STEP, PING
 from labsite.cli.terminal import refusing_bad_input
 

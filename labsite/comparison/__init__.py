@@ -1,1 +1,1 @@
-"""Results side by side: the page of a sweep, and comparisons of any groups."""
+"""Results side by side: comparisons of any groups."""

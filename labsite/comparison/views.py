@@ -16,6 +16,7 @@ from engine.studies.study import Cell
 from labsite.comparison.choosing import choose, like_with_like
 from labsite.comparison.comparison import Comparison
 from labsite.comparison.groups import entries
+from labsite.experiments.models import own_path
 from labsite.experiments.scope import Scope, find_scope, readable
 from labsite.spreadsheets import as_text, spreadsheet
 
@@ -34,7 +35,7 @@ def across_experiments(request: HttpRequest) -> HttpResponseBase:
     numbers = list(dict.fromkeys(request.GET.getlist("experiment")))
     if not 0 < len(numbers) <= MOST_EXPERIMENTS:
         raise InputError(f"tick from 1 to {MOST_EXPERIMENTS} experiments in the list to compare them")
-    scopes = sorted((find_scope(request, f"experiments/{n}") for n in numbers), key=lambda s: s.experiment.pk)
+    scopes = sorted((find_scope(request, own_path(n)) for n in numbers), key=lambda s: s.experiment.pk)
     if len({scope.experiment.study_name for scope in scopes}) > 1:
         raise InputError("these experiments belong to different studies, whose scores cannot be compared")
     return _respond(request, scopes, {"numbers": numbers})

@@ -13,16 +13,16 @@ from django.db.models.functions import Now
 from django.dispatch import Signal
 
 from engine.studies.registry import STUDIES
-from labsite.experiments import removal, turns
-from labsite.experiments.hints import wake_workers
+from labsite.experiments import removal, scheduler
 from labsite.experiments.models import Worker
 from labsite.experiments.tasks import Turn, outlasting_the_database, worker_name
 from labsite.experiments.timing import live_workers
+from labsite.experiments.waking import wake_workers
 
-SWEEP_SECONDS = min(3, turns.LEASE.total_seconds() / 4)
+SWEEP_SECONDS = min(3, scheduler.LEASE.total_seconds() / 4)
 WATCH_SECONDS = 0.25
 DROP_SECONDS = 1  # For an unwanted step to end by itself. Starting a worker afresh takes about as long.
-IDLE_TRANSACTION_SECONDS = turns.LEASE.total_seconds() / 2
+IDLE_TRANSACTION_SECONDS = scheduler.LEASE.total_seconds() / 2
 
 stuck = Signal()  # The worker is in a long step that no one wants, and compiled code cannot be interrupted.
 
@@ -31,7 +31,7 @@ def succeed(process: int) -> None:
     """Clear up after a worker on this machine that has ended."""
     if process:
         with outlasting_the_database():
-            turns.end_leases(worker_name(process))
+            scheduler.end_leases(worker_name(process))
             Worker.objects.filter(name=worker_name(process)).delete()
             wake_workers()
 
@@ -82,7 +82,7 @@ def _report() -> None:
 
 def _mind_the_claim() -> None:
     """Renew the lease for as long as the slice in hand is wanted, and drop the slice once it is not."""
-    if (turn := Turn.current) and not turns.keep_claim(turn.run):
+    if (turn := Turn.current) and not scheduler.keep_claim(turn.run):
         turn.dropped.set()
         if not turn.ended.wait(DROP_SECONDS):
             stuck.send(turn)

@@ -14,6 +14,9 @@ Trace = dict[str, Any]
 DASHES = ("dot", "dashdot", "solid", "dash", "longdash", "longdashdot")
 _SYMBOLS = ("square", "triangle-up", "circle", "diamond", "cross", "x")
 COLOURS = len(DASHES)
+POINT = (
+    "987654321"  # In place of a run's key or a number, which `reverse` takes it for. charts.js has it too.
+)
 MOST_POINTS = 400  # On one curve.
 
 
@@ -41,7 +44,7 @@ class Series(NamedTuple):
 class Chart(NamedTuple):
     """A figure with its words. `table` names the CSV that holds its numbers.
 
-    A trace with `meta={"href": "/path/{}/"}` links each point, its `customdata` filling the braces.
+    A trace with `meta={"href": ADDRESS}` links each point, its `customdata` standing in for POINT there.
     """
 
     key: str
@@ -101,6 +104,19 @@ def band(series: Series, x: ArrayLike, low: ArrayLike, high: ArrayLike) -> Trace
         showlegend=False,
         hoverinfo="skip",
     )
+
+
+def told_apart(trace: Trace, repeat: int) -> Trace:
+    """A later trace in a colour already used gets another marker, dash and width."""
+    if repeat:
+        trace["marker"]["symbol"] += ("-open", "-open-dot")[(repeat - 1) % 2]
+        trace["line"]["dash"] = DASHES[(DASHES.index(trace["line"]["dash"]) + repeat) % COLOURS]
+        trace["line"]["width"] = (1.2, 3.6)[(repeat - 1) % 2]
+    return trace
+
+
+def count_range(counts: set[int]) -> str:
+    return " to ".join(f"{count:,}" for count in sorted({min(counts, default=0), max(counts, default=0)}))
 
 
 def published(series: Series, x: ArrayLike, y: ArrayLike, source: str) -> Trace:

@@ -16,8 +16,8 @@ from engine.studies.study import Study
 from engine.studies.versions import versions
 from labsite.accounts.models import Allowance
 from labsite.experiments import extensions, removal
-from labsite.experiments.hints import wake_workers
 from labsite.experiments.models import ACTIVE, Experiment, Run, Status
+from labsite.experiments.waking import wake_workers
 
 MOST_ACTIVE_FOR_A_MEMBER = 50
 STOPPED = (Status.FAILED, Status.CANCELLED)

@@ -16,6 +16,11 @@ from engine.studies.study import Record, RunSpec, Study
 from labsite.accounts.models import new_token
 
 
+def own_path(number: object) -> str:
+    """The `scope` in the addresses by which an experiment's author reaches it."""
+    return f"experiments/{number}"
+
+
 class Status(models.TextChoices):
     QUEUED = "queued"
     RUNNING = "running"
@@ -100,7 +105,7 @@ class Experiment(Progressing):
 
     def get_absolute_url(self) -> str:
         is_extension = self.parent_id and hasattr(self, "extended")
-        return reverse("experiment", args=[f"experiments/{self.parent_id if is_extension else self.pk}"])
+        return reverse("experiment", args=[own_path(self.parent_id if is_extension else self.pk)])
 
     @property
     def work(self) -> "Experiment":

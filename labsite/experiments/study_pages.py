@@ -1,21 +1,31 @@
 """What a study's app adds to the common pages."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 
 from engine.studies.statistics import Curve
+from engine.studies.study import Summary
+from labsite.experiments.charts import Chart
 from labsite.experiments.scope import Scope
+
+
+class Page(NamedTuple):
+    """An experiment's figures, the leading one first; and whatever else its template shows."""
+
+    charts: Sequence[Chart]
+    context: Mapping[str, Any]
+    summary: Summary | None = None  # If making the figures has already made it.
 
 
 @dataclass(frozen=True)
 class StudyPages:
     """Declared as `PAGES` in labsite/STUDY/pages.py, for templates/STUDY/experiment.html and run.html."""
 
-    experiment: Callable[[Scope], dict[str, Any]]
+    experiment: Callable[[Scope, Mapping[str, Any]], Page]  # From the scope and the query in the address.
     run: Callable[[Scope], dict[str, Any]]  # Or {"redirect": the page that stands for the run}.
     # Names for the values of settings with choices: {"memory-adf": "Memory + ADF"}.
     choice_labels: Mapping[str, str] = field(default_factory=dict)

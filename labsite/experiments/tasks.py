@@ -14,10 +14,10 @@ from engine.studies.slices import Slice, do_slice
 from engine.studies.stored import results_version
 from labsite import storage
 from labsite.celery import TASK, app
-from labsite.experiments import extensions, turns
-from labsite.experiments.hints import wake_workers
+from labsite.experiments import extensions, scheduler
 from labsite.experiments.models import Experiment, Run
 from labsite.experiments.rows import StoredRows
+from labsite.experiments.waking import wake_workers
 
 MOST_ATTEMPTS = 5
 
@@ -45,14 +45,14 @@ class Turn:
 @app.task(name=TASK)
 def take_turn() -> None:
     with outlasting_the_database():
-        if run := turns.claim_next(worker_name()):
+        if run := scheduler.claim_next(worker_name()):
             wake_workers()
             try:
                 _advance(run)
             except db.OperationalError as error:
                 if not storage.is_full(error):
                     raise  # Not the run's fault: its lease ends, and the slice is done again.
-                turns.store_failure(run, storage.FULL)
+                scheduler.store_failure(run, storage.FULL)
             wake_workers()
 
 
@@ -78,16 +78,16 @@ def _advance(run: Run) -> None:
     except Experiment.DoesNotExist:
         pass  # Deleted since the claim.
     except InputError as error:
-        turns.store_failure(run, str(error))
+        scheduler.store_failure(run, str(error))
     except db.Error:
         raise
     except Exception as error:
         log.exception("Run %s of experiment %s failed", run.key, run.experiment_id)
-        turns.store_failure(
+        scheduler.store_failure(
             run, f"The lab met an error of its own ({type(error).__name__}); its log has details."
         )
     else:
-        turns.store_slice(run, done)
+        scheduler.store_slice(run, done)
 
 
 def _next_slice(run: Run, is_dropped: Callable[[], bool]) -> Slice:
@@ -102,5 +102,5 @@ def _next_slice(run: Run, is_dropped: Callable[[], bool]) -> Slice:
         )
     checkpoint, inherited = extensions.starting_point(run)
     needed = StoredRows(run.siblings.filter(key=run.needs))
-    done = do_slice(experiment.study, run.spec, needed, checkpoint, turns.slice_seconds(), is_dropped)
+    done = do_slice(experiment.study, run.spec, needed, checkpoint, scheduler.slice_seconds(), is_dropped)
     return done._replace(records=inherited + done.records)

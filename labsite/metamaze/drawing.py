@@ -109,7 +109,8 @@ def _picture(
             parallel[room, to] += 1
         if link := links.get((room, door)):
             style = "walked" if (room, door) in walked else "aside" if path else ""
-            style += " shut" * (to is None or states.get((room, door)) is False)
+            if to is None or states.get((room, door)) is False:
+                style += " shut"
             arcs.append(_described(arc._replace(style=style), link, wordy))
         else:
             arcs.append(arc._replace(style="aside shut" if to is None else "walked"))

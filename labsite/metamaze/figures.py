@@ -8,7 +8,7 @@ from engine.learners.registry import LEARNERS
 from engine.metamaze.regimes import REGIMES, Regime
 from engine.studies.metamaze.published import archived_success, paper_figure
 from engine.studies.metamaze.results import Averaging, Point, Results, Success
-from engine.studies.metamaze.runs import Condition
+from engine.studies.metamaze.runs import Treatment
 from engine.studies.metamaze.summary import full_label
 from engine.words import listing
 from labsite.experiments.charts import Chart, Series, Trace, axes, band, curve, published, published_key
@@ -101,7 +101,7 @@ def comparison(results: Results, regime: Regime, doors: int, averaging: Averagin
                     f"{size.rooms} rooms, {value.mazes} mazes"
                     for size, value in zip(done, values, strict=True)
                 ],
-                customdata=[Condition(learner, regime, size).run_key(0) for size in done],
+                customdata=[Treatment(learner, regime, size).run_key(0) for size in done],
                 meta={"href": href},
                 hovertemplate="%{y}%, %{text}",
             )

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -17,14 +16,14 @@ from engine.metamaze.regimes import REGIMES, Regime
 from engine.studies.configs import ConfigError
 from engine.studies.metamaze.config import MetamazeConfig
 from engine.studies.metamaze.results import Averaging, Results, success
-from engine.studies.metamaze.runs import MAZES_PER_RUN, Condition, condition_of, mazes_key, size_of
+from engine.studies.metamaze.runs import MAZES_PER_RUN, Treatment, mazes_key, size_of, treatment_of
 from engine.studies.metamaze.study import MetamazeStudy, learner_group
 from engine.studies.metamaze.summary import entry_room_remark, forgetting, full_label
 from engine.studies.statistics import Curve
 from engine.words import percent
-from labsite.experiments.charts import axes
+from labsite.experiments.charts import POINT, axes
 from labsite.experiments.scope import Scope
-from labsite.experiments.study_pages import StudyPages
+from labsite.experiments.study_pages import Page, StudyPages
 from labsite.metamaze import figures
 from labsite.metamaze.trials import first_failure, trial_grid
 
@@ -38,19 +37,21 @@ EXPLANATIONS: dict[Regime, str] = {
 }
 
 
-def experiment_context(scope: Scope) -> dict[str, Any]:
+def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
     config: MetamazeConfig = scope.study.config
     results = Results(config, scope.rows)
     regimes = [regime for regime in config.regimes if config.learners_in(regime)]
-    return {
-        # The template calls the one that the address asks for.
-        "pooled": partial(_comparison, scope, results, regimes, "pooled"),
-        "per_maze": partial(_comparison, scope, results, regimes, "per-maze"),
+    averaging: Averaging = "per-maze" if query.get("average") == "per-maze" else "pooled"
+    comparison = _comparison(scope, results, regimes, averaging)
+    by_length = [figures.by_length(results, regime) for regime in _context_first(regimes)]
+    curves = [figures.learning_curves(results, regime) for regime in _context_first(regimes)]
+    context = {
+        "comparison": comparison,
         "learners": [(figures.series_of(results, name), LEARNERS[name].about) for name in config.learners],
         "entry_room": entry_room_remark(config),
         "forgetting": forgetting(results, MetamazeStudy(config).samples(scope.rows)),
-        "length_charts": [figures.by_length(results, regime) for regime in _context_first(regimes)],
-        "curve_charts": [figures.learning_curves(results, regime) for regime in _context_first(regimes)],
+        "length_charts": by_length,
+        "curve_charts": curves,
         "size_rows": [(row, scope.url("run", mazes_key(row.size))) for row in results.size_rows()],
         "measures": [
             (full_label(config, name), regime, LEARNERS[name].measures[measure], mean)
@@ -59,6 +60,8 @@ def experiment_context(scope: Scope) -> dict[str, Any]:
         ],
         "run_notes": _run_notes(results),
     }
+    by_size = [chart for regime in comparison["regimes"] for chart in regime["charts"]]
+    return Page([figures.overview(results, averaging), *by_size, *by_length, *curves], context)
 
 
 def _context_first(regimes: list[Regime]) -> list[Regime]:
@@ -67,16 +70,16 @@ def _context_first(regimes: list[Regime]) -> list[Regime]:
 
 def _run_notes(results: Results) -> dict[str, str]:
     scores = defaultdict(list)
-    for condition, records in results.trainings.items():
+    for treatment, records in results.trainings.items():
         for record in records:
-            scores[condition.run_key(record.maze)].append((record.correct, record.total))
+            scores[treatment.run_key(record.maze)].append((record.correct, record.total))
     return {key: f"{percent(success(own).success)}% passed" for key, own in scores.items()}
 
 
 def _comparison(
     scope: Scope, results: Results, regimes: list[Regime], averaging: Averaging
 ) -> dict[str, Any]:
-    href = scope.url("run", "KEY").replace("/runs/KEY/", "/runs/{}/")
+    href = scope.url("run", POINT)
     largest = {
         each: records
         for each, records in results.trainings.items()
@@ -85,7 +88,6 @@ def _comparison(
     door_counts = sorted({size.doors for size in results.config.sizes})
     return {
         "averaging": averaging,
-        "overview": figures.overview(results, averaging),
         "regimes": [
             {
                 "name": regime,
@@ -96,10 +98,10 @@ def _comparison(
                 ],
                 "failures": (failures := _failures(scope, results, regime)),
                 "flawless": {
-                    label: trial_grid(scope, condition, records[0]).instances[0][0].url
-                    for condition, records in largest.items()
-                    if condition.regime == regime
-                    and (label := LEARNERS[condition.learner].label) not in failures
+                    label: trial_grid(scope, treatment, records[0]).instances[0][0].url
+                    for treatment, records in largest.items()
+                    if treatment.regime == regime
+                    and (label := LEARNERS[treatment.learner].label) not in failures
                 },
             }
             for regime in regimes
@@ -110,12 +112,12 @@ def _comparison(
 def _failures(scope: Scope, results: Results, regime: Regime) -> dict[str, str]:
     """For each learner that failed any trial, the replay of one."""
     found: dict[str, str] = {}
-    for condition, records in results.trainings.items():
-        label = LEARNERS[condition.learner].label
+    for treatment, records in results.trainings.items():
+        label = LEARNERS[treatment.learner].label
         if (
-            condition.regime == regime
+            treatment.regime == regime
             and label not in found
-            and (url := first_failure(scope, condition, records))
+            and (url := first_failure(scope, treatment, records))
         ):
             found[label] = url
     return found
@@ -125,7 +127,7 @@ def run_context(scope: Scope) -> dict[str, Any]:
     assert scope.run
     results, size = Results(scope.study.config, scope.rows), size_of(scope.run.spec)
     if scope.run.needs:
-        return _training_context(scope, results, condition_of(scope.run.spec))
+        return _training_context(scope, results, treatment_of(scope.run.spec))
     mazes = results.mazes.get(size, [])
     means = (
         {"paths": fmean(maze.paths for maze in mazes), "length": fmean(maze.length for maze in mazes)}
@@ -135,20 +137,20 @@ def run_context(scope: Scope) -> dict[str, Any]:
     return {"mazes": mazes, "imported": bool(results.config.maze_files), **means}
 
 
-def _training_context(scope: Scope, results: Results, condition: Condition) -> dict[str, Any]:
-    learner, regime, size = condition
-    config, records = results.config, results.trainings.get(condition, [])
+def _training_context(scope: Scope, results: Results, treatment: Treatment) -> dict[str, Any]:
+    learner, regime, size = treatment
+    config, records = results.config, results.trainings.get(treatment, [])
     wanted = config.sizes[size]
     return {
         "learner": full_label(config, learner),
         "explanation": EXPLANATIONS[regime],
         "entry_room": entry_room_remark(config) if regime == "modular" else "",
         "passed": percent(results.success(learner, regime).success) if records else "",
-        "grids": [trial_grid(scope, condition, record) for record in records],
-        "failure": first_failure(scope, condition, records),
+        "grids": [trial_grid(scope, treatment, record) for record in records],
+        "failure": first_failure(scope, treatment, records),
         "chart": figures.learning_curves(results, regime),
         "siblings": [
-            (condition.run_key(first), first, min(first + MAZES_PER_RUN, wanted) - 1)
+            (treatment.run_key(first), first, min(first + MAZES_PER_RUN, wanted) - 1)
             for first in range(0, wanted, MAZES_PER_RUN)
         ],
     }
@@ -184,7 +186,7 @@ def learning_curves(scope: Scope) -> dict[str, Curve]:
 
 
 PAGES = StudyPages(
-    experiment_context,
+    experiment_page,
     run_context,
     {name: learner.label for name, learner in LEARNERS.items()}
     | {str(regime): label for regime, label in REGIMES.items()}

@@ -10,7 +10,7 @@ from django.db.models.functions import Now
 from engine.errors import InputError
 from engine.metamaze.maze import Maze
 from engine.studies.configs import make_study
-from engine.studies.metamaze.runs import TrainingRecord, condition_of
+from engine.studies.metamaze.runs import TrainingRecord, treatment_of
 from labsite.experiments import lifecycle
 from labsite.experiments.models import ACTIVE, Experiment
 from labsite.experiments.scope import Scope
@@ -33,7 +33,7 @@ def ask_for(scope: Scope, maze: Maze, number: int) -> Experiment | None:
         if (begun := retraining_of(scope, number)) or not _has_room(scope):
             return begun
         assert scope.run
-        learner, regime, _ = condition_of(scope.run.spec)
+        learner, regime, _ = treatment_of(scope.run.spec)
         alone = {"maze_files": [maze], "learners": [learner], "regimes": [regime]}
         study = make_study(scope.study.as_dict() | alone)
         made = lifecycle.launch(parent.owner, f"A learner for a replay of {parent.name}"[:200], study, parent)

@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from engine.studies.metamaze.runs import Condition, TrainingRecord
+from engine.studies.metamaze.runs import TrainingRecord, Treatment
 from labsite.experiments.scope import Scope
 
 
@@ -28,23 +28,24 @@ class TrialGrid(NamedTuple):
     instances: list[list[TrialLink]]
 
 
-def trial_grid(scope: Scope, condition: Condition, record: TrainingRecord) -> TrialGrid:
-    stem = scope.url("maze-replay", condition.run_key(record.maze), record.maze, 0).removesuffix("0/")
-    doors = 1 if condition.regime == "plain" else condition.size.doors
+def trial_grid(scope: Scope, treatment: Treatment, record: TrainingRecord) -> TrialGrid:
+    key = treatment.run_key(record.maze)
+    doors = 1 if treatment.regime == "plain" else treatment.size.doors
     instances: dict[int, list[TrialLink]] = {}
     for number, (_, correct, total) in enumerate(json.loads(record.trials)):
         instance, door = divmod(number, doors)
-        name = f"instance {instance}" + ("" if condition.regime == "plain" else f", door {door}")
-        instances.setdefault(instance, []).append(TrialLink(number, name, correct, total, f"{stem}{number}/"))
+        name = f"instance {instance}" + ("" if treatment.regime == "plain" else f", door {door}")
+        url = scope.url("maze-replay", key, record.maze, number)
+        instances.setdefault(instance, []).append(TrialLink(number, name, correct, total, url))
     return TrialGrid(record, list(instances.values()))
 
 
-def first_failure(scope: Scope, condition: Condition, records: list[TrainingRecord]) -> str | None:
+def first_failure(scope: Scope, treatment: Treatment, records: list[TrainingRecord]) -> str | None:
     """The replay of the least often passed trial in the first maze that was not mastered."""
     if not (record := next((each for each in records if each.correct < each.total), None)):
         return None
     links = [
-        link for instance in trial_grid(scope, condition, record).instances for link in instance if link.total
+        link for instance in trial_grid(scope, treatment, record).instances for link in instance if link.total
     ]
     worst = min(links, key=lambda link: link.correct / link.total)
     return f"{worst.url}?try=failed"  # A learner that draws its doors may pass it on another try.

@@ -20,8 +20,8 @@ from engine.studies.metamaze.runs import (
     LearnerRecord,
     MazeRecord,
     TrainingRecord,
-    condition_of,
     size_of,
+    treatment_of,
 )
 from engine.studies.metamaze.summary import full_label
 from labsite.experiments import lifecycle
@@ -95,12 +95,12 @@ def maze_page(request: HttpRequest, scope: Scope, number: int) -> HttpResponse:
         "door_rows": _door_rows(maze, path),
         "trainings": [
             (
-                full_label(scope.study.config, condition.learner),
-                REGIMES[condition.regime],
-                trial_grid(scope, condition, record),
+                full_label(scope.study.config, treatment.learner),
+                REGIMES[treatment.regime],
+                trial_grid(scope, treatment, record),
             )
             for run, record in trainings
-            for condition in [condition_of(run)]
+            for treatment in [treatment_of(run)]
         ],
         "has_earlier": any(_mazes(scope, maze=number - 1)),
         "has_later": any(_mazes(scope, maze=number + 1)),
@@ -124,8 +124,8 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
     if not (recorded := _training(scope.rows, number)):
         raise Http404
     config: MetamazeConfig = scope.study.config
-    condition, maze = condition_of(scope.run.spec), _maze(scope, number)
-    learner, task = config.learner(condition.learner), config.task(maze, condition.regime, condition.learner)
+    treatment, maze = treatment_of(scope.run.spec), _maze(scope, number)
+    learner, task = config.learner(treatment.learner), config.task(maze, treatment.regime, treatment.learner)
     if trial >= len(task.testing):
         raise Http404
     rows = scope.rows
@@ -141,7 +141,7 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         raise Http404
     walk, seed, state = (
         task.testing[trial],
-        condition.seed(config.seed, number),
+        treatment.seed(config.seed, number),
         unpack(bytes(trained[1].state)),
     )
 
@@ -154,7 +154,7 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         shown = make_try(replay, walk, _number_asked(request, "try") or 0)
     choices = shown.choices
     steps = frames(maze, walk, choices)
-    grid = trial_grid(scope, condition, record)
+    grid = trial_grid(scope, treatment, record)
     last = steps[len(choices) - 1]
     wrong = (last.room, choices[-1].door) if last.wrong else None
     context = {
@@ -203,7 +203,7 @@ def _waiting_page(
     context = {
         "scope": scope,
         "number": number,
-        "label": full_label(scope.study.config, condition_of(scope.run.spec).learner),
+        "label": full_label(scope.study.config, treatment_of(scope.run.spec).learner),
         "subject": work,
         "failure": work and work.runs.exclude(error="").values_list("error", flat=True).first(),
         "refusal": refusal,

@@ -1,6 +1,6 @@
 """What the experiment and run pages show of a Tartarus study."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from engine.agents.kinds import AgentKind
@@ -8,34 +8,33 @@ from engine.studies.statistics import Curve
 from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, agent_of
 from engine.studies.tartarus.teller import AGENTS, memory_takeover
 from engine.words import figure
-from labsite.experiments.charts import axes
+from labsite.experiments.charts import POINT, axes
 from labsite.experiments.scope import Scope
-from labsite.experiments.study_pages import StudyPages
+from labsite.experiments.study_pages import Page, StudyPages
 from labsite.tartarus import figures
 from labsite.tartarus.models import Totals
 
 
-def experiment_context(scope: Scope) -> dict[str, Any]:
+def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
     config, top = scope.study.config, scope.study.scale.top
     curves = _curves(scope, figures.drawn_generations(config))
     champions = list(scope.rows.of(ChampionRecord))
-    lead, *others = (figures.mean_curves(config, curves[field], field) for field in figures.MEASURES)
-    href = scope.url("individual", "KEY", config.generations).replace("/runs/KEY/", "/runs/{}/")
-    return {
-        "lead_chart": lead,
-        "charts": [*others, figures.champion_scores(champions, href)],
+    charts = [figures.mean_curves(config, curves[field], field) for field in figures.MEASURES]
+    charts.append(figures.champion_scores(champions, scope.url("individual", POINT, config.generations)))
+    context = {
         "bred": (bred := any(map(config.is_bred, config.agents))),
         "takeover": list(memory_takeover(curves["memory_share"])) if bred else [],
         "agents": [(figures.SERIES[agent], AGENTS[agent].about) for agent in config.agents],
         "run_notes": {run.key: f"true score {figure(best.true_score, top)}" for run, best in champions},
     }
+    return Page(charts, context)
 
 
 def run_context(scope: Scope) -> dict[str, Any]:
     assert scope.run
     drawn = figures.drawn_generations(scope.study.config)
     records = [record for _, record in scope.rows.of(GenerationRecord, generation__in=drawn)]
-    href = scope.own_url("individual", 0).removesuffix("0/") + "{}/"
+    href = scope.own_url("individual", POINT)
     lead, *others = figures.run_curves(scope.study.config, agent_of(scope.run.spec), records, href)
     return {
         "lead_chart": lead,
@@ -56,7 +55,7 @@ def _curves(scope: Scope, generations: Sequence[int]) -> dict[str, dict[AgentKin
 
 
 PAGES = StudyPages(
-    experiment_context,
+    experiment_page,
     run_context,
     choice_labels={agent: about.label for agent, about in AGENTS.items()}
     | {"generational": "Generational GP", "annealing": "Annealing", "all": "All", "half": "Half"},

@@ -8,8 +8,8 @@ from labsite.accounts.owner import lab_owner
 from labsite.experiments.lifecycle import launch
 from labsite.experiments.models import Experiment
 from labsite.experiments.rows import StoredRows
+from labsite.experiments.scheduler import claimable
 from labsite.experiments.tasks import take_turn
-from labsite.experiments.turns import claimable
 
 TINY = {"study": "tartarus", "agents": "reactive,memory", "replicates": 2, "generations": 3, "population": 20}
 TINY_MAZES = {

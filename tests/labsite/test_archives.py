@@ -15,7 +15,7 @@ from engine.studies.local import MemoryRows
 from engine.studies.tartarus.runs import IndividualRecord
 from labsite.archives import limits, reading, writing
 from labsite.archives.records import read_records, record_lines
-from labsite.experiments import lifecycle, removal, tasks, turns
+from labsite.experiments import lifecycle, removal, scheduler, tasks
 from labsite.experiments.models import Experiment, Run, ShareLink
 from labsite.experiments.rows import StoredRows
 from tests.labsite.conftest import TINY, TINY_MAZES, body, files, work
@@ -137,7 +137,7 @@ def test_an_import_is_seen_nowhere_until_it_is_whole(archive, owner, signed_in, 
         for count, batch in enumerate(batches(records)):
             hidden = Experiment.with_hidden.get(imported=True)
             assert signed_in.get(hidden.get_absolute_url()).status_code == 404
-            assert not (Experiment.objects.exists() or turns.claimable().exists())
+            assert not (Experiment.objects.exists() or scheduler.claimable().exists())
             if count == 3:
                 raise KeyboardInterrupt
             yield batch
@@ -155,7 +155,7 @@ def assert_empty():
 
 
 def test_a_cancelled_experiment_keeps_its_unfinished_runs(queued, signed_in, monkeypatch):
-    monkeypatch.setattr(turns, "LONGEST_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "LONGEST_SECONDS", 0)
     tasks.take_turn()
     assert "still running" in signed_in.get(f"{queued.get_absolute_url()}archive.zip").text
     lifecycle.cancel(queued)

@@ -4,7 +4,7 @@ import plotly.io
 
 from engine.metamaze.files import read_mazes
 from engine.studies.configs import make_study
-from labsite.experiments import lifecycle, turns
+from labsite.experiments import lifecycle, scheduler
 from tests.labsite.conftest import TINY, TINY_MAZES, body, work
 
 
@@ -33,7 +33,7 @@ def test_a_sweep_is_drawn_against_each_setting_and_its_conditions_have_pages(own
 
 def test_failed_and_unfinished_runs_are_counted(finished, owner, signed_in):
     broken = lifecycle.launch(owner, "<i>Broken</i>", make_study(TINY))
-    turns.store_failure(turns.claim_next(), "Test")
+    scheduler.store_failure(scheduler.claim_next(), "Test")
     page = compare(signed_in, finished, broken)
     counts = [
         (len(e.sample.values), e.failed, e.unfinished) for e in page.context["comparison"].choice.groups

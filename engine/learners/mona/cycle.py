@@ -1,8 +1,8 @@
 """The paper's processing step: sense, enable, learn, drive, respond."""
 
-from engine.chance import fraction
-from engine.compiled import bare_helper, bare_kernel
 from engine.gp.language import Integers
+from engine.kernels.compiling import bare_helper, bare_kernel
+from engine.kernels.random import fraction
 from engine.learners.mona.equations import down_motive, up_motive
 from engine.learners.mona.learning import learn
 from engine.learners.mona.neurons import NEVER, NONE, Net, effect_of, enablement_from

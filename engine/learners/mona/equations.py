@@ -1,6 +1,6 @@
 """The paper's five equations. The greatest motive and the greatest enablement are both 1."""
 
-from engine.compiled import bare_helper
+from engine.kernels.compiling import bare_helper
 
 
 @bare_helper

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.chance import fraction, mix
-from engine.compiled import bare_helper, wrapping_add
+from engine.kernels.compiling import bare_helper, wrapping_add
+from engine.kernels.random import fraction, mix
 from engine.learners.mona.equations import creation_chance, event_chance
 from engine.learners.mona.neurons import NEVER, NONE, Net, enablement_from
 

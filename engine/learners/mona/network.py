@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from engine.chance import make_stream
 from engine.gp.language import Integers
+from engine.kernels.random import make_stream
 from engine.learners.mona.cycle import walk
 from engine.learners.mona.neurons import MEDIATOR, NONE, Net, Rules
 from engine.learners.mona.settings import MonaSettings

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.chance import Stream
-from engine.compiled import bare_helper
 from engine.gp.instructions import Records
 from engine.gp.language import Integers
+from engine.kernels.compiling import bare_helper
+from engine.kernels.random import Stream
 from engine.learners.mona.equations import enablement
 
 Floats = NDArray[np.float64]

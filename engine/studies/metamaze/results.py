@@ -14,7 +14,7 @@ from scipy import special
 from engine.metamaze.regimes import Regime
 from engine.studies.metamaze import published
 from engine.studies.metamaze.config import MetamazeConfig, Size
-from engine.studies.metamaze.runs import Condition, MazeRecord, TrainingRecord, condition_of, size_of
+from engine.studies.metamaze.runs import MazeRecord, TrainingRecord, Treatment, size_of, treatment_of
 from engine.studies.study import Rows
 
 Averaging = Literal["pooled", "per-maze"]
@@ -80,19 +80,19 @@ class Results:
     rows: Rows
 
     @cached_property
-    def trainings(self) -> dict[Condition, list[TrainingRecord]]:
+    def trainings(self) -> dict[Treatment, list[TrainingRecord]]:
         """Ordered by learner, regime and size, and then by maze."""
         found = defaultdict(list)
-        conditions: dict[str, Condition] = {}
+        treatments: dict[str, Treatment] = {}
         for run, record in self.rows.of(TrainingRecord):
-            if run.key not in conditions:
-                conditions[run.key] = condition_of(run)
-            found[conditions[run.key]].append(record)
+            if run.key not in treatments:
+                treatments[run.key] = treatment_of(run)
+            found[treatments[run.key]].append(record)
         learners, regimes = self.config.learners, self.config.regimes
         order = sorted(
             found, key=lambda key: (learners.index(key.learner), regimes.index(key.regime), key.size)
         )
-        return {condition: found[condition] for condition in order}
+        return {treatment: found[treatment] for treatment in order}
 
     @cached_property
     def mazes(self) -> dict[Size, list[MazeRecord]]:
@@ -107,13 +107,13 @@ class Results:
         return list(dict.fromkeys((learner, regime) for learner, regime, _ in self.trainings))
 
     def sizes_of(self, learner: str, regime: Regime) -> list[Size]:
-        return [size for size in self.config.sizes if Condition(learner, regime, size) in self.trainings]
+        return [size for size in self.config.sizes if Treatment(learner, regime, size) in self.trainings]
 
     def records(self, learner: str, regime: Regime, size: Size | None = None) -> list[TrainingRecord]:
         """At one size, or at all."""
         sizes = [size] if size else self.config.sizes
         return [
-            record for each in sizes for record in self.trainings.get(Condition(learner, regime, each), ())
+            record for each in sizes for record in self.trainings.get(Treatment(learner, regime, each), ())
         ]
 
     def success(

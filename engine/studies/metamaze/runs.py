@@ -54,7 +54,7 @@ class LearnerRecord(NamedTuple):
     state: bytes
 
 
-class Condition(NamedTuple):
+class Treatment(NamedTuple):
     learner: str
     regime: Regime
     size: Size
@@ -78,8 +78,8 @@ def size_of(run: RunSpec) -> Size:
     return Size(int(run.labels["doors"]), int(run.labels["rooms"]))
 
 
-def condition_of(run: RunSpec) -> Condition:
-    return Condition(str(run.labels["learner"]), cast(Regime, run.labels["regime"]), size_of(run))
+def treatment_of(run: RunSpec) -> Treatment:
+    return Treatment(str(run.labels["learner"]), cast(Regime, run.labels["regime"]), size_of(run))
 
 
 def _record(number: int, maze: Maze) -> MazeRecord:
@@ -141,8 +141,8 @@ class TrainingWork:
     """One maze a step. Discovery may have found fewer mazes than wanted, even none for this run."""
 
     def __init__(self, config: MetamazeConfig, run: RunSpec, needed: Rows, state: State | None) -> None:
-        self.config, self.condition = config, condition_of(run)
-        self.learner = config.learner(self.condition.learner)
+        self.config, self.treatment = config, treatment_of(run)
+        self.learner = config.learner(self.treatment.learner)
         first = int(run.labels["first_maze"])
         self.mazes = [record for _, record in needed.of(MazeRecord) if first_in_run(record.maze) == first]
         self.done = int(state["done"]) if state else 0
@@ -155,10 +155,10 @@ class TrainingWork:
         if self.progress == 1:
             return []
         number, maze = self.mazes[self.done].maze, self.mazes[self.done].read()
-        task = self.config.task(maze, self.condition.regime, self.condition.learner)
+        task = self.config.task(maze, self.treatment.regime, self.treatment.learner)
         if refusal := too_slow(self.learner, task.workload):
             raise InputError(refusal)
-        seed = self.condition.seed(self.config.seed, number)
+        seed = self.treatment.seed(self.config.seed, number)
         trained = self.learner.train(task, seed)
         score = self.learner.test(trained.state, task, seed)
         lengths = [len(maze.paths[trial.path or 0].rooms) for trial in task.testing]

@@ -10,7 +10,7 @@ from engine.metamaze.regimes import Regime
 from engine.state import State
 from engine.studies.comparing import samples
 from engine.studies.metamaze.config import MetamazeConfig, Size
-from engine.studies.metamaze.planning import discovery_of, plan_runs
+from engine.studies.metamaze.planning import plan_runs
 from engine.studies.metamaze.published import archived_success
 from engine.studies.metamaze.results import Averaging, Point, Results, SizeRow, Success
 from engine.studies.metamaze.runs import (
@@ -19,8 +19,8 @@ from engine.studies.metamaze.runs import (
     MazeRecord,
     TrainingRecord,
     TrainingWork,
-    condition_of,
     size_of,
+    treatment_of,
 )
 from engine.studies.metamaze.summary import Samples, summarise
 from engine.studies.study import Cell, Group, Rows, RunSpec, Scale, Study, Summary, Table, Work
@@ -43,10 +43,10 @@ class MetamazeStudy(Study[MetamazeConfig]):
             return TrainingWork(self.config, run, needed, state)
         if self.config.maze_files:
             return ImportWork(self.config.imported[size_of(run)], state)
-        return DiscoveryWork(discovery_of(self.config, size_of(run)), state)
+        return DiscoveryWork(self.config.discovery_of(size_of(run)), state)
 
     def group_of(self, run: RunSpec) -> Group | None:
-        return learner_group(*condition_of(run)[:2]) if run.needs else None
+        return learner_group(*treatment_of(run)[:2]) if run.needs else None
 
     @property
     def scale(self) -> Scale:
@@ -66,7 +66,7 @@ class MetamazeStudy(Study[MetamazeConfig]):
         """One for each maze, named by its content, so that experiments on the same mazes are paired."""
         mazes = {(size_of(run), record.maze): record.text for run, record in rows.of(MazeRecord)}
         for run, record in rows.of(TrainingRecord):
-            learner, regime, size = condition_of(run)
+            learner, regime, size = treatment_of(run)
             yield (
                 learner_group(learner, regime),
                 mazes[size, record.maze],
@@ -113,11 +113,11 @@ class MetamazeStudy(Study[MetamazeConfig]):
 
     def _result_lines(self, results: Results) -> Lines:
         names = self._measures()
-        for condition, records in results.trainings.items():
-            learner, regime, size = condition
+        for treatment, records in results.trainings.items():
+            learner, regime, size = treatment
             entry = ("yes" if self.config.shows_entry(learner) else "no") if regime == "modular" else None
             for record in records:
-                seed, measures = condition.seed(self.config.seed, record.maze), json.loads(record.measures)
+                seed, measures = treatment.seed(self.config.seed, record.maze), json.loads(record.measures)
                 scores = record.correct, record.total, entry, *map(measures.get, names)
                 yield *self._who(learner, regime), *size, record.maze, seed, *scores
 

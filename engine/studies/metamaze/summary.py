@@ -164,7 +164,7 @@ def _remarks(results: Results) -> Iterator[str]:
         yield f"More than {NOTABLE_GAP} points from Portegys' archived results: {far}."
     if any(regime == "modular" for _, regime in results.taught):
         yield entry_room_remark(config)
-    started = {condition.size for condition in results.trainings}  # Their discovery is over.
+    started = {treatment.size for treatment in results.trainings}  # Their discovery is over.
     for size, wanted in config.sizes.items():
         if size in started and (found := len(results.mazes.get(size, ()))) < wanted:
             yield f"With {size}, only {found} of the {wanted} mazes wanted could be solved."

@@ -1,19 +1,27 @@
 """Analyses were found by all their agents together, and are now found by each."""
 
+import hashlib
+import json
 from typing import Any
 
 from django.db import migrations
 
-from engine.tartarus.settings import WorldSettings
-from labsite.analysis.requests import fingerprint
+USUAL_WORLD = {"board_size": 6, "boxes": None, "steps": None, "allow_blocks": False, "rim_starts": False}
 
 
 def fingerprint_runs(apps: Any, schema_editor: Any) -> None:
     children = apps.get_model("experiments", "Experiment").objects.exclude(parent=None)
     for analysis in children.filter(study_name="analysis").iterator(10):
-        world = WorldSettings(**{k: v for k, v in analysis.config.items() if k in WorldSettings.model_fields})
+        world = {
+            name: analysis.config[name]
+            for name, usual in USUAL_WORLD.items()
+            if analysis.config[name] != usual
+        }
         for subject in analysis.config["subjects"]:
-            analysis.runs.filter(key=subject["name"]).update(fingerprint=fingerprint(world, subject))
+            known_by = json.dumps([world, subject["name"], subject["text"]], sort_keys=True)
+            analysis.runs.filter(key=subject["name"]).update(
+                fingerprint=hashlib.sha256(known_by.encode()).hexdigest()
+            )
 
 
 class Migration(migrations.Migration):

@@ -5,13 +5,13 @@ from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from labsite.experiments import turns
+from labsite.experiments import scheduler
 from labsite.experiments.models import Experiment, Run, Status
 from labsite.experiments.timing import live_workers
 
 
 def status_page(request: HttpRequest) -> HttpResponse:
-    order = turns.queue()
+    order = scheduler.queue()
     visible = Experiment.objects.known_to(request.user).filter(pk__in=order[:100])
     shown = visible.defer("config").select_related("owner").in_bulk()
     held = Run.objects.filter(status=Status.RUNNING, lease_until__gt=Now())
@@ -24,6 +24,6 @@ def status_page(request: HttpRequest) -> HttpResponse:
         "workers": workers,
         "queue": [shown.get(number) for number in order[:100]],
         "waiting": len(order),
-        "ready": turns.claimable().count(),
+        "ready": scheduler.claimable().count(),
     }
     return render(request, "experiments/status.html", context)

@@ -1,5 +1,6 @@
 """The pages of an experiment, of a sweep's condition and of a run."""
 
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -10,21 +11,22 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from labsite import storage
-from labsite.comparison.sweep_page import sweep_context
-from labsite.experiments import extensions, turns
+from labsite.experiments import extensions, scheduler
 from labsite.experiments.form_layout import sections
 from labsite.experiments.models import Status
 from labsite.experiments.scope import Scope, readable
-from labsite.experiments.study_pages import pages_for
+from labsite.experiments.study_pages import Page, pages_for
+from labsite.experiments.sweep_page import sweep_page
 from labsite.experiments.timing import live_workers, seconds_left
 
 RUNS_A_PAGE = 60
 
 
-def results_context(scope: Scope) -> dict[str, Any]:
-    """The figures and whatever else the study shows."""
+def page_of(scope: Scope, query: Mapping[str, Any]) -> Page:
     return (
-        sweep_context(scope) if scope.is_sweep else pages_for(scope.experiment.study_name).experiment(scope)
+        sweep_page(scope)
+        if scope.is_sweep
+        else pages_for(scope.experiment.study_name).experiment(scope, query)
     )
 
 
@@ -41,10 +43,12 @@ def experiment_page(request: HttpRequest, scope: Scope) -> HttpResponse:
     working = replace(scope, experiment=work)
     subject = copy(experiment)
     subject.status, subject.progress = work.status, work.progress
-    totals = extensions.extendable(experiment)
+    totals, page = extensions.extendable(experiment), page_of(scope, request.GET)
     context = _common(scope) | {
         "subject": subject,
-        "summary": scope.study.summary(scope.rows),
+        "summary": page.summary or scope.study.summary(scope.rows),
+        "lead_chart": page.charts[0],
+        "charts": page.charts[1:],
         "counts": status_counts(working),
         "seconds_left": seconds_left(work) if work.is_active else 0,
         "failures": working.runs.filter(status=Status.FAILED, waiting=False)[:5],
@@ -55,7 +59,7 @@ def experiment_page(request: HttpRequest, scope: Scope) -> HttpResponse:
         "page": Paginator(scope.runs, RUNS_A_PAGE).get_page(request.GET.get("page")),
     }
     template = "experiments/sweep.html" if scope.is_sweep else f"{experiment.study_name}/experiment.html"
-    return render(request, template, context | results_context(scope))
+    return render(request, template, {**context, **page.context})
 
 
 @readable()
@@ -69,7 +73,7 @@ def run_page(request: HttpRequest, scope: Scope) -> HttpResponse:
 
 def _common(scope: Scope) -> dict[str, Any]:
     experiment = scope.experiment.work
-    order = turns.queue() if experiment.is_active else []
+    order = scheduler.queue() if experiment.is_active else []
     return {
         "scope": scope,
         "sections": sections(scope.shown_study, pages_for(experiment.study_name).choice_labels),

@@ -21,7 +21,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload, overload_method
-from engine.compiled import distinct, inlined, kernel
+from engine.kernels.compiling import distinct, inlined, kernel
 """
 HELPER = "@inlined\ndef helper(): return VALUE"
 TYPED = "def typed(): ...\n@overload(typed)\ndef _():\n    {}\n    return lambda: number\n"
@@ -81,7 +81,7 @@ WORLDS = {  # Classes of one name and one shape, in packages that the kernel kno
 }
 REPORT = """
 import importlib, json, sys
-from engine.compiled import distinct
+from engine.kernels.compiling import distinct
 from pack.generic import play
 report = {}
 for name in sys.argv[1:]:

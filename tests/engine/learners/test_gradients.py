@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy.special import expit, log_softmax
 
-from engine.compiled import kernel
+from engine.kernels.compiling import kernel
+from engine.kernels.vectors import LANES, load, store
 from engine.learners.elman import Elman, ElmanSettings
 from engine.learners.gru import Gru, GruSettings
 from engine.learners.layers import logistic, padded
 from engine.learners.lstm import Lstm, LstmSettings
 from engine.learners.network import NO_DOOR, Weights, encode, mask
-from engine.learners.vectors import LANES, load, store
 from engine.metamaze.regimes import make_task
 from tests.engine.metamaze.examples import FIGURE_ONE
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from engine.chance import make_stream
 from engine.errors import InputError
 from engine.examples import EXAMPLES, FOLDER, TABLES, example_agent
 from engine.gp.edits import ROOM_TO_GROW, make_candidates, make_palette
 from engine.gp.language import RANDOM, READ, WRITE, Population, Program
+from engine.kernels.random import make_stream
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
 from engine.studies.presets import PRESETS

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from engine.agents.controllers import Controller
 from engine.agents.files import load_agent, read_agent
-from engine.chance import make_stream
 from engine.errors import InputError
+from engine.kernels.random import make_stream
 from engine.playing.agent import Damage
 from engine.searches.controllers import ControllerSearch, split
 from engine.searches.settings import ControllerSettings

@@ -6,7 +6,7 @@ Each request has its experiment deleted by another thread, just after the reques
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from labsite.cli.keeping import open_database
+from labsite.cli.database import open_database
 
 PAGES = [
     *("{}", "{}results.csv", "{}generations.csv", "{}archive.zip", "{}compare/", "{}champions/"),

@@ -8,7 +8,7 @@ from django.urls import reverse
 from engine.studies.configs import make_study
 from engine.studies.tartarus.runs import SearchWork
 from labsite.accounts.models import ApiToken
-from labsite.experiments import lifecycle, removal, tasks, turns
+from labsite.experiments import lifecycle, removal, scheduler, tasks
 from labsite.experiments.models import Experiment, Run
 from labsite.tartarus.models import Champion
 from tests.labsite.conftest import TINY, body, files, work
@@ -34,11 +34,11 @@ def everything(client, experiment):
 def extend_halfway(experiment, monkeypatch):
     """Until some of the new work has finished, and some has not."""
     with monkeypatch.context() as patch:
-        patch.setattr(turns, "LONGEST_SECONDS", 0)
+        patch.setattr(scheduler, "LONGEST_SECONDS", 0)
         lifecycle.extend(experiment, MORE)
         while not experiment.extension.runs.filter(status="done").exists():
             tasks.take_turn()
-    assert turns.claimable().exists()
+    assert scheduler.claimable().exists()
 
 
 @pytest.fixture
@@ -63,13 +63,13 @@ def test_a_stopped_extension_leaves_every_byte_and_can_be_asked_for_again(
         extend_halfway(experiment, monkeypatch)
         assert everything(signed_in, experiment) == before
         assert 'class="status running"' in signed_in.get(path).text
-        under_way = turns.claim_next()
+        under_way = scheduler.claim_next()
         done = tasks._next_slice(under_way, lambda: False)
         stop()
-        turns.store_slice(under_way, done)
+        scheduler.store_slice(under_way, done)
         assert everything(signed_in, experiment) == before
         assert 'class="status done"' in signed_in.get(path).text
-        assert not turns.claimable().exists()
+        assert not scheduler.claimable().exists()
     removal.clear_away()
     assert Run.objects.count() == runs
     lifecycle.extend(experiment, MORE)

@@ -3,7 +3,7 @@ import pytest
 from engine.errors import InputError
 from engine.studies.configs import make_study
 from labsite.accounts.models import Allowance
-from labsite.experiments import lifecycle, tasks, turns
+from labsite.experiments import lifecycle, scheduler, tasks
 from labsite.experiments.models import Experiment
 from tests.labsite.conftest import TINY, files, work
 
@@ -36,12 +36,12 @@ def test_a_refused_extension_changes_nothing(finished, signed_in, more):
 
 
 def test_a_cancelled_experiment_resumes_to_the_same_files(finished, owner, signed_in, monkeypatch):
-    monkeypatch.setattr(turns, "LONGEST_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "LONGEST_SECONDS", 0)
     stopped = lifecycle.launch(owner, "Stopped", make_study(TINY))
     for _ in range(6):
         tasks.take_turn()
     signed_in.post(f"{stopped.get_absolute_url()}cancel/")
-    assert not turns.claimable().exists()
+    assert not scheduler.claimable().exists()
     signed_in.post(f"{stopped.get_absolute_url()}resume/")
     work()
     assert files(stopped) == files(finished)

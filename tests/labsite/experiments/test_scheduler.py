@@ -9,7 +9,7 @@ from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
 from engine.studies.slices import do_slice
 from engine.studies.tartarus.runs import SearchWork
-from labsite.experiments import lifecycle, tasks, turns
+from labsite.experiments import lifecycle, scheduler, tasks
 from labsite.experiments.models import Checkpoint, Experiment, Run, Worker
 from labsite.tartarus.models import Generation
 from tests.labsite.conftest import TINY, files, work
@@ -24,7 +24,7 @@ def end_leases():
 
 
 def test_slicing_changes_no_byte(finished, owner, monkeypatch):
-    monkeypatch.setattr(turns, "LONGEST_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "LONGEST_SECONDS", 0)
     sliced = lifecycle.launch(owner, "Sliced", make_study(TINY))
     work()
     assert set(sliced.runs.values_list("slices", flat=True)) == {4}
@@ -34,29 +34,29 @@ def test_slicing_changes_no_byte(finished, owner, monkeypatch):
 
 
 def test_a_held_run_is_not_claimed_twice(queued):
-    assert len({turns.claim_next().pk for _ in range(4)}) == 4
-    assert turns.claim_next() is None
+    assert len({scheduler.claim_next().pk for _ in range(4)}) == 4
+    assert scheduler.claim_next() is None
 
 
 def test_a_worker_that_outlives_its_lease_stores_nothing(queued):
-    frozen = turns.claim_next()
+    frozen = scheduler.claim_next()
     end_leases()
-    successor = turns.claim_next()
+    successor = scheduler.claim_next()
     assert successor.pk == frozen.pk
-    turns.store_slice(frozen, one_step(frozen))
+    scheduler.store_slice(frozen, one_step(frozen))
     assert not Generation.objects.exists()
-    turns.store_slice(successor, one_step(successor))
+    scheduler.store_slice(successor, one_step(successor))
     assert Generation.objects.count() == 1
 
 
 @pytest.mark.parametrize("stop", [lifecycle.cancel, lifecycle.delete])
 def test_a_slice_under_way_is_dropped_when_its_experiment_stops(queued, stop):
-    run = turns.claim_next()
+    run = scheduler.claim_next()
     done = one_step(run)
     stop(queued)
-    turns.store_slice(run, done)
+    scheduler.store_slice(run, done)
     assert not Generation.objects.exists()
-    assert not turns.claimable().exists()
+    assert not scheduler.claimable().exists()
     assert set(Experiment.objects.values_list("status", flat=True)) <= {"cancelled"}
 
 
@@ -66,24 +66,24 @@ def test_the_queue_page_says_what_a_worker_is_doing(queued, signed_in, stop):
         return strip_tags(re.search(r'<td class="text">(.*)</td>', signed_in.get("/status/").text)[1])
 
     Worker.objects.create(name="Only", seen=timezone.now() + timedelta(hours=1))
-    run = turns.claim_next("Only")
+    run = scheduler.claim_next("Only")
     done = one_step(run)
-    assert (doing(), turns.keep_claim(run)) == (run.title, True)
+    assert (doing(), scheduler.keep_claim(run)) == (run.title, True)
     stop(queued)
-    assert (doing(), turns.keep_claim(run)) == ("Dropping cancelled work", False)
-    turns.store_slice(run, done)
+    assert (doing(), scheduler.keep_claim(run)) == ("Dropping cancelled work", False)
+    scheduler.store_slice(run, done)
     assert doing() == "Nothing"
     Worker.objects.update(seen=timezone.now() - timedelta(seconds=9))
     assert doing() == "Not answering"
 
 
 def test_a_lease_is_renewed_for_a_living_worker_and_ended_for_a_dead_one(queued):
-    living, dead = turns.claim_next("Living"), turns.claim_next("Dead")
+    living, dead = scheduler.claim_next("Living"), scheduler.claim_next("Dead")
     Run.objects.filter(pk=living.pk).update(lease_until=timezone.now())
-    assert turns.keep_claim(living)
-    turns.end_leases("Dead")
-    assert set(queued.runs.all()) - set(turns.claimable()) == {living}
-    assert dead in turns.claimable()
+    assert scheduler.keep_claim(living)
+    scheduler.end_leases("Dead")
+    assert set(queued.runs.all()) - set(scheduler.claimable()) == {living}
+    assert dead in scheduler.claimable()
 
 
 def test_cancelling_a_finished_experiment_changes_nothing(finished):
@@ -93,12 +93,12 @@ def test_cancelling_a_finished_experiment_changes_nothing(finished):
 
 def test_experiments_take_turns(queued, owner):
     later = lifecycle.launch(owner, "Later", make_study(TINY))
-    assert [turns.claim_next().experiment_id for _ in range(2)] == [queued.pk, later.pk]
+    assert [scheduler.claim_next().experiment_id for _ in range(2)] == [queued.pk, later.pk]
 
 
 def test_a_run_that_keeps_killing_workers_fails_and_the_others_finish(queued):
     for _ in range(tasks.MOST_ATTEMPTS):
-        turns.claim_next()
+        scheduler.claim_next()
         end_leases()
     work()
     assert [run.status for run in queued.runs.all()] == ["failed", "done", "done", "done"]
@@ -127,4 +127,4 @@ def test_people_take_turns_however_much_each_has_queued(owner, member, client):
     client.force_login(member)
     assert "Place 1 of 5 in the queue" in client.get(single.get_absolute_url()).text
     assert "Many" not in client.get("/status/").text
-    assert [turns.claim_next().experiment.owner for _ in range(4)] == [member, owner, member, owner]
+    assert [scheduler.claim_next().experiment.owner for _ in range(4)] == [member, owner, member, owner]

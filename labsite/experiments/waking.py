@@ -4,16 +4,16 @@ import logging
 from typing import Any
 
 from labsite.celery import TASK, app
-from labsite.experiments.turns import claimable
+from labsite.experiments.scheduler import claimable
 
-MOST_HINTS = 16  # Each worker that wakes tops the queue up again, so this does not limit their number.
+MOST_MESSAGES = 16  # Each worker that wakes tops the queue up again, so this does not limit their number.
 
 log = logging.getLogger(__name__)
 
 
 def wake_workers() -> None:
     """Top the queue up to one message for each run that could start."""
-    if not (wanted := claimable().order_by()[:MOST_HINTS].count()):
+    if not (wanted := claimable().order_by()[:MOST_MESSAGES].count()):
         return
     try:
         with app.connection_for_write() as broker:

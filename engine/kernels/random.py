@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import bare_helper, wrapping_add
+from engine.kernels.compiling import bare_helper, wrapping_add
 
 Stream = NDArray[np.int64]
 GOLDEN = 0x9E3779B97F4A7C15 - 2**64

@@ -1,0 +1,1 @@
+"""The lab's owner looks after members and their work."""
