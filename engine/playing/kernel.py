@@ -16,7 +16,7 @@ from engine.gp.instructions import CELL_ROWS, FIRST_RESULT, WORLD_ROWS, Record, 
 from engine.gp.language import Integers
 from engine.gp.sets import is_single, lowest, without_lowest
 from engine.gp.settings import MAX_MEMORY
-from engine.kernels.compiling import bare_kernel, inlined
+from engine.kernels.compiling import bare_kernel, distinct, inlined
 from engine.kernels.lanes import PIECE, Lanes, Rows, any_lane, load, make_rows, store
 
 Bytes = NDArray[np.uint8]
@@ -104,6 +104,7 @@ def play(
     rows = make_rows((FIRST_RESULT + int(listings["rows"].max()),), width)
     ended = make_rows((len(listings) * len(wanted), given.lanes.shape[1]), width)
     space = rows[FIRST_RESULT:], rows[FIRST_RESULT:].view(np.uint8).reshape(-1, rows.itemsize), rows
+    rules, mind = distinct(rules), distinct(mind)
     _play(rules, mind, listings, schedule, given.rows, given.lanes.ravel(), wanted, ended.ravel(), *space)
     return LaneTable(wanted, ended, given.episodes)
 
