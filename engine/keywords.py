@@ -3,7 +3,7 @@
 from typing import Any
 
 
-def as_keyword(value: object) -> object:
+def as_keyword(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 

@@ -3,7 +3,7 @@
 import platform
 from importlib.metadata import version
 
-LAB_VERSION = "0.1.0"
+LAB_VERSION = "0.2.0"
 
 
 def versions() -> dict[str, str]:
