@@ -22,12 +22,13 @@ from engine.studies.limits import stored_bytes
 from engine.studies.metamaze.config import MetamazeConfig
 from engine.studies.metamaze.runs import MazeRecord, TrainingRecord
 from engine.studies.registry import STUDIES
+from engine.studies.searching.work import IndividualRecord
 from engine.studies.slices import do_slice
 from engine.studies.storage import in_bytes
 from engine.studies.stored import stored_study
 from engine.studies.study import Study
 from engine.studies.tartarus.costs import run_costs
-from engine.studies.tartarus.runs import IndividualRecord, agent_of
+from engine.studies.tartarus.runs import agent_of
 from labsite.accounts.owner import lab_owner
 from labsite.experiments import lifecycle, scheduler
 from labsite.experiments.models import Checkpoint, Experiment, Run, ShareLink, Status

@@ -9,8 +9,8 @@ from typing import Any
 
 from engine.studies.configs import make_study, with_changes
 from engine.studies.local import MemoryRows
+from engine.studies.searching.work import GenerationRecord
 from engine.studies.slices import do_slice
-from engine.studies.tartarus.runs import GenerationRecord
 
 GP = {"study": "tartarus", "agents": "memory", "replicates": 3, "seed": 77}
 MAZES = {

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from engine.studies.metamaze.runs import LearnerRecord
+from engine.studies.searching.work import IndividualRecord
 from engine.studies.slices import Slice
 from engine.studies.study import RecordT, RunSpec
-from engine.studies.tartarus.runs import IndividualRecord
 
 FORMAT = 1
 # Most of an experiment's bytes, and only the site's replays read them.

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
+from engine.errors import InputError
+from engine.playing.world import World
 from engine.settings import Settings, setting
 from engine.state import State
 
@@ -57,6 +59,11 @@ class RunSpec(NamedTuple):
         return file_prefix(self.condition) + self.key
 
     @property
+    def treatment(self) -> str:
+        """What it shares with its replicates: "memory"."""
+        return self.key.removesuffix(f"-{self.labels['replicate']}")
+
+    @property
     def needed_name(self) -> str | None:
         return self.needs and file_prefix(self.condition) + self.needs
 
@@ -86,6 +93,15 @@ class Scale(NamedTuple):
     @property
     def top(self) -> float:
         return self.bound or self.most
+
+
+class Agents(NamedTuple):
+    """What a run searches for. It leaves the best of each generation, and its champion."""
+
+    kind: str  # Their `agent` in an analysis: "memory", or the learner that found them.
+    world: World
+    effort: str  # In words.
+    has_founder: bool = False
 
 
 class Work(Protocol):
@@ -138,6 +154,7 @@ class Study(ABC, Generic[ConfigT]):
     measure: ClassVar[str] = ""
     sweep_caveats: ClassVar[Mapping[str, str]] = {}
     kernels_from: ClassVar[str] = ""  # The study whose kernels it uses, if it has none of its own.
+    has_agents: ClassVar[bool] = False  # Whether `agents_of` has an answer.
     closing_records: ClassVar[Sequence[type[Record]]] = ()  # Made anew when a run goes on.
     config: ConfigT
 
@@ -158,6 +175,9 @@ class Study(ABC, Generic[ConfigT]):
 
     def group_of(self, run: RunSpec) -> Group | None:
         return None
+
+    def agents_of(self, run: RunSpec) -> Agents:
+        raise InputError("The runs of this study leave no agents.")
 
     @property
     def scale(self) -> Scale:

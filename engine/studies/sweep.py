@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.state import State
 from engine.studies.comparing import samples
-from engine.studies.study import Cell, Config, Rows, RunSpec, Study, Summary, Table, Work, file_prefix
+from engine.studies.study import Agents, Cell, Config, Rows, RunSpec, Study, Summary, Table, Work, file_prefix
 from engine.studies.sweep_summary import Effect, describe, effects, summarise
 
 
@@ -57,6 +57,9 @@ class Sweep(Study[Config]):
 
     def start(self, run: RunSpec, needed: Rows, state: State | None) -> Work:
         return self.studies[run.condition - 1].start(run, needed, state)
+
+    def agents_of(self, run: RunSpec) -> Agents:
+        return self.studies[run.condition - 1].agents_of(run)
 
     def tables(self) -> Mapping[str, Table]:
         # A swept setting may share its name with a column, as `seed` does.

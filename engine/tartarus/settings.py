@@ -43,6 +43,10 @@ class WorldSettings(Settings):
     def step_count(self) -> int:
         return self.steps or round(80 * self.board_size**2 / 36)
 
+    def has_standard_world(self) -> bool:
+        stated = ("board_size", "box_count", "step_count", "allow_blocks", "rim_starts")
+        return all(getattr(self, name) == getattr(WorldSettings(), name) for name in stated)
+
     @model_validator(mode="after")
     def _boxes_fit(self) -> Self:
         most = (self.board_size - 2) ** 2 // 2

@@ -10,8 +10,8 @@ from django.db import transaction
 
 from engine.studies.analysis.study import MOST_AGENTS
 from engine.studies.configs import make_study
+from engine.studies.searching.work import ChampionRecord
 from engine.studies.study import RecordT, RunSpec
-from engine.studies.tartarus.runs import ChampionRecord
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.world import Tartarus
 from labsite.experiments import lifecycle

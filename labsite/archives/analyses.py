@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from engine.studies.searching.work import IndividualRecord
 from engine.studies.study import Cell
-from engine.studies.tartarus.runs import IndividualRecord
 from labsite.archives.layout import analysis_folder
 from labsite.experiments.models import ACTIVE, Status
 from labsite.experiments.scope import Scope

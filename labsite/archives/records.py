@@ -10,8 +10,8 @@ from typing import IO, Any
 
 from pydantic import ConfigDict, TypeAdapter
 
+from engine.studies.searching.work import IndividualRecord
 from engine.studies.study import Record, Rows
-from engine.studies.tartarus.runs import IndividualRecord
 from labsite.archives import limits
 from labsite.archives.layout import archived_models
 

@@ -140,13 +140,15 @@ ScopedView = Callable[Concatenate[HttpRequest, Scope, ...], HttpResponseBase]
 View = Callable[..., HttpResponseBase]
 
 
-def readable(study: str | None = None) -> Callable[[ScopedView], View]:
+def readable(study: str | None = None, agents: bool = False) -> Callable[[ScopedView], View]:
     """A page for all who may see the experiment. URL parts `scope` and `run` arrive as one Scope.
 
-    A page of a named study belongs to one condition, so a whole sweep does not have it.
+    A page of a named study, or of `agents`, belongs to one condition, so a whole sweep does not have it.
     """
 
     def allowed(scope: Scope) -> bool:
+        if agents:
+            return scope.study.has_agents
         return not study or (study == scope.experiment.study_name and not scope.is_sweep)
 
     return lambda view: require_safe(scoped(allowed)(view))

@@ -7,10 +7,11 @@ import numpy as np
 
 from engine.agents.kinds import AgentKind
 from engine.searches.contest import JUDGED_ON
+from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.statistics import Curve
 from engine.studies.study import RunSpec
 from engine.studies.tartarus.config import TartarusConfig
-from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, agent_of
+from engine.studies.tartarus.runs import agent_of
 from engine.studies.tartarus.teller import AGENTS
 from labsite.experiments.charts import (
     MOST_POINTS,

@@ -6,8 +6,8 @@ import numpy as np
 from django.db import models
 from numpy.typing import NDArray
 
+from engine.studies.searching.work import ChampionRecord, GenerationRecord, IndividualRecord
 from engine.studies.statistics import Curve, curve_from_sums
-from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, IndividualRecord
 from labsite.experiments.models import Experiment, Run, StoredRecord
 
 

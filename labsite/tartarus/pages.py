@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from engine.agents.kinds import AgentKind
+from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.statistics import Curve
-from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, agent_of
+from engine.studies.tartarus.runs import agent_of
 from engine.studies.tartarus.teller import AGENTS, memory_takeover
 from engine.words import figure
 from labsite.experiments.charts import POINT, axes

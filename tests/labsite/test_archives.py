@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 
 from engine.studies.configs import make_study, read_config
 from engine.studies.local import MemoryRows
-from engine.studies.tartarus.runs import IndividualRecord
+from engine.studies.searching.work import IndividualRecord
 from labsite.archives import limits, reading, writing
 from labsite.archives.records import read_records, record_lines
 from labsite.experiments import lifecycle, removal, scheduler, tasks

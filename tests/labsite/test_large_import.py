@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from engine.studies.configs import make_study, write_config
-from engine.studies.tartarus.runs import GenerationRecord, IndividualRecord
+from engine.studies.searching.work import GenerationRecord, IndividualRecord
 from tests.labsite.conftest import TINY
 from tests.labsite.test_archives import zipped
 from tests.processes import Lab

@@ -13,6 +13,7 @@ from engine.gp.settings import EvolutionSettings
 from engine.searches.evolution import fit_founder
 from engine.searches.settings import AnnealingSettings, ControllerSettings
 from engine.settings import Settings, setting
+from engine.studies.searching.costs import CURVE_BYTES
 from engine.studies.study import Config
 from engine.studies.tartarus.costs import run_costs
 from engine.tartarus.agents import read_program
@@ -21,7 +22,6 @@ from engine.tartarus.world import Tartarus
 
 MOST_GENERATION_WORK = 5 * 10**10
 MOST_CONTROLLER_REPORTS = 500  # Each may store a whole controller.
-CURVE_BYTES = 144  # For each generation, the sums over a kind of agent's runs.
 
 
 @lru_cache(maxsize=8)
@@ -108,10 +108,6 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
     def is_bred(self, agent: AgentKind) -> bool:
         """Otherwise a "generation" is only a point at which the search reports."""
         return agent != "controller" and self.search == "generational"
-
-    def has_standard_world(self) -> bool:
-        stated = ("board_size", "box_count", "step_count", "allow_blocks", "rim_starts")
-        return all(getattr(self, name) == getattr(WorldSettings(), name) for name in stated)
 
     def is_like_tellers(self) -> bool:
         """Whether everything that the paper states about a run is as it was there."""

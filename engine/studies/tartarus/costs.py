@@ -3,10 +3,9 @@
 from functools import lru_cache
 from math import ceil
 from statistics import fmean
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.agents.kinds import VOCABULARIES, AgentKind
 from engine.gp.language import Program
@@ -15,7 +14,16 @@ from engine.searches.annealing import BATCH
 from engine.searches.contest import JUDGED_ON, Stages
 from engine.searches.controllers import ControllerSearch, stage_sizes
 from engine.searches.programs import FIRST_NODE_COST, STAGES, ProgramSearch
-from engine.studies.storage import ARRAY_BYTES, ROW_BYTES, RUN_BYTES
+from engine.studies.searching.costs import (
+    AGENT_BYTES,
+    NODE_BYTES,
+    REPORT_BYTES,
+    STATE_BYTES,
+    Costs,
+    Floats,
+    in_stretches,
+)
+from engine.studies.storage import ARRAY_BYTES
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import most_starts
 from engine.tartarus.world import Tartarus
@@ -23,34 +31,7 @@ from engine.tartarus.world import Tartarus
 if TYPE_CHECKING:
     from engine.studies.tartarus.config import TartarusConfig
 
-Floats = NDArray[np.float64]
-NODE_BYTES, STATE_BYTES, AGENT_BYTES = 7, 1110, 130  # Of an agent's text, and of its row.
-REPORT_BYTES = 2 * ROW_BYTES
 LIVELY = 3  # A champion's games take this many times as long as those of any program of its size.
-
-
-class Costs(NamedTuple):
-    """A run in stretches: the search's progress at the end of each, and what it has taken by then."""
-
-    ends: Floats
-    seconds: Floats
-    stored: Floats
-    champion_seconds: float
-    checkpoint_bytes: float
-
-    @property
-    def all_seconds(self) -> float:
-        return self.seconds_until(1) + self.champion_seconds
-
-    @property
-    def all_bytes(self) -> float:
-        return RUN_BYTES + self.bytes_until(1) + self.checkpoint_bytes
-
-    def seconds_until(self, progress: float) -> float:
-        return float(np.interp(progress, self.ends, self.seconds))
-
-    def bytes_until(self, progress: float) -> float:
-        return float(np.interp(progress, self.ends, self.stored))
 
 
 @lru_cache(maxsize=64)
@@ -72,11 +53,6 @@ def true_seconds(world: WorldSettings, nodes: float, draws: bool) -> float:
     return 0.002 + LIVELY * float(game_seconds(world, starts, nodes, not draws))
 
 
-def _costs(ends: Floats, seconds: Floats, stored: Floats, champion: float, checkpoint: float) -> Costs:
-    totals = (np.append(0, each.cumsum()) for each in (seconds, stored))
-    return Costs(np.append(0, ends), next(totals), next(totals), champion, checkpoint)
-
-
 def _of_breeding(config: "TartarusConfig", agent: AgentKind, founder: Program | None) -> Costs:
     """The stretches do not depend on `generations`, so that a longer run always costs more."""
     ends = np.unique(np.round(1.4 ** np.arange(29)))
@@ -96,7 +72,9 @@ def _of_breeding(config: "TartarusConfig", agent: AgentKind, founder: Program | 
     last = int(ends.searchsorted(config.generations + 1))
     champion = true_seconds(config, nodes[last], VOCABULARIES[agent].random)
     checkpoint = 3 * ARRAY_BYTES + population * (16 + sizes[last])
-    return _costs(ends / (config.generations + 1), lengths * seconds, lengths * stored, champion, checkpoint)
+    return in_stretches(
+        ends / (config.generations + 1), lengths * seconds, lengths * stored, champion, checkpoint
+    )
 
 
 def _bred_sizes(config: "TartarusConfig", agent: AgentKind, founder: Program | None, at: Floats) -> Floats:
@@ -159,5 +137,5 @@ def _of_contest(
     seconds = searching + (1 + np.minimum(reports, turns)) * fields * judging
     stored = REPORT_BYTES * reports + np.minimum(reports, 1.1 * turns / fields) * (AGENT_BYTES + texts)
     stored[-1] = max(stored[-1], texts[-1])  # The champion.
-    costs = _costs(shares.cumsum(), seconds, stored, champion, texts[-1] + 2 * ARRAY_BYTES)
+    costs = in_stretches(shares.cumsum(), seconds, stored, champion, texts[-1] + 2 * ARRAY_BYTES)
     return costs._replace(stored=costs.stored + AGENT_BYTES + texts[0])  # The first report's is always new.

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from engine.agents.files import load_agent, suffix
+from engine.agents.files import suffix
 from engine.agents.kinds import AgentKind
 from engine.searches.settings import AnnealingSettings, ControllerSettings
 from engine.seeds import derive_seed
 from engine.state import State
-from engine.studies.study import Cell, Group, Rows, RunSpec, Scale, Study, Summary, Table
+from engine.studies.searching.study import SearchStudy
+from engine.studies.searching.work import ChampionRecord
+from engine.studies.study import Agents, Cell, Group, Rows, RunSpec, Scale, Summary, Table
 from engine.studies.tartarus.config import TartarusConfig
-from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord, SearchWork, agent_of
+from engine.studies.tartarus.runs import TartarusWork, agent_of
 from engine.studies.tartarus.teller import AGENTS, GROUPS, summarise
 from engine.words import counted, listing
 
@@ -17,15 +19,14 @@ from engine.words import counted, listing
 STANDARD_BOUND = 10 - 288 * 6 / 297_040
 
 
-class TartarusStudy(Study[TartarusConfig]):
+class TartarusStudy(SearchStudy[TartarusConfig]):
     config_type = TartarusConfig
     title = "Tartarus"
-    measure = "True score"
     sweep_caveats = {
         "memory_size": "M is also the range of every value, and sets how outputs map to actions, "
         "so a sweep of M changes the language as well as the amount of memory.",
     }
-    closing_records = (ChampionRecord,)
+    identity = ("agent", "replicate", "seed")
 
     def extendable(self) -> Sequence[str]:
         return (
@@ -48,8 +49,12 @@ class TartarusStudy(Study[TartarusConfig]):
             for agent in config.agents
         ]
 
-    def start(self, run: RunSpec, needed: Rows, state: State | None) -> SearchWork:
-        return SearchWork(self.config, run, state)
+    def start(self, run: RunSpec, needed: Rows, state: State | None) -> TartarusWork:
+        return TartarusWork(self.config, run, state)
+
+    def agents_of(self, run: RunSpec) -> Agents:
+        config, kind = self.config, agent_of(run)
+        return Agents(kind, config.world, config.effort(kind), bool(config.founder))
 
     def group_of(self, run: RunSpec) -> Group:
         return GROUPS[agent_of(run)]
@@ -71,11 +76,7 @@ class TartarusStudy(Study[TartarusConfig]):
             bound=STANDARD_BOUND if world.has_standard_world() else None,
         )
 
-    def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:
-        return ((self.group_of(run), str(run.seed), best.true_score) for run, best in rows.of(ChampionRecord))
-
     def tables(self) -> Mapping[str, Table]:
-        identity = ("agent", "replicate", "seed")
         scores = (
             "best_fitness",
             "true_score",
@@ -86,20 +87,14 @@ class TartarusStudy(Study[TartarusConfig]):
             "champion",
         )
         return {
-            "results": Table("One row for each finished run", (*identity, *scores), _result_rows),
-            "generations": Table(
-                "One row for each generation of each run",
-                (*identity, *GenerationRecord._fields),
-                _generation_rows,
-            ),
+            "results": Table("One row for each finished run", (*self.identity, *scores), self._result_rows),
+            "generations": self.generations_table,
         }
 
-    def files(self, rows: Rows) -> Iterator[tuple[str, str]]:
-        for run, champion in rows.of(ChampionRecord):
-            yield (
-                f"{run.key}.{suffix(champion.program)}",
-                load_agent(champion.program, self.config.world).text,
-            )
+    def _result_rows(self, rows: Rows) -> Iterator[Sequence[Cell]]:
+        for run, best in rows.of(ChampionRecord):
+            scores = best.best_fitness, best.true_score, best.margin, best.starts, best.size
+            yield *self.identity_of(run), *scores, best.held_out_score, f"{run.name}.{suffix(best.program)}"
 
     def summary(self, rows: Rows) -> Summary:
         champions: dict[AgentKind, list[ChampionRecord]] = {}
@@ -118,19 +113,4 @@ class TartarusStudy(Study[TartarusConfig]):
         )
         for config in (bred, annealed):
             for run in cls(config).runs()[: len(config.agents)]:
-                SearchWork(config, run, None).advance()
-
-
-def _identity(run: RunSpec) -> tuple[Cell, ...]:
-    return run.labels["agent"], run.labels["replicate"], run.seed
-
-
-def _result_rows(rows: Rows) -> Iterator[Sequence[Cell]]:
-    for run, best in rows.of(ChampionRecord):
-        scores = best.best_fitness, best.true_score, best.margin, best.starts, best.size
-        yield *_identity(run), *scores, best.held_out_score, f"{run.name}.{suffix(best.program)}"
-
-
-def _generation_rows(rows: Rows) -> Iterator[Sequence[Cell]]:
-    for run, generation in rows.of(GenerationRecord):
-        yield *_identity(run), *generation
+                TartarusWork(config, run, None).advance()

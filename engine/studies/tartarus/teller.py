@@ -10,9 +10,9 @@ import numpy as np
 from engine.agents.kinds import AgentKind
 from engine.studies.comparing import Contrast, Verdict, compare
 from engine.studies.findings import confidence, finding, relation, span
+from engine.studies.searching.work import ChampionRecord
 from engine.studies.statistics import Curve, estimate
 from engine.studies.study import Group, Scale, Summary
-from engine.studies.tartarus.runs import ChampionRecord
 from engine.words import figure
 
 

@@ -21,8 +21,8 @@ from engine.studies.metamaze.published import SIZES, archived_success, pooled_ar
 from engine.studies.metamaze.results import Results
 from engine.studies.metamaze.runs import MazeRecord, TrainingRecord
 from engine.studies.metamaze.summary import entry_room_remark, forgetting
+from engine.studies.searching.work import ChampionRecord
 from engine.studies.sweep_summary import pooled
-from engine.studies.tartarus.runs import ChampionRecord
 from engine.studies.tartarus.teller import memory_takeover
 from engine.tartarus.agents import SENSORS
 from engine.words import figure, percent

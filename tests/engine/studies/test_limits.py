@@ -6,10 +6,10 @@ from engine import RESULTS_VERSION
 from engine.studies.configs import ConfigError, make_study
 from engine.studies.limits import counted_runs, planned_runs, stored_bytes
 from engine.studies.local import MemoryRows
+from engine.studies.searching.work import IndividualRecord
 from engine.studies.slices import do_slice
 from engine.studies.storage import in_bytes
 from engine.studies.stored import results_version, stored_study
-from engine.studies.tartarus.runs import IndividualRecord
 from tests.engine.metamaze.examples import FIGURE_ONE
 
 CONTROLLERS = {

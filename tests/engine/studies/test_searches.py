@@ -14,8 +14,8 @@ from engine.kernels.random import make_stream
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
 from engine.studies.presets import PRESETS
+from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.slices import do_slice
-from engine.studies.tartarus.runs import ChampionRecord, GenerationRecord
 from engine.tartarus.agents import INTERFACE, read_program, write_program
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import sample_starts

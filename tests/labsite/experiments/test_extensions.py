@@ -6,7 +6,7 @@ import pytest
 from django.urls import reverse
 
 from engine.studies.configs import make_study
-from engine.studies.tartarus.runs import SearchWork
+from engine.studies.searching.work import SearchWork
 from labsite.accounts.models import ApiToken
 from labsite.experiments import lifecycle, removal, scheduler, tasks
 from labsite.experiments.models import Experiment, Run

@@ -7,8 +7,8 @@ from django.utils.html import strip_tags
 
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
+from engine.studies.searching.work import SearchWork
 from engine.studies.slices import do_slice
-from engine.studies.tartarus.runs import SearchWork
 from labsite.experiments import lifecycle, scheduler, tasks
 from labsite.experiments.models import Checkpoint, Experiment, Run, Worker
 from labsite.tartarus.models import Generation

@@ -4,8 +4,8 @@ import plotly.io
 import pytest
 
 from engine.studies.configs import make_study
+from engine.studies.searching.work import GenerationRecord
 from engine.studies.tartarus.config import TartarusConfig
-from engine.studies.tartarus.runs import GenerationRecord
 from engine.tartarus.agents import read_program
 from engine.tartarus.scoring import true_score
 from labsite.experiments.lifecycle import launch

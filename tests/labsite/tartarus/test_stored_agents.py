@@ -2,7 +2,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from engine.studies.configs import make_study
-from engine.studies.tartarus.runs import ChampionRecord, IndividualRecord
+from engine.studies.searching.work import ChampionRecord, IndividualRecord
 from labsite.experiments import lifecycle
 from labsite.experiments.rows import StoredRows, store_records
 from labsite.tartarus.models import StoredAgent
