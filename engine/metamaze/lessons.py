@@ -8,35 +8,40 @@ from numpy.typing import NDArray
 from pydantic import SkipValidation
 
 from engine.gp.language import Integers
-from engine.metamaze.regimes import Task, Trial
+from engine.metamaze.regimes import INNER_MARKS, Task, Trial
 from engine.playing.tapes import NO_ANSWER, Tape, TapeStarts, TapeWorld
-from engine.playing.world import Rewards, Sense, TestSet, make_keys
+from engine.playing.world import Rewards, Sense, TestSet, World, make_keys
 
 
-def maze_senses(marks: int, doors: int) -> list[Sense]:
-    """The room's mark, and a bit for each door."""
-    return [Sense("Mark", marks), *(Sense(f"Door{door}", 2) for door in range(doors))]
-
-
-class Lessons(TapeWorld):
-    """An episode is one trial, and scores a point for each step at which it takes the teacher's door."""
+class MazeWorld(World):
+    """What every maze of one size shows and takes, so that an agent taught in one world can walk another."""
 
     name = "metamaze"
-    marks: int
+    rooms: int
     doors: int
-    trials: SkipValidation[tuple[Trial, ...]]
-
-    @classmethod
-    def of(cls, task: Task, trials: tuple[Trial, ...]) -> "Lessons":
-        return cls(marks=task.marks, doors=task.doors, trials=trials)
 
     @property
     def senses(self) -> Sequence[Sense]:
-        return maze_senses(self.marks, self.doors)
+        """The room's mark, and a bit for each door."""
+        bits = (Sense(f"Door{door}", 2) for door in range(self.doors))
+        return [Sense("Mark", self.rooms + INNER_MARKS), *bits]
 
     @property
     def actions(self) -> Sequence[str]:
         return [f"door {door}" for door in range(self.doors)]
+
+    def meanings(self, memory_size: int) -> Integers:
+        return np.arange(memory_size) % self.doors
+
+
+class Lessons(MazeWorld, TapeWorld):
+    """An episode is one trial, and scores a point for each step at which it takes the teacher's door."""
+
+    trials: SkipValidation[tuple[Trial, ...]]
+
+    @classmethod
+    def of(cls, task: Task, trials: tuple[Trial, ...]) -> "Lessons":
+        return cls(rooms=task.rooms, doors=task.doors, trials=trials)
 
     @property
     def step_count(self) -> int:
@@ -45,9 +50,6 @@ class Lessons(TapeWorld):
     @property
     def score_range(self) -> tuple[int, int]:
         return 0, self.step_count
-
-    def meanings(self, memory_size: int) -> Integers:
-        return np.arange(memory_size) % self.doors
 
     def rewards(self, asked: NDArray[Any]) -> tuple[Rewards, Rewards]:
         return np.ones_like(asked), np.zeros_like(asked)

@@ -70,6 +70,26 @@ def plain_mark(room: int, goal: int) -> int:
     return START_MARK if room == ENTRY else GOAL_MARK if room == goal else room + INNER_MARKS
 
 
+def room_steps(maze: Maze, regime: Regime) -> list[Step]:
+    """What is sensed in each of the maze's rooms."""
+    steps = [
+        Step(plain_mark(room, maze.goal), bits, room == maze.goal, None, room)
+        for room, bits in enumerate(maze.door_bits())
+    ]
+    if regime != "plain":
+        steps[ENTRY] = steps[ENTRY]._replace(mark=ENTRY_MARK)
+        steps[maze.goal] = Step(EXIT_MARK, (1,) * maze.doors, False, None, maze.goal)
+    return steps
+
+
+def start_step(doors: int, door: int) -> Step:
+    return Step(START_MARK, tuple(int(other == door) for other in range(doors)), False, door, None)
+
+
+def goal_step(doors: int) -> Step:
+    return Step(GOAL_MARK, (0,) * doors, True, None, None)
+
+
 def make_task(maze: Maze, regime: Regime, entry_in_door_trials: bool = False) -> Task:
     """The trials of a regime.
 
@@ -78,18 +98,13 @@ def make_task(maze: Maze, regime: Regime, entry_in_door_trials: bool = False) ->
     modular   tested like context, but trained on maze trials (entry ... exit) and on door trials
               (start, exit, goal; or start, entry, exit, goal, with no response in the entry)
     """
-    bits = maze.door_bits()
-    doors = range(maze.doors)
+    rooms, doors = room_steps(maze, regime), range(maze.doors)
 
     def inside(room: int, door: int | None) -> Step:
-        if regime != "plain" and room == maze.goal:
-            return Step(EXIT_MARK, (1,) * maze.doors, False, door, room)
-        mark = ENTRY_MARK if regime != "plain" and room == ENTRY else plain_mark(room, maze.goal)
-        return Step(mark, bits[room], room == maze.goal, door, room)
+        return rooms[room]._replace(door=door)
 
     def in_context(door: int, middle: tuple[Step, ...], path: int | None) -> Trial:
-        start = Step(START_MARK, tuple(int(other == door) for other in doors), False, door, None)
-        goal = Step(GOAL_MARK, (0,) * maze.doors, True, None, None)
+        start, goal = start_step(maze.doors, door), goal_step(maze.doors)
         return Trial((start, *middle, inside(maze.goal, door), goal), path, door)
 
     walks = tuple(

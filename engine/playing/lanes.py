@@ -77,11 +77,11 @@ class RuledEpisodes(Episodes):
         self._given, self._wanted = np.append(starts.rows, ACTION_ROW), np.append(starts.rows, POINTS_ROW)
         self._table = LaneTable.of(self._given, [starts.values, np.zeros((1, starts.count), np.uint8)], WIDE)
         self._points = np.zeros(starts.count, np.int16)
-        self._places = {row: place for place, row in enumerate(starts.rows.tolist())}
+        self._row_places = {row: place for place, row in enumerate(starts.rows.tolist())}
 
     def read(self, first_row: int, count: int = 1) -> Bytes:
         """(episodes, count): some consecutive rows as they are now."""
-        return self._table.values()[self._places.get(first_row, 0) :][:count].T
+        return self._table.values()[self._row_places.get(first_row, 0) :][:count].T
 
     def seen(self) -> Bytes:
         return self.read(FIRST_INPUT, len(self.starts.world.senses))

@@ -1,0 +1,231 @@
+"""A metamaze as a World, walked by the agent itself with no teacher.
+
+The rooms and where their doors lead stay the same. Each episode is a fresh instance: every linked door is
+open with its own probability, and instances in which the goal cannot be reached are drawn again. The agent
+sees its room's mark and which doors are linked, but not which are open. It tries a door at each step, and
+stays where it is if that door is shut or leads nowhere. Reaching the goal scores 1 and ends the episode.
+
+In the context regime it begins in a start room, which shows the one door that leads to the entry. The maze's
+goal room is then the exit: that same door leads on to the goal, and any other ends the episode with 0.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.errors import InputError
+from engine.gp.instructions import KEY_ROWS, WORLD_ROWS
+from engine.gp.language import FIRST_INPUT, Integers
+from engine.kernels.compiling import bare_kernel
+from engine.kernels.lanes import Lanes, Rows, load, select, store
+from engine.kernels.random import Stream, below, fraction, make_stream
+from engine.metamaze.discovery import Discovery, DiscoverySettings
+from engine.metamaze.lessons import MazeWorld
+from engine.metamaze.maze import ENTRY, MAX_DOORS, MIN_DOORS, MIN_ROOMS, Maze
+from engine.metamaze.regimes import goal_step, room_steps, start_step
+from engine.playing.kernel import POINTS_ROW
+from engine.playing.lanes import RuledEpisodes, RuledStarts
+from engine.playing.world import Bytes, Episodes, Flags, Rewards, make_keys
+from engine.seeds import derive_seed
+from engine.settings import setting
+
+MAX_ROOMS = 50  # A program's values can then hold every mark, and the world's rows a bit for every link.
+SEARCHED_DOORS = 100_000  # In all the candidates together, so that finding the maze takes under a second.
+PLACE_ROW, OPEN_ROWS = WORLD_ROWS, WORLD_ROWS + 1
+
+
+class Metamaze(MazeWorld):
+    """Metamaze"""
+
+    fact_labels = {
+        "start": "The start room's door",
+        "previous": "The room that it came from",
+        "shut": "Failed tries in this room",
+        "action": "Last door tried",
+        "time": "Time, in eighths",
+    }
+
+    rooms: int = setting(10, "Rooms", "The size of the maze.", "paper", ge=MIN_ROOMS, le=MAX_ROOMS)
+    doors: int = setting(3, "Doors", "Doors in each room.", "paper", ge=MIN_DOORS, le=MAX_DOORS)
+    regime: Literal["plain", "context"] = setting(
+        "plain", "Regime", "Plain: find the goal. Context: also remember the first door.", "paper"
+    )
+    maze_seed: int = setting(
+        0, "Maze seed", "Chooses the maze, as the seed of a metamaze experiment does.", ge=0, lt=2**53
+    )
+    steps: int | None = setting(None, "Steps", "Blank is three for each room.", "ours", ge=1, le=2000)
+
+    @property
+    def step_count(self) -> int:
+        return self.steps or 3 * self.rooms
+
+    @property
+    def score_range(self) -> tuple[int, int]:
+        return 0, 1
+
+    @property
+    def step_work(self) -> int:
+        return 8 * self.rooms * (1 + self.doors)
+
+    @property
+    def maze(self) -> Maze:
+        """With the teacher's paths through some of its instances."""
+        return _best_maze(self.rooms, self.doors, self.maze_seed)
+
+    def begin(self, count: int, seed: int) -> Episodes:
+        return self.sample(count, seed).begin()
+
+    def sample(self, count: int, seed: int, draw_seed: int = 0) -> "Instances":
+        plan, maze = _plan(self), self.maze
+        is_open, doors = np.zeros((count, len(maze.links)), bool), np.zeros(count, np.uint8)
+        reached = np.zeros(self.rooms, bool)
+        _draw(make_stream(seed), plan.links, plan.chances, maze.goal, self.doors, reached, is_open, doors)
+        return Instances(self, is_open, doors, make_keys(count, seed, draw_seed))
+
+
+@lru_cache(maxsize=64)
+def _best_maze(rooms: int, doors: int, seed: int) -> Maze:
+    candidates = min(DiscoverySettings().candidates, SEARCHED_DOORS // (rooms * doors))
+    discovery = Discovery(DiscoverySettings(), rooms, doors, derive_seed(seed, "mazes", doors, rooms))
+    best = max(map(discovery.candidate, range(candidates)), key=lambda lesson: lesson.score)
+    if not best.walks:
+        raise InputError(f"No maze of this size and seed {seed} can be solved; try another maze_seed.")
+    return best.maze()
+
+
+class _Plan(NamedTuple):
+    """Places are the maze's rooms, then the goal and a dead end past the exit, then a start for each door."""
+
+    links: Integers  # The maze's: room, door, to.
+    chances: NDArray[np.float64]
+    rules: "MazeRules"
+
+
+@lru_cache(maxsize=64)
+def _plan(world: Metamaze) -> _Plan:
+    maze, doors = world.maze, range(world.doors)
+    links = np.array([(link.room, link.door, link.to) for link in maze.links])
+    steps, goal = room_steps(maze, world.regime), maze.goal
+    ways = [(*link, bit) for bit, link in enumerate(links.tolist()) if link[0] != maze.goal]
+    if world.regime == "context":
+        steps += [goal_step(world.doors), steps[maze.goal], *(start_step(world.doors, d) for d in doors)]
+        goal, bit = world.rooms, len(links)
+        for door in doors:  # Each has a bit that is set if it is the start's door, and one set if not.
+            ways += [
+                (goal + 2 + door, door, ENTRY, bit + door),
+                (maze.goal, door, goal, bit + door),
+                (maze.goal, door, goal + 1, bit + world.doors + door),
+            ]
+    views = np.array([(step.mark, *step.doors) for step in steps], np.uint8)
+    chances = np.array([link.probability for link in maze.links])
+    return _Plan(links, chances, MazeRules(np.array(ways), views, goal))
+
+
+@bare_kernel
+def _draw(
+    stream: Stream,
+    links: Integers,
+    chances: NDArray[np.float64],
+    goal: int,
+    door_count: int,
+    reached: Flags,
+    is_open: Flags,
+    doors: Bytes,
+) -> None:
+    for index in range(len(is_open)):
+        doors[index], reached[goal] = below(stream, door_count), False
+        while not reached[goal]:
+            for link in range(len(links)):
+                is_open[index, link] = fraction(stream) < chances[link]
+            for room in range(len(reached)):
+                reached[room] = room == ENTRY
+            has_grown = True
+            while has_grown:
+                has_grown = False
+                for link in range(len(links)):
+                    is_new = is_open[index, link] & reached[links[link, 0]] & ~reached[links[link, 2]]
+                    reached[links[link, 2]] |= is_new
+                    has_grown |= is_new
+
+
+class MazeRules(NamedTuple):
+    ways: Integers  # Each a place, a door, the place beyond, and the bit that says whether it is open.
+    views: Bytes  # (places, senses)
+    goal: int
+
+    def take(self, rows: Rows, action: Lanes, batch: int, step: int) -> None:
+        place = beyond = load(rows, PLACE_ROW)
+        for way in range(len(self.ways)):
+            bit = self.ways[way, 3]
+            is_open = (load(rows, OPEN_ROWS + (bit >> 3)) & (1 << (bit & 7))) != 0
+            is_tried = (place == self.ways[way, 0]) & (action == self.ways[way, 1])
+            beyond = select(is_tried & is_open, self.ways[way, 2], beyond)
+        store(rows, PLACE_ROW, beyond)
+        for sense in range(self.views.shape[1]):
+            seen = beyond & 0
+            for each in range(len(self.views)):
+                seen = seen | ((beyond == each) & self.views[each, sense])
+            store(rows, FIRST_INPUT + sense, seen)
+
+    def tally(self, rows: Rows) -> None:
+        store(rows, POINTS_ROW, (load(rows, PLACE_ROW) == self.goal) & 1)
+
+
+class Instances(RuledStarts):
+    """`is_open` is (episodes, the maze's links), and `doors` has the door of each one's start room."""
+
+    world: Metamaze
+    rules: MazeRules
+    ends_in_loops = True
+
+    def __init__(self, world: Metamaze, is_open: Flags, doors: Bytes, keys: Bytes) -> None:
+        self.world, self.is_open, self.doors, rules = world, is_open, doors, _plan(world).rules
+        places = world.rooms + 2 + doors if world.regime == "context" else np.full_like(doors, ENTRY)
+        is_shown = doors[:, None] == np.arange(world.doors)
+        bits = np.packbits(np.hstack([is_open, is_shown, ~is_shown]), axis=1, bitorder="little")
+        rows = np.r_[FIRST_INPUT : FIRST_INPUT + 1 + world.doors, KEY_ROWS : OPEN_ROWS + bits.shape[1]]
+        super().__init__(rules, rows, np.vstack([rules.views[places].T, keys, places, bits.T]))
+
+    def begin(self) -> "Walks":
+        return Walks(self)
+
+    def between(self, first: int, end: int) -> Self:
+        return type(self)(self.world, self.is_open[first:end], self.doors[first:end], self.keys[:, first:end])
+
+
+class Walks(RuledEpisodes):
+    starts: Instances
+
+    def __init__(self, instances: Instances) -> None:
+        super().__init__(instances)
+        self._places = self.read(PLACE_ROW)[:, 0].copy()
+        self._previous, self._failures, self._tried = np.zeros((3, instances.count), np.uint8)
+
+    def step(self, actions: Bytes) -> tuple[Rewards, Flags]:
+        rewards, _ = super().step(actions)
+        before, self._places = self._places, self.read(PLACE_ROW)[:, 0].copy()
+        stayed, world = before == self._places, self.starts.world
+        self._previous = np.where(stayed, self._previous, np.where(before < world.rooms, before + 1, 0))
+        self._failures = np.minimum(self._failures + 1, world.doors) * stayed
+        self._tried = actions + 1
+        return rewards, (self._places == self.starts.rules.goal) | (self._places == world.rooms + 1)
+
+    def scene(self) -> Mapping[str, NDArray[Any]]:
+        """The start room is -1, and the goal past the exit is one more than the maze's last room."""
+        world = self.starts.world
+        rooms = np.array([*range(world.rooms + 1), world.maze.goal, *[-1] * world.doors], np.int8)
+        return {"rooms": rooms[self._places], "open": self.starts.is_open, "start_doors": self.starts.doors}
+
+    def facts(self) -> Mapping[str, NDArray[Any]]:
+        """Rooms and doors count from 1 here, and 0 is none."""
+        world = self.starts.world
+        return {
+            "start": (self.starts.doors + 1) * (world.regime == "context"),
+            "previous": self._previous,
+            "shut": self._failures,
+            "action": self._tried,
+            "time": np.full(self.starts.count, self.steps_taken * 8 // world.step_count),
+        }
