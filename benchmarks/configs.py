@@ -17,8 +17,10 @@ from engine.metamaze.discovery import Discovery, DiscoverySettings
 from engine.metamaze.files import MAX_MAZES
 from engine.metamaze.maze import MAX_DOORS, MAX_ROOMS, MIN_ROOMS, Maze
 from engine.metamaze.regimes import REGIMES
+from engine.settings import declared_settings
 from engine.studies.analysis.study import MOST_AGENTS
-from engine.studies.configs import declared_settings, make_study, with_changes
+from engine.studies.choosing import complete
+from engine.studies.configs import make_study, with_changes
 from engine.studies.limits import planned_runs
 from engine.studies.registry import STUDIES
 from engine.studies.study import Study
@@ -52,7 +54,7 @@ def _config(kind: str, random: Random) -> dict[str, Any]:
     name = {"discovered": "metamaze", "imported": "metamaze", "analysis": "analysis"}.get(kind, "tartarus")
     settings = {
         setting: value
-        for setting, field in declared_settings(STUDIES[name].config_type)
+        for setting, field in declared_settings(complete(STUDIES[name].config_type))
         if random.random() < CHANGED and (value := _value(field, random)) is not None
     }
     if name == "analysis":

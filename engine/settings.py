@@ -1,8 +1,10 @@
 """Declaring a setting once, for forms, files, presets and docs."""
 
-from typing import Any, Literal
+from collections.abc import Iterable
+from typing import Any, Literal, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.fields import FieldInfo
 
 Source = Literal["paper", "study", "ours"]
 SOURCES: dict[Source, str] = {
@@ -25,3 +27,20 @@ def setting(default: Any, title: str, help: str, source: Source | None = None, *
     or Literal, and a nested Settings.
     """
     return Field(default, title=title, description=help, json_schema_extra={"source": source}, **limits)
+
+
+def group_of(field: FieldInfo) -> type[Settings] | None:
+    """The nested settings that a field holds, if it holds any."""
+    kind = field.annotation
+    return (
+        kind if get_origin(kind) is None and isinstance(kind, type) and issubclass(kind, Settings) else None
+    )
+
+
+def declared_settings(schema: type[Settings], prefix: str = "") -> Iterable[tuple[str, FieldInfo]]:
+    """Every field made by `setting`, by dotted name. Other fields hold data, such as imported mazes."""
+    for name, field in schema.model_fields.items():
+        if group := group_of(field):
+            yield from declared_settings(group, f"{prefix}{name}.")
+        elif field.json_schema_extra:
+            yield prefix + name, field

@@ -13,8 +13,8 @@ from ninja import Body, Field, NinjaAPI, Schema, Status
 from ninja.pagination import LimitOffsetPagination, paginate
 from ninja.security import HttpBearer
 
-from engine.errors import InputError
-from engine.studies.configs import ConfigError, make_study, with_changes, with_preset
+from engine.errors import ConfigError, InputError
+from engine.studies.configs import make_study, with_changes, with_preset
 from engine.studies.presets import PRESETS
 from engine.studies.registry import STUDIES
 from engine.studies.versions import LAB_VERSION

@@ -90,12 +90,16 @@ class Assembler:
         return Lineup(Evaluator(code, *self._reading), listings, self.meanings, cells, work)
 
 
+def least_memory(world: World) -> int:
+    return max(len(world.actions), *(sense.limit for sense in world.senses))
+
+
 def check_fit(world: World, memory_size: int) -> None:
     if len(world.senses) > MAX_INPUTS:
         raise InputError(
             f"A program has at most {MAX_INPUTS} senses, and {world.name} has {len(world.senses)}."
         )
-    if memory_size < (needed := max(len(world.actions), *(sense.limit for sense in world.senses))):
+    if memory_size < (needed := least_memory(world)):
         raise InputError(
             f"Values are below M, so in {world.name} M must be {needed} or more, not {memory_size}."
         )

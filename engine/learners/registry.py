@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from engine.learners.learner import Learner
+from engine.plugins import Registry, check_described
 
 _ALL = [
     "elman.Elman",
@@ -21,4 +22,4 @@ def _load(path: str) -> type[Learner[Any]]:
     return learner
 
 
-LEARNERS = {learner.name: learner for learner in map(_load, _ALL)}
+LEARNERS = Registry[Learner[Any]]("learner", "mnemolab.learners", Learner, map(_load, _ALL), check_described)

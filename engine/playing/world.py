@@ -142,7 +142,7 @@ class World(Settings, ABC):
 
     def meanings(self, memory_size: int) -> Integers:
         """The action for each output of a program. They rise from 0 by ones, and may then begin again."""
-        return len(self.actions) * np.arange(memory_size) // memory_size
+        return np.arange(memory_size) % len(self.actions)
 
     @property
     def interface(self) -> Interface:

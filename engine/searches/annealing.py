@@ -30,6 +30,7 @@ class Annealer:
         largest = MAX_NODES + ROOM_TO_GROW
         self._nodes, self._draft = np.empty((BATCH + 1) * largest, np.uint8), np.empty(largest, np.uint8)
         self._open_at = np.empty(largest + 3, np.int64)
+        self.episodes = 0  # That the last call of `improve` played.
 
     def improve(
         self,
@@ -49,6 +50,7 @@ class Annealer:
         stream, random, parts = make_stream(seed), np.random.default_rng(seed), parts or Parts()
         own = self._assembler.lineup(program)
         held = [score_lineup(own, starts, parts)[0].astype(np.float64) for starts in rounds]
+        self.episodes = sum(map(len, held))
         shares = np.cumsum([len(each) for each in held]) / sum(map(len, held))
         for allowances in temperature * random.exponential(size=(batches, BATCH)):
             population = self._candidates(program, stream)
@@ -62,6 +64,7 @@ class Annealer:
                 if not len(racing):
                     break
                 results.append((racing, score_lineup(lineup.only(racing + 1), starts, parts)))
+                self.episodes += results[-1][1].size
                 gaps = results[-1][1] - scores
                 # Rounded, so that the order in which a processor adds makes no difference.
                 gain[racing] += gaps.sum(axis=1).round(9)

@@ -70,6 +70,7 @@ class Contest(ABC, Generic[AgentT]):
         self._fields, self._budgets, self._turns = Stages.of(budget, contenders, stages, self.largest_turn)
         place: list[int] = [0, 0, 0] if state is None else state["place"].tolist()
         self._stage, self._turn, self.generation = place
+        self.steps = int((state or {}).get("steps", 0))  # Counted inside a part, so once despite pauses.
         self._agents: list[AgentT]
         if state is None:
             self._agents = [self.begin(derive_seed(seed, "begin", each)) for each in range(self._fields[0])]
@@ -139,5 +140,6 @@ class Contest(ABC, Generic[AgentT]):
         agents = "\n".join(agent.stored for agent in self._agents).encode()
         return {
             "place": np.array([self._stage, self._turn, self.generation]),
+            "steps": np.array(self.steps),
             "agents": np.frombuffer(agents, np.uint8),
         }

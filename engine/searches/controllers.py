@@ -62,6 +62,7 @@ class ControllerSearch(Contest[Controller]):
         sample = random.choice(self._boards, min(round(count), turn.evaluations // 8 + 1), replace=False)
         temperature = HOTTEST * (COLDEST / HOTTEST) ** turn.within
         anneal(agent.transitions, sample, turn.evaluations, temperature, make_stream(turn.seed))
+        self.steps += turn.evaluations * WORLD.step_count
         return agent.transitions
 
 

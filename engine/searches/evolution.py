@@ -45,6 +45,10 @@ class Evolution:
     def progress(self) -> float:
         return self.generation / (self._settings.generations + 1)
 
+    @property
+    def steps(self) -> int:
+        return self.generation * self._settings.population * self._settings.boards * self._world.step_count
+
     def advance(self, parts: Parts | None = None) -> list[GenerationReport]:
         """Score a generation on fresh episodes, and breed the next."""
         population, count = self.population, self._settings.boards

@@ -61,4 +61,5 @@ class ProgramSearch(Contest[ProgramAgent]):
         program, _ = self._annealer.improve(
             agent.program, rounds, batches, 0.8 * cost, cost, turn.seed, parts
         )
+        self.steps += self._annealer.episodes * agent.world.step_count
         return np.frombuffer(program.main, np.uint8)

@@ -1,10 +1,18 @@
 """What every search offers."""
 
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
+from engine.errors import InputError
 from engine.pausing import Parts
 from engine.playing.agent import Agent
+from engine.playing.world import World
+from engine.settings import Settings
 from engine.state import State
+from engine.tartarus.world import Tartarus
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 class GenerationReport(NamedTuple):
@@ -29,7 +37,49 @@ class Search(Protocol):
     def progress(self) -> float:
         """From 0 to 1; exactly 1 once the last report is made."""
 
+    @property
+    def steps(self) -> int:
+        """Of the world, that training has used so far. Every episode counts at its full length."""
+
     def advance(self, parts: Parts) -> list[GenerationReport]:
         """Do one step, and return the reports that fell due in it. They share one best agent."""
 
     def save(self) -> State: ...
+
+
+@dataclass(frozen=True)
+class SearchMethod(ABC, Generic[SettingsT]):
+    """A way of learning from reward, bound to its settings. docs/plug-ins.md walks through it."""
+
+    name: ClassVar[str]  # In configs, tables and addresses.
+    label: ClassVar[str]
+    about: ClassVar[str]  # One sentence for a visitor.
+    settings_type: ClassVar[type[Settings]]
+    version: ClassVar[int] = 1  # Raise it with any change to what a seed gives, or to the saved state.
+    settings: SettingsT
+
+    @property
+    def report_count(self) -> int:
+        """Roughly how many reports a run makes, for the estimate of storage."""
+        return 41
+
+    def check(self, world: World) -> None:
+        """Raise InputError, with the reason, if it cannot work in this world."""
+
+    @abstractmethod
+    def cost(self, world: World) -> float:
+        """Rough CPU seconds for one run."""
+
+    @abstractmethod
+    def start(self, world: World, seed: int, state: State | None) -> Search:
+        """All its chance must come from `seed`."""
+
+    @classmethod
+    def warm_up(cls) -> None:
+        """Compile and load the kernels, by taking one step in a short game of Tartarus."""
+        method, world = cls(cls.settings_type()), Tartarus(steps=2)  # type: ignore[arg-type]
+        try:
+            method.check(world)
+        except InputError:
+            return
+        method.start(world, 0, None).advance(Parts())

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from engine.errors import InputError
-from engine.studies.configs import ConfigError
+from engine.errors import ConfigError, InputError
 from engine.studies.storage import in_bytes
 from engine.studies.study import RunSpec, Study
 

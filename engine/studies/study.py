@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from engine.errors import InputError
 from engine.playing.world import World
+from engine.plugins import Registry
 from engine.settings import Settings, setting
 from engine.state import State
 
@@ -22,6 +23,8 @@ Cell = str | int | float | None
 class Config(Settings):
     """Experiment"""
 
+    # Settings that choose several names from a registry. `choosing.complete` adds a group for each name.
+    registries: ClassVar[Mapping[str, Registry[Any]]] = {}
     study: str
     seed: int = setting(
         1, "Seed", "The same settings and seed always give the same results.", ge=0, le=2**32 - 1
@@ -30,6 +33,14 @@ class Config(Settings):
     def value_of(self, name: str) -> Any:
         """A setting by its dotted name."""
         return reduce(getattr, name.split("."), self)
+
+    def entry(self, setting: str, name: str) -> Any:
+        """The class of a world, search or learner."""
+        return self.registries[setting][name]
+
+    def place(self, setting: str, name: str) -> int:
+        """An entry's number, which fixes its colour."""
+        return [*self.registries[setting], name].index(name)
 
     @abstractmethod
     def stored_bytes(self) -> float:

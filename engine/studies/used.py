@@ -4,7 +4,7 @@ from typing import Any
 
 from engine.gp.settings import EvolutionSettings
 from engine.learners.registry import LEARNERS
-from engine.studies.configs import declared_settings
+from engine.settings import declared_settings
 from engine.studies.metamaze.config import MetamazeConfig
 from engine.studies.study import Config, Study
 from engine.studies.tartarus.config import TartarusConfig

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import InputError
+from engine.gp.language import Integers
 from engine.playing.lanes import RuledEpisodes, RuledStarts
 from engine.playing.world import TEST_SEED, Bytes, Episodes, Flags, Rewards, Sense, TestSet, World
 from engine.tartarus import rules
@@ -78,6 +79,10 @@ class Tartarus(WorldSettings, World):
 
     def views(self) -> Bytes:
         return _VIEWS
+
+    def meanings(self, memory_size: int) -> Integers:
+        """As in the paper, each action has a third of the outputs."""
+        return len(ACTIONS) * np.arange(memory_size) // memory_size
 
     def begin(self, count: int, seed: int) -> Episodes:
         return self.sample(count, seed).begin()

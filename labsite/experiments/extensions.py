@@ -9,8 +9,8 @@ from typing import Any
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from engine.errors import InputError
-from engine.studies.configs import ConfigError, make_study, with_changes
+from engine.errors import ConfigError, InputError
+from engine.studies.configs import make_study, with_changes
 from engine.studies.limits import planned_runs
 from engine.studies.study import Record, Study
 from labsite.experiments.models import Checkpoint, Experiment, Run, ShareLink, Status, StoredRecord

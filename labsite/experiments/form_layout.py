@@ -11,8 +11,7 @@ from django.http import QueryDict
 from django.utils.text import capfirst
 from pydantic.fields import FieldInfo
 
-from engine.settings import SOURCES, Settings
-from engine.studies.configs import declared_settings, group_of
+from engine.settings import SOURCES, Settings, declared_settings, group_of
 from engine.studies.study import Study
 from engine.studies.sweep import as_typed
 from engine.studies.used import uploaded_mazes, used_settings
@@ -120,10 +119,14 @@ def all_sections(
 
 
 def _titled_settings(schema: type[Settings], prefix: str = "") -> Iterator[tuple[str, str, FieldInfo]]:
-    """Each setting under the docstring of the class that declares it, the config's own first."""
+    """Each setting under the docstring of the class that declares it, the config's own first.
+
+    A group's settings stay together, since several groups may inherit the same ones.
+    """
     seen = set()
     for declarer in schema.__mro__:
-        title = (inspect.getdoc(declarer) or "").partition("\n")[0].rstrip(".")
+        about = (schema.__doc__ or capfirst(prefix)) if prefix else inspect.getdoc(declarer)
+        title = (about or "").strip().partition("\n")[0].rstrip(".")
         for name in inspect.get_annotations(declarer):
             if name in seen or not (field := schema.model_fields.get(name)):
                 continue

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from engine.studies.configs import declared_settings
+from engine.settings import declared_settings
 from engine.studies.sweep import Sweep, as_typed
 from engine.studies.sweep_summary import Effect, moves, pooled
 from engine.words import listing

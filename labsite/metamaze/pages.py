@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 from django.http import HttpRequest
 
-from engine.errors import InputError
+from engine.errors import ConfigError, InputError
 from engine.learners.registry import LEARNERS
 from engine.metamaze.files import MAX_CHARACTERS, MAX_MAZES, read_mazes
 from engine.metamaze.maze import Maze
 from engine.metamaze.regimes import REGIMES, Regime
-from engine.studies.configs import ConfigError
 from engine.studies.metamaze.config import MetamazeConfig
 from engine.studies.metamaze.results import Averaging, Results, success
 from engine.studies.metamaze.runs import MAZES_PER_RUN, Treatment, mazes_key, size_of, treatment_of

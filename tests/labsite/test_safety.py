@@ -14,7 +14,9 @@ from django.test import Client
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from engine.studies.configs import declared_settings, make_study
+from engine.settings import declared_settings
+from engine.studies.choosing import complete
+from engine.studies.configs import make_study
 from engine.studies.presets import PRESETS
 from engine.studies.registry import STUDIES
 from labsite.accounts.models import ApiToken
@@ -98,7 +100,9 @@ def test_fifty_viewers_of_a_live_study_meet_no_error(tmp_path, capfd):
     assert "locked" not in capfd.readouterr().err
 
 
-NAMES = sorted({name for study in STUDIES.values() for name, _ in declared_settings(study.config_type)})
+NAMES = sorted(
+    {name for study in STUDIES.values() for name, _ in declared_settings(complete(study.config_type))}
+)
 NAMES += ["study", "preset", "name", "set", "maze_files", "subjects", "mona", "discovery"]
 WORDS = st.sampled_from(
     [*PRESETS, *STUDIES, "auto", "memory", "program", "annealing", "1,2", "(main 1)", "\0", "\ud800"]

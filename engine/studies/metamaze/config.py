@@ -1,9 +1,9 @@
 """The settings of a metamaze experiment, and the limits on their product."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, ValidationInfo, create_model, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from engine.errors import InputError
 from engine.learners.learner import Learner
@@ -12,7 +12,7 @@ from engine.metamaze.discovery import Discovery, DiscoverySettings, TypicalMaze
 from engine.metamaze.maze import MAX_DOORS, MAX_ROOMS, MIN_DOORS, MIN_ROOMS, Maze
 from engine.metamaze.regimes import REGIMES, Regime, Task, Workload, make_task
 from engine.seeds import derive_seed
-from engine.settings import Settings, setting
+from engine.settings import setting
 from engine.studies.metamaze.imported import ImportedMazes, MazeJson
 from engine.studies.storage import ROW_BYTES, RUN_BYTES, in_bytes
 from engine.studies.study import Config
@@ -23,19 +23,6 @@ MAX_IMPORTED_BYTES = 20 * 10**6  # Every page and slice reads them.
 MAX_TRAINING_SECONDS = 60  # One training cannot be interrupted and resumed.
 MAX_FOUND_SECONDS = 300  # Once launched, for a maze that proves harder than the typical one.
 
-if TYPE_CHECKING:
-    LearnerName = str
-
-    class _LearnerGroups(Settings): ...
-
-else:
-    LearnerName = Literal[tuple(LEARNERS)]
-    _LearnerGroups = create_model(
-        "_LearnerGroups",
-        __base__=Settings,
-        **{name: (learner.settings_type, learner.settings_type()) for name, learner in LEARNERS.items()},
-    )
-
 
 class Size(NamedTuple):
     doors: int
@@ -45,10 +32,13 @@ class Size(NamedTuple):
         return f"{self.doors} door{'s' * (self.doors > 1)}, {self.rooms} rooms"
 
 
-class _Design(Config):
+class MetamazeConfig(Config):
+    """Experiment"""
+
+    registries = {"learners": LEARNERS}
     study: Literal["metamaze"] = "metamaze"
-    learners: tuple[LearnerName, ...] = setting(
-        tuple(name for name, learner in LEARNERS.items() if learner.by_default),
+    learners: tuple[str, ...] = setting(
+        tuple(name for name, learner in LEARNERS.built_in.items() if learner.by_default),
         "Learners",
         "Each is trained afresh on every maze.",
         min_length=1,
@@ -83,15 +73,10 @@ class _Design(Config):
     discovery: DiscoverySettings = DiscoverySettings()
     maze_files: ImportedMazes = Field(default_factory=ImportedMazes)  # If any, they replace discovery.
 
-    @field_validator("learners", "regimes", "rooms", "doors")
+    @field_validator("regimes", "rooms", "doors")
     @classmethod
     def _in_usual_order(cls, chosen: tuple[Any, ...], field: ValidationInfo) -> tuple[Any, ...]:
-        usual = {"learners": list(LEARNERS).index, "regimes": list(REGIMES).index}
-        return tuple(sorted(set(chosen), key=usual.get(field.field_name or "", int)))
-
-
-class MetamazeConfig(_Design, _LearnerGroups):
-    """Experiment"""
+        return tuple(sorted(set(chosen), key=list(REGIMES).index if field.field_name == "regimes" else int))
 
     @property
     def imported(self) -> dict[Size, list[MazeJson]]:

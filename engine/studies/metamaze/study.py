@@ -148,8 +148,7 @@ class MetamazeStudy(Study[MetamazeConfig]):
 
     @classmethod
     def warm_up(cls) -> None:
-        for learner in LEARNERS.values():
-            learner.warm_up()
+        LEARNERS.warm_up(lambda learner: learner.warm_up())
 
 
 def _averages(results: Results, learner: str, regime: Regime, size: Size | None) -> Sequence[Cell]:

@@ -7,8 +7,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from engine.errors import InputError
-from engine.studies.configs import ConfigError
+from engine.errors import ConfigError, InputError
 from engine.studies.limits import stored_bytes
 from engine.studies.storage import in_bytes
 from labsite.experiments import extensions, lifecycle

@@ -10,8 +10,8 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from engine.errors import InputError
-from engine.studies.configs import ConfigError, make_study, with_changes
+from engine.errors import ConfigError, InputError
+from engine.studies.configs import make_study, with_changes
 from engine.studies.limits import planned_runs, stored_bytes
 from engine.studies.presets import PRESETS
 from engine.studies.storage import in_bytes

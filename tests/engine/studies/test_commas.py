@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.studies.configs import ConfigError, make_study, preset_config, read_config, with_changes
+from engine.errors import ConfigError
+from engine.studies.configs import make_study, preset_config, read_config, with_changes
 
 
 def study(preset, name, typed):

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.errors import InputError
+from engine.studies.choosing import complete
 from engine.studies.configs import (
     declared_settings,
     make_study,
@@ -16,7 +17,9 @@ from engine.studies.configs import (
 from engine.studies.presets import PRESETS
 from engine.studies.registry import STUDIES
 
-NAMES = sorted({name for study in STUDIES.values() for name, _ in declared_settings(study.config_type)})
+NAMES = sorted(
+    {name for study in STUDIES.values() for name, _ in declared_settings(complete(study.config_type))}
+)
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
     lambda values: st.lists(values, max_size=3) | st.dictionaries(st.text(max_size=3), values, max_size=2),

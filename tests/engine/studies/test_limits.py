@@ -3,7 +3,8 @@
 import pytest
 
 from engine import RESULTS_VERSION
-from engine.studies.configs import ConfigError, make_study
+from engine.errors import ConfigError
+from engine.studies.configs import make_study
 from engine.studies.limits import counted_runs, planned_runs, stored_bytes
 from engine.studies.local import MemoryRows
 from engine.studies.searching.work import IndividualRecord

@@ -2,7 +2,9 @@ import contextlib
 
 import pytest
 
-from engine.studies.configs import ConfigError, declared_settings, make_study, with_changes
+from engine.errors import ConfigError
+from engine.settings import declared_settings
+from engine.studies.configs import make_study, with_changes
 from engine.studies.local import run_locally
 from engine.studies.used import uploaded_mazes, used_settings
 from tests.engine.metamaze.examples import FIGURE_ONE

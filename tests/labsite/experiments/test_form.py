@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from engine.studies.configs import declared_settings, make_study
+from engine.settings import declared_settings
+from engine.studies.configs import make_study
 from engine.studies.presets import PRESETS
 from labsite.experiments.form_layout import all_inputs
 from labsite.experiments.lifecycle import launch

@@ -1,0 +1,147 @@
+"""The searches for programs that work in any world, and the baselines that give their scores a meaning."""
+
+from math import ceil
+from typing import ClassVar, Literal, TypeVar
+
+import numpy as np
+
+from engine.agents.kinds import VOCABULARIES
+from engine.agents.programs import check_fit, least_memory
+from engine.errors import InputError
+from engine.gp.language import Program, Vocabulary
+from engine.gp.settings import DEFAULT_MEMORY, MAX_MEMORY, MIN_MEMORY, EvolutionSettings
+from engine.playing.lanes import BLOCK
+from engine.playing.scoring import STEPPED_WORK
+from engine.playing.world import World
+from engine.searches.annealing import BATCH
+from engine.searches.contest import JUDGED_ON, Stages
+from engine.searches.evolution import Evolution
+from engine.searches.programs import FIRST_NODE_COST, STAGES, ProgramSearch
+from engine.searches.search import Search, SearchMethod
+from engine.searches.settings import AnnealingSettings
+from engine.settings import setting
+from engine.state import State
+
+_MEMORY = (
+    "Memory size M",
+    f"Cells, and the range of values. Blank is {DEFAULT_MEMORY}, or what the world needs.",
+)
+_VOCABULARY = "Vocabulary", "What a program may use: Read and Write, Random, and a subroutine (ADF)."
+
+
+class GpSettings(EvolutionSettings):
+    """Genetic programming"""
+
+    vocabulary: Literal[
+        "reactive", "random", "memory", "memory-adf", "memory-random", "memory-random-adf"
+    ] = setting("memory", *_VOCABULARY)
+    memory_size: int | None = setting(None, *_MEMORY, ge=MIN_MEMORY, le=MAX_MEMORY)  # type: ignore[assignment]
+
+
+class _EditSettings(AnnealingSettings):
+    memory_size: int | None = setting(None, *_MEMORY, ge=MIN_MEMORY, le=MAX_MEMORY)
+
+
+class ProgramAnnealingSettings(_EditSettings):
+    """Annealing of programs"""
+
+    vocabulary: Literal["reactive", "random", "memory", "memory-random"] = setting(
+        "memory", "Vocabulary", "What a program may use: Read and Write, and Random."
+    )
+
+
+class ReactiveSettings(_EditSettings):
+    """Reactive baseline"""
+
+    evaluations: int = setting(
+        20_000, "Edits", "The budget of each run: how many edited programs race.", ge=1000, le=10**10
+    )
+
+
+class DiceSettings(ReactiveSettings):
+    """Dice baseline"""
+
+
+ProgramsT = TypeVar("ProgramsT", bound=GpSettings | _EditSettings)
+EditsT = TypeVar("EditsT", bound=_EditSettings)
+
+
+class _ForPrograms(SearchMethod[ProgramsT]):
+    def memory_size(self, world: World) -> int:
+        return self.settings.memory_size or max(DEFAULT_MEMORY, least_memory(world))
+
+    def check(self, world: World) -> None:
+        if (needed := least_memory(world)) > MAX_MEMORY:
+            raise InputError(f"A program has at most {MAX_MEMORY} values, and {world.name} needs {needed}.")
+        check_fit(world, self.memory_size(world))
+
+
+class GeneticProgramming(_ForPrograms[GpSettings]):
+    name, label = "gp", "Genetic programming"
+    about = "Teller's way: a population of programs, bred by crossover and mutation."
+    settings_type = GpSettings
+
+    @property
+    def report_count(self) -> int:
+        return self.settings.generations + 1
+
+    def cost(self, world: World) -> float:
+        given = self.settings
+        nodes = min(25 + 1.2 * given.generations, 0.6 * given.max_nodes)  # Programs grow.
+        each = 5e-7 + 3.3e-8 * nodes + _game_seconds(world, given.boards, nodes)
+        return self.report_count * (1e-3 + given.population * each)
+
+    def start(self, world: World, seed: int, state: State | None) -> Search:
+        settings = self.settings.model_copy(update={"memory_size": self.memory_size(world)})
+        return Evolution(world, settings, VOCABULARIES[settings.vocabulary], seed, state)
+
+
+class _Annealed(_ForPrograms[EditsT]):
+    fixed_vocabulary: ClassVar[Vocabulary]
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.fixed_vocabulary
+
+    def cost(self, world: World) -> float:
+        given = self.settings
+        plan = Stages.of(given.evaluations, given.contenders, STAGES, ProgramSearch.largest_turn)
+        edits = np.maximum(plan.budgets, BATCH * np.array(plan.turns))
+        cheapness = (FIRST_NODE_COST / given.node_cost) ** ((np.arange(STAGES) + 0.5) / STAGES)
+        racing = 1e-5 + cheapness * _game_seconds(world, BLOCK, 40)
+        judging = _game_seconds(world, min(JUDGED_ON, world.test_size), 40)
+        return float(edits @ racing + 1e-3 * sum(plan.turns) + self.report_count * given.contenders * judging)
+
+    def start(self, world: World, seed: int, state: State | None) -> Search:
+        founder, generations = Program(bytes([0]), b"", self.memory_size(world)), self.report_count - 1
+        return ProgramSearch(world, self.settings, self.vocabulary, founder, generations, seed, state)
+
+
+class Annealing(_Annealed[ProgramAnnealingSettings]):
+    name, label = "annealing", "Annealing"
+    about = "Small edits of one program race each other. It is far stronger than breeding."
+    settings_type = ProgramAnnealingSettings
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return VOCABULARIES[self.settings.vocabulary]
+
+
+class Reactive(_Annealed[ReactiveSettings]):
+    name, label = "reactive", "Reactive"
+    about = "A baseline: the best program that annealing finds without memory."
+    settings_type, fixed_vocabulary = ReactiveSettings, Vocabulary()
+
+
+class Dice(_Annealed[DiceSettings]):
+    name, label = "dice", "Dice"
+    about = "A baseline: the best program that annealing finds without memory, but with chance."
+    settings_type, fixed_vocabulary = DiceSettings, Vocabulary(random=True)
+
+
+def _game_seconds(world: World, episodes: int, nodes: float) -> float:
+    """Of one program. A world without rules in lanes is stepped in Python, which is what takes the time."""
+    blocks = ceil(episodes / BLOCK)
+    if world.step_work >= STEPPED_WORK:
+        return world.step_count * (6e-5 + blocks * 1e-9 * world.step_work)
+    return world.step_count * blocks * (2e-8 + 2e-11 * world.step_work + 2e-10 * nodes)

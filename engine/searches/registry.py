@@ -1,0 +1,11 @@
+"""The searches that a config can name, in the order that pages and tables show them."""
+
+from typing import Any
+
+from engine.plugins import Registry, check_described
+from engine.searches.methods import Annealing, Dice, GeneticProgramming, Reactive
+from engine.searches.search import SearchMethod
+
+_ALL = [GeneticProgramming, Annealing, Reactive, Dice]
+
+SEARCHES = Registry[SearchMethod[Any]]("search", "mnemolab.searches", SearchMethod, _ALL, check_described)
