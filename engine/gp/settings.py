@@ -11,6 +11,7 @@ MAX_MEMORY = 64  # A set of values, or of cells, fits one machine word.
 DEFAULT_MEMORY = 20
 MAX_NODES = 5_000  # In one tree.
 MAX_DEPTH = 200
+MAX_GENERATIONS = 10_000
 MAX_POPULATION_NODES = 20_000_000
 
 
@@ -77,7 +78,12 @@ class EvolutionSettings(BreedingSettings):
     """Evolution"""
 
     generations: int = setting(
-        80, "Generations", "Rounds of breeding after the random generation 0.", "paper", ge=0, le=10_000
+        80,
+        "Generations",
+        "Rounds of breeding after the random generation 0.",
+        "paper",
+        ge=0,
+        le=MAX_GENERATIONS,
     )
     population: int = setting(800, "Population", "Programs in each generation.", "ours", ge=2, le=20_000)
     boards: int = setting(

@@ -36,7 +36,7 @@ class Sample(NamedTuple):
 
     @property
     def estimate(self) -> Estimate:
-        return estimate(self.values, 0, self.scale.top)
+        return estimate(self.values, self.scale.least, self.scale.top)
 
     @property
     def content(self) -> tuple[Any, ...]:
@@ -53,7 +53,7 @@ def samples(study: Study[Any], rows: Rows) -> list[Sample]:
     met: Counter[tuple[Group, str]] = Counter()  # The same maze can be in an experiment twice.
     for group, unit, value in study.outcomes(rows):
         if group not in found:
-            found[group] = Sample(group, study.scale, [], [])
+            found[group] = Sample(group, study.scale_of(group), [], [])
         found[group].values.append(value)
         found[group].units.append(f"{met[group, unit]} {unit}" if met[group, unit] else unit)
         met[group, unit] += 1
@@ -193,8 +193,8 @@ class Difference:
 
     @cached_property
     def interval(self) -> tuple[float, float] | None:
-        ends, most = self.judgement.interval, self.contrast.scale.most
-        return ends and (max(ends[0], -most), min(ends[1], most))
+        ends, width = self.judgement.interval, self.contrast.scale.most - self.contrast.scale.least
+        return ends and (max(ends[0], -width), min(ends[1], width))
 
     @property
     def needed(self) -> int:

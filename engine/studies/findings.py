@@ -30,12 +30,13 @@ def relation(difference: Difference) -> str:
 def evidence(difference: Difference) -> str:
     """Both means, the gap, and how sure it is."""
     contrast = difference.contrast
-    ours, theirs, most = float(contrast.ours.mean()), float(contrast.theirs.mean()), contrast.scale.top
+    ours, theirs = float(contrast.ours.mean()), float(contrast.theirs.mean())
+    ends = contrast.scale.least, contrast.scale.top
     shared = f"on the {counted(len(contrast.ours), contrast.scale.unit)} that they share, "
     opening = shared if contrast.is_partial else ""
     if difference.verdict == Verdict.SAME:
-        return f"{opening}{figure(ours, 0, most)}, from identical results"
-    means = f"{opening}{figure(ours, theirs, 0, most)} against {figure(theirs, ours, 0, most)}"
+        return f"{opening}{figure(ours, *ends)}, from identical results"
+    means = f"{opening}{figure(ours, theirs, *ends)} against {figure(theirs, ours, *ends)}"
     gap = f"a difference of {signed(difference.size)}" if difference.size else "a tie on average"
     sureness = (
         f"{confidence(difference)} interval {span(difference)}" if difference.interval else wanted(difference)

@@ -11,7 +11,7 @@ from typing import Any
 from engine.studies.metamaze.runs import LearnerRecord
 from engine.studies.searching.work import IndividualRecord
 from engine.studies.slices import Slice
-from engine.studies.study import RecordT, RunSpec
+from engine.studies.study import RecordT, Rows, RunSpec
 
 FORMAT = 1
 # Most of an experiment's bytes, and only the site's replays read them.
@@ -29,7 +29,7 @@ CREATE INDEX IF NOT EXISTS batches_of_run ON batches (run, kind);
 """
 
 
-class JournalRows:
+class JournalRows(Rows):
     """The records of some runs. `batches` gives JSON lists of them, by the names of a run and a kind."""
 
     def __init__(self, runs: Sequence[RunSpec], batches: Callable[[tuple[str, str]], Iterable[str]]) -> None:

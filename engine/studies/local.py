@@ -23,7 +23,7 @@ class Store(Protocol):
     def store(self, run: RunSpec, done: Slice) -> None: ...
 
 
-class MemoryRows:
+class MemoryRows(Rows):
     """Records held in lists, by run name, and the reason for each run that failed."""
 
     def __init__(self, runs: Sequence[RunSpec]) -> None:

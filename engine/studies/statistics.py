@@ -10,6 +10,8 @@ from scipy import special
 
 from engine.words import figure
 
+Sums = NDArray[np.float64]  # [first field of the records, count / sum / sum of squares, field]
+
 
 class Estimate(NamedTuple):
     """A mean and the half-width of its 95% interval, which one result alone does not have."""
@@ -62,12 +64,29 @@ def estimate(values: Sequence[float], least: float = -math.inf, most: float = ma
     return Estimate(float(array.mean()), float(margin_of(array.var(ddof=1), len(array))), least, most)
 
 
-def curve_from_sums(
-    x: NDArray[Any], count: NDArray[Any], total: NDArray[Any], squares: NDArray[Any]
-) -> Curve:
-    """Of values that cannot be negative."""
+def sums_of(records: Sequence[Any]) -> Sums:
+    """Of records that hold only numbers, the first a whole one that places them on a curve."""
+    values = np.array(records, np.float64)
+    places = values[:, 0].astype(np.int64)
+    sums = np.zeros((places.max() + 1, 3, values.shape[1]))
+    np.add.at(sums, places, np.stack([np.ones_like(values), values, values**2], axis=1))
+    return sums
+
+
+def added_up(*sums: Sums) -> Sums:
+    total = np.zeros_like(max(sums, key=len))
+    for each in sums:
+        total[: len(each)] += each
+    return total
+
+
+def curve_from_sums(x: NDArray[Any], sums: NDArray[Any], least: float, most: float) -> Curve:
+    """`sums` has a row for each x: the count, the sum and the sum of squares."""
+    count, total, squares = sums.T
     mean = total / count
     variance = np.maximum(squares - total * mean, 0) / np.maximum(count - 1, 1)
     # Two values give an interval so wide that it would flatten the curves.
     margin = np.where(count >= 3, margin_of(variance, np.maximum(count, 2)), np.nan)
-    return Curve(x, mean, np.maximum(mean - margin, 0), mean + margin, count.astype(int))
+    return Curve(
+        x, mean, np.maximum(mean - margin, least), np.minimum(mean + margin, most), count.astype(int)
+    )

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import groupby
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from engine.errors import InputError
@@ -12,6 +13,7 @@ from engine.playing.world import World
 from engine.plugins import Registry
 from engine.settings import Settings, setting
 from engine.state import State
+from engine.studies.statistics import Sums, added_up, sums_of
 
 # A record is a NamedTuple of int, float, bool, str, bytes and None. The site stores each kind in a model
 # with the same field names.
@@ -93,17 +95,24 @@ class Group(NamedTuple):
 
 
 class Scale(NamedTuple):
-    """What a study's results are measured on. They run from 0 to `most`."""
+    """What a study's results are measured on. They run from `least` to `most`."""
 
     most: float = math.inf
     unit: str = "run"  # What gives one result.
     is_paired: bool = False  # Whether results from the same unit belong together.
     task: str = ""  # In words, to tell apart results that were not earned on the same task.
     bound: float | None = None  # A proven limit below `most`.
+    least: float = 0
+    world: str = ""
+
+    @property
+    def basis(self) -> tuple[str, float, float]:
+        """Results are tested against each other only where this is the same."""
+        return self.world, self.least, self.most
 
     @property
     def top(self) -> float:
-        return self.bound or self.most
+        return self.most if self.bound is None else self.bound
 
 
 class Agents(NamedTuple):
@@ -128,14 +137,24 @@ class Work(Protocol):
     def save(self) -> State: ...
 
 
-class Rows(Protocol):
+class Rows(ABC):
     """The records of some runs, wherever they are kept."""
 
+    @abstractmethod
     def of(self, kind: type[RecordT]) -> Iterator[tuple[RunSpec, RecordT]]:
         """Every record of a kind with its run, in run order and then in the order they were made."""
 
+    @abstractmethod
     def within(self, condition: int) -> "Rows":
         """The records of one condition of a sweep."""
+
+    def sums(self, kind: type[Record]) -> dict[str, Sums]:
+        """What mean curves are made from: the sums over each treatment's runs."""
+        found: dict[str, Sums] = {}
+        for run, own in groupby(self.of(kind), lambda pair: pair[0]):
+            sums = sums_of([record for _, record in own])
+            found[run.treatment] = added_up(found.get(run.treatment, sums[:0]), sums)
+        return found
 
 
 class Table(NamedTuple):
@@ -193,6 +212,9 @@ class Study(ABC, Generic[ConfigT]):
     @property
     def scale(self) -> Scale:
         return Scale()
+
+    def scale_of(self, group: Group) -> Scale:
+        return self.scale
 
     def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:
         """Each result, with its group and a name for the unit that it came from."""

@@ -41,7 +41,7 @@ class Effect:
 
     @property
     def has_one_scale(self) -> bool:
-        return len({sample.scale.most for _, sample in self.results}) == 1
+        return len({sample.scale.basis for _, sample in self.results}) == 1
 
     @property
     def is_clear(self) -> bool:
@@ -62,7 +62,7 @@ def effects(results: Sequence[tuple[Condition, Sequence[Sample]]]) -> list[Effec
     for effect in found:
         outcomes: dict[Any, Outcome] = {}
         for condition, sample in effect.results:
-            key = sample.content, sample.scale.most
+            key = sample.content, sample.scale.basis
             outcomes.setdefault(key, Outcome(sample, [])).conditions.append(condition)
         effect.ranked = sorted(outcomes.values(), key=lambda outcome: -outcome.sample.estimate.mean)
     contrasts = [

@@ -32,6 +32,11 @@ def choose(offered: Sequence[Entry], keys: Collection[str], reference: str) -> C
         own_parts = dict(groups[0].sample.group.parts)
         settings = (key for key, (part, _) in like_with_like(groups).items() if part not in own_parts)
         reference = next(settings, groups[0].key) if len(groups) > FEW_GROUPS else groups[0].key
+        if (
+            len({entry.sample.scale.world for entry in groups}) > 1
+        ):  # Each needs a reference in its own world.
+            within = (key for key, (part, _) in like_with_like(groups).items() if part != "World")
+            reference = next(within, reference)
     return Choice(sorted(groups, key=lambda entry: entry.key != reference), reference)
 
 

@@ -33,8 +33,9 @@ class Line(NamedTuple):
             return "No reference like it"
         if self.reference is self.entry:
             return "Reference"
-        if self.entry.sample.scale.most != self.reference.sample.scale.most:
-            return "Not tested: another top score"
+        ours, theirs = self.entry.sample.scale, self.reference.sample.scale
+        if ours.basis != theirs.basis:
+            return f"Not tested: another {'top score' if ours.world == theirs.world else 'world'}"
         return "" if self.entry.sample.values and self.reference.sample.values else "No results to test yet"
 
     @property
@@ -120,7 +121,9 @@ class Comparison:
         if not scales:
             return ""
         said = f"These groups had different tasks: {listing([scale.task for scale in scales], most=4)}."
-        if len(tops := sorted({scale.most for scale in scales})) > 1:
+        if len({scale.world for scale in scales}) > 1:
+            said += " Different worlds are not tested against each other."
+        elif len(tops := sorted({scale.most for scale in scales})) > 1:
             said += (
                 f" Scores out of {listing([f'{top:g}' for top in tops])} are not tested against each other."
             )

@@ -51,7 +51,7 @@ def _entries(scope: Scope, name: str) -> Iterator[Entry]:
             yield Entry(
                 key=f"{scope.experiment.pk}.{number}.{group.key}",
                 scope=parts[number],
-                sample=found.get(group, Sample(group, study.scale, [], [])),
+                sample=found.get(group, Sample(group, study.scale_of(group), [], [])),
                 parts={"Experiment": name, **swept, **dict(group.parts)},
                 failed=count[Status.FAILED],
                 unfinished=count.total() - count[Status.DONE] - count[Status.FAILED],

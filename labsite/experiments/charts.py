@@ -11,8 +11,8 @@ from engine.studies.statistics import Estimate
 
 Trace = dict[str, Any]
 
-DASHES = ("dot", "dashdot", "solid", "dash", "longdash", "longdashdot")
-_SYMBOLS = ("square", "triangle-up", "circle", "diamond", "cross", "x")
+DASHES = ("dot", "dashdot", "solid", "dash", "longdash", "longdashdot", "9px,3px,2px,3px,2px,3px")
+_SYMBOLS = ("square", "triangle-up", "circle", "diamond", "cross", "x", "triangle-down")
 COLOURS = len(DASHES)
 POINT = (
     "987654321"  # In place of a run's key or a number, which `reverse` takes it for. charts.js has it too.

@@ -11,6 +11,7 @@ from django.db.models import Count, F, Sum
 from django.urls import reverse
 
 from engine.studies.registry import STUDIES
+from engine.studies.statistics import Sums
 from engine.studies.stored import stored_study
 from engine.studies.study import Record, RunSpec, Study
 from labsite.accounts.models import new_token
@@ -197,6 +198,11 @@ class StoredRecord(models.Model):
     @classmethod
     def after_storing(cls, run: Run, records: Sequence[Any]) -> None:
         """A place to keep totals up to date. It runs in the same transaction, with the experiment locked."""
+
+    @classmethod
+    def kept_sums(cls, run: Run) -> dict[str, Sums]:
+        """As `Rows.sums`, for the run's whole condition."""
+        raise NotImplementedError
 
     @classmethod
     def before_adopting(cls, experiment: Experiment, extension: Experiment, replaces_runs: bool) -> None:

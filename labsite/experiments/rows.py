@@ -7,7 +7,8 @@ from typing import Any
 
 from django.db.models import QuerySet, Subquery
 
-from engine.studies.study import Record, RecordT, RunSpec
+from engine.studies.statistics import Sums
+from engine.studies.study import Record, RecordT, Rows, RunSpec
 from labsite.experiments.models import Run, StoredRecord
 
 
@@ -25,7 +26,7 @@ def store_records(run: Run, records: Iterable[Any]) -> None:
         model.after_storing(run, batch)
 
 
-class StoredRows:
+class StoredRows(Rows):
     """The records of some runs of one experiment."""
 
     def __init__(self, runs: QuerySet[Run]) -> None:
@@ -55,6 +56,13 @@ class StoredRows:
             part = self._parts[condition] = StoredRows(self.runs.filter(condition=condition))
             part._runs = self._by_condition[condition]
         return self._parts[condition]
+
+    def sums(self, kind: type[Record]) -> dict[str, Sums]:
+        """Those of a whole condition are kept up to date, so that its page need not read every record."""
+        first = self.runs.only("experiment", "condition").first()
+        if not first or first.siblings.count() != self.runs.count():
+            return super().sums(kind)
+        return model_for(kind).kept_sums(first)
 
     def statuses(self) -> Iterable[tuple[RunSpec, str]]:
         return self._runs.values()

@@ -4,10 +4,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 from django.db import models
-from numpy.typing import NDArray
 
+from engine.gp.settings import MAX_GENERATIONS
 from engine.studies.searching.work import ChampionRecord, GenerationRecord, IndividualRecord
-from engine.studies.statistics import Curve, curve_from_sums
+from engine.studies.statistics import Sums, added_up, sums_of
 from labsite.experiments.models import Experiment, Run, StoredRecord
 
 
@@ -25,41 +25,36 @@ class Generation(StoredRecord):
 
     @classmethod
     def after_storing(cls, run: Run, records: Sequence[GenerationRecord]) -> None:
-        group = {"experiment": run.experiment, "condition": run.condition, "agent": run.labels["agent"]}
+        if max(record.generation for record in records) > MAX_GENERATIONS:
+            raise ValueError("a generation is out of range")
+        group = {"experiment": run.experiment, "condition": run.condition, "agent": run.spec.treatment}
         totals = Totals.objects.filter(**group).first() or Totals(**group)
-        totals.add(records, run.experiment.study.conditions()[run.condition].config.generations)
+        totals.sums = added_up(totals.array(), sums_of(records)).tobytes()
         totals.save()
+
+    @classmethod
+    def kept_sums(cls, run: Run) -> dict[str, Sums]:
+        kept = Totals.objects.filter(experiment=run.experiment_id, condition=run.condition)
+        return {each.agent: each.array() for each in kept}
 
     @classmethod
     def before_adopting(cls, experiment: Experiment, extension: Experiment, replaces_runs: bool) -> None:
         for added in Totals.objects.filter(experiment=extension):
             totals = Totals.objects.get(experiment=experiment, condition=added.condition, agent=added.agent)
-            totals.sums = added.sums if replaces_runs else (totals.array() + added.array()).tobytes()
+            totals.sums = added.sums if replaces_runs else added_up(totals.array(), added.array()).tobytes()
             totals.save()
 
 
 class Totals(models.Model):
-    """Sums over an agent type's runs, so that a page need not read every generation of every run."""
+    """Sums over a treatment's runs, so that a page need not read every generation of every run."""
 
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="+")
     condition = models.PositiveIntegerField()
-    agent = models.CharField(max_length=20)
-    # Little-endian doubles, [generation, count / sum / sum of squares, field of GenerationRecord].
+    agent = models.CharField(max_length=200)
+    # Little-endian doubles.
     sums = models.BinaryField(default=b"")
 
-    def add(self, records: Sequence[GenerationRecord], last: int) -> None:
-        generations, values = [record.generation for record in records], np.array(records, np.float64)
-        sums = self.array()
-        sums = np.pad(sums, [(0, last + 1 - len(sums)), (0, 0), (0, 0)])
-        sums[generations] += np.stack([np.ones_like(values), values, values**2], axis=1)
-        self.sums = sums.tobytes()
-
-    def curve(self, field: str, generations: Sequence[int]) -> Curve:
-        sums = self.array()[:, :, GenerationRecord._fields.index(field)]
-        reached = np.intersect1d(generations, np.flatnonzero(sums[:, 0]))
-        return curve_from_sums(reached, *sums[reached].T)
-
-    def array(self) -> NDArray[np.float64]:
+    def array(self) -> Sums:
         return np.frombuffer(self.sums, "<f8").reshape(-1, 3, len(GenerationRecord._fields))
 
 

@@ -1,12 +1,16 @@
 """A study in which each run searches for an agent, and ends by scoring its champion."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from engine.agents.files import load_agent, suffix
 from engine.studies.searching.work import ChampionRecord, GenerationRecord
+from engine.studies.statistics import Curve, curve_from_sums
 from engine.studies.study import Cell, ConfigT, Group, Rows, RunSpec, Study, Table
+
+RANGES = {"memory_share": (0, 1), "mean_size": (0, math.inf)}  # Of the measures that are not scores.
 
 
 class SearchStudy(Study[ConfigT]):
@@ -15,9 +19,30 @@ class SearchStudy(Study[ConfigT]):
     closing_records = (ChampionRecord,)
     identity: ClassVar[Sequence[str]]  # The first columns of its tables: a run's labels, and its seed.
 
+    @property
     @abstractmethod
+    def groups(self) -> Mapping[str, Group]:
+        """By their key, which is their runs' `treatment`."""
+
     def group_of(self, run: RunSpec) -> Group:
-        """Its key is the run's `treatment`."""
+        return self.groups[run.treatment]
+
+    def curves(
+        self, rows: Rows, field: str, drawn: Callable[[int], Sequence[int]] = range
+    ) -> dict[str, Curve]:
+        """Each group's mean of a field of GenerationRecord. `drawn` chooses from so many generations."""
+        found, curves = rows.sums(GenerationRecord), {}
+        for key in filter(found.__contains__, self.groups):
+            sums, scale = (
+                found[key][:, :, GenerationRecord._fields.index(field)],
+                self.scale_of(self.groups[key]),
+            )
+            reached = sums[:, 0].nonzero()[0]
+            reached = reached[drawn(len(reached))]
+            curves[key] = curve_from_sums(
+                reached, sums[reached], *RANGES.get(field, (scale.least, scale.most))
+            )
+        return curves
 
     def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:
         return ((self.group_of(run), str(run.seed), best.true_score) for run, best in rows.of(ChampionRecord))

@@ -88,7 +88,7 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
     def _a_generation_is_bounded(self) -> Self:
         nodes = max(self.max_nodes, _read_founder(self.founder)[0].expanded_size if self.founder else 0)
         work = self.population * ceil(self.boards / 64) * self.step_count * nodes
-        if work > MOST_GENERATION_WORK and any(map(self.is_bred, self.agents)):
+        if work > MOST_GENERATION_WORK and self.breeds:
             raise ValueError(
                 f"population × boards/64 × steps × max_nodes must not exceed {MOST_GENERATION_WORK:,}"
             )
@@ -109,13 +109,15 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
         """Otherwise a "generation" is only a point at which the search reports."""
         return agent != "controller" and self.search == "generational"
 
+    @property
+    def breeds(self) -> bool:
+        return any(map(self.is_bred, self.agents))
+
     def is_like_tellers(self) -> bool:
         """Whether everything that the paper states about a run is as it was there."""
         paper = TartarusConfig()
         stated = ("board_size", "box_count", "step_count", "memory_size", "generations", "search", "founder")
-        return any(map(self.is_bred, self.agents)) and all(
-            getattr(self, name) == getattr(paper, name) for name in stated
-        )
+        return self.breeds and all(getattr(self, name) == getattr(paper, name) for name in stated)
 
     def effort(self, agent: AgentKind) -> str:
         """A run's effort, in words."""

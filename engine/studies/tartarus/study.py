@@ -56,8 +56,9 @@ class TartarusStudy(SearchStudy[TartarusConfig]):
         config, kind = self.config, agent_of(run)
         return Agents(kind, config.world, config.effort(kind), bool(config.founder))
 
-    def group_of(self, run: RunSpec) -> Group:
-        return GROUPS[agent_of(run)]
+    @property
+    def groups(self) -> Mapping[str, Group]:
+        return GROUPS
 
     @property
     def scale(self) -> Scale:

@@ -53,7 +53,7 @@ AGENTS: dict[AgentKind, Kind] = {
     "memory-random": Kind("Memory + Random", "Has both memory and dice.", None),
     "memory-random-adf": Kind("Memory + Random + ADF", "Has memory, dice and a subroutine.", None),
 }
-GROUPS = {
+GROUPS: dict[str, Group] = {
     agent: Group(agent, about.label, number, (("Agent", about.label),))
     for number, (agent, about) in enumerate(AGENTS.items())
 }
@@ -154,15 +154,15 @@ def _training(controllers: Sequence[ChampionRecord], scale: Scale) -> Iterator[s
         yield "Controllers were trained on the very starts that they are scored on."
 
 
-def memory_takeover(shares: Mapping[AgentKind, Curve]) -> Iterator[str]:
+def memory_takeover(shares: Mapping[str, Curve]) -> Iterator[str]:
     """The claim that memory users take over, beside the mean share of the population that uses memory."""
     for agent, (generations, share, *_) in shares.items():
-        if agent not in ("memory", "memory-adf") or not len(share):
+        if not agent.startswith("memory") or not len(share):
             continue
         first, last = (figure(100 * each, 0, 50, 100, digits=0) for each in (share[0], share[-1]))
         course = f"on average, {first}% used memory at first and {last}% in generation {generations[-1]}"
         if share[-1] > 0.5:
             since = generations[np.flatnonzero(share <= 0.5).max(initial=-1) + 1]
-            yield f"{AGENTS[agent].label}: {course}; they were the majority from generation {since} on."
+            yield f"{GROUPS[agent].label}: {course}; they were the majority from generation {since} on."
         else:
-            yield f"{AGENTS[agent].label}: {course}, which is no majority."
+            yield f"{GROUPS[agent].label}: {course}, which is no majority."
