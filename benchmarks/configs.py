@@ -18,7 +18,7 @@ from engine.metamaze.files import MAX_MAZES
 from engine.metamaze.maze import MAX_DOORS, MAX_ROOMS, MIN_ROOMS, Maze
 from engine.metamaze.regimes import REGIMES
 from engine.settings import declared_settings
-from engine.studies.analysis.study import MOST_AGENTS
+from engine.studies.analysis.config import MOST_AGENTS
 from engine.studies.choosing import complete
 from engine.studies.configs import make_study, with_changes
 from engine.studies.limits import planned_runs

@@ -15,7 +15,7 @@ from engine.inside.damage import DamageRecord
 from engine.inside.mental_models import ModelRecord
 from engine.pausing import PREFIX
 from engine.state import pack, unpack
-from engine.studies.analysis.study import AnalysisConfig
+from engine.studies.analysis.config import AnalysisConfig
 from engine.studies.analysis.summary import ScoreRecord
 from engine.studies.configs import with_changes
 from engine.studies.limits import stored_bytes

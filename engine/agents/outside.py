@@ -1,5 +1,6 @@
 """Any object with `begin` and `act` as an agent. What it returns is checked at every step."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -108,19 +109,31 @@ class OutsideAgent(Agent):
         trace = rollout(self, starts, with_facts=True)
         played = trace.memory[np.arange(trace.actions.shape[1]) < trace.lengths[:, None]]
         memory = np.vstack([self.begin(1), played]).astype(np.float64)
-        names = list(
-            getattr(self.player, "cell_names", None) or (f"cell {n}" for n in range(memory.shape[1]))
-        )
+        given = getattr(self.player, "cell_names", None)
+        names = [f"cell {n}" for n in range(memory.shape[1])] if given is None else list(map(str, given))
+        check_cell_names(names)
         if len(names) != memory.shape[1]:
             raise InputError(f"cell_names has {len(names)} names for {memory.shape[1]} cells.")
         return [
-            Cell(str(name), float(values.min()), float(values.max()), bool((values == values.round()).all()))
+            Cell(name, float(values.min()), float(values.max()), bool((values == values.round()).all()))
             for name, values in zip(names, memory.T, strict=True)
         ]
 
     @property
     def kind(self) -> str:
         return "outside"
+
+
+def check_cell_names(names: Sequence[str]) -> None:
+    """They go into tables and figures, where "all" stands for memory as a whole."""
+    for name in names:
+        if name == "all" or not re.fullmatch(r"\w[\w .-]{0,39}", name):
+            raise InputError(
+                f"A cell's name is up to 40 letters, digits, spaces, dots and dashes, and not 'all'; "
+                f"{name!r:.60} is not."
+            )
+    if len(set(names)) < len(names):
+        raise InputError("Two cells have the same name.")
 
 
 def _shape(array: Memory) -> str:

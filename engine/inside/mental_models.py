@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from engine.errors import InputError
 from engine.pausing import Parts
 from engine.playing.agent import Agent
-from engine.playing.rollout import rollout
+from engine.playing.rollout import Trace, rollout
 
 Codes = NDArray[np.int64]  # One for each step of each board.
 Floats = NDArray[np.float64]
@@ -46,9 +46,16 @@ class ModelRecord(NamedTuple):
 
 
 def map_fact(agent: Agent, fact: str, seed: int, parts: Parts | None = None) -> Iterator[ModelRecord]:
-    parts, world = parts or Parts(), agent.world
-    boards = min(MOST_STEPS // world.step_count, MOST_BOARDS)
-    games = rollout(agent, world.sample(boards, seed), with_facts=True)
+    starts = agent.world.sample(min(MOST_STEPS // agent.world.step_count, MOST_BOARDS), seed)
+    games, states = rollout(agent, starts, with_facts=True), agent.size * agent.has_states
+    return map_trace(games, agent.anatomy.cells, fact, seed, parts, states)
+
+
+def map_trace(
+    games: Trace, cell_names: Sequence[str], fact: str, seed: int, parts: Parts | None = None, states: int = 0
+) -> Iterator[ModelRecord]:
+    """`states` is their number, if memory is one cell of states."""
+    parts = parts or Parts()
     # Memory as each step begins, so that nothing in it comes from the present view. The first step is left
     # out: its blank memory would give the time away.
     played = np.arange(1, games.actions.shape[1]) < games.lengths[:, None]
@@ -57,12 +64,12 @@ def map_fact(agent: Agent, fact: str, seed: int, parts: Parts | None = None) -> 
         views = 256 * (views if views.max(initial=0) < 2**50 else _numbered(views)) + sense
     facts, episodes = games.facts[fact][:, 1:][played].astype(np.int64), played.nonzero()[0]
     if len(np.unique(episodes)) < FEWEST_BOARDS:
-        raise InputError(f"Too few episodes of {world.name} last two steps, so memory has nothing to tell.")
+        raise InputError("Too few episodes last two steps, so memory has nothing to tell.")
     probe = _Probe(_numbered(views), facts - min(facts.min(), 0), _numbered(episodes), seed)
     cells = [_levels(cell) for cell in games.memory[:, :-1][played].T]
-    holders = {about.name: cell for about, cell in zip(agent.cells, cells, strict=True)}
-    if agent.has_states:
-        busiest = np.argsort(-np.bincount(cells[0], minlength=agent.size), kind="stable")[:MOST_STATES]
+    holders = dict(zip(cell_names, cells, strict=True))
+    if states:
+        busiest = np.argsort(-np.bincount(cells[0], minlength=states), kind="stable")[:MOST_STATES]
         holders = {f"state {state}": (cells[0] == state).astype(np.int64) for state in sorted(busiest)}
     for holder, values in {WHOLE: cells, **{name: [each] for name, each in holders.items()}}.items():
         yield ModelRecord(fact, holder, *parts.once(probe.measure, values, parts).tolist())

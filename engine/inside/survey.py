@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from engine.playing.agent import Agent
 from engine.playing.scoring import TrueScore, score_starts, summed_up
-from engine.playing.world import TestSet
+from engine.playing.world import Rewards, TestSet
 
 MOST_WORK = 3 * 10**10  # Nodes times steps times episodes: some tenths of a second.
 
@@ -22,7 +22,10 @@ def survey(agent: Agent) -> Survey:
     test = world.test_set(agent.is_deterministic)
     if test.starts.count > affordable:
         test = TestSet(world.sample(max(affordable, 48), 0))
-    scores = score_starts(agent, test.starts)
+    return survey_of(score_starts(agent, test.starts), test)
+
+
+def survey_of(scores: Rewards, test: TestSet) -> Survey:
     # Of equals, one from the middle of the list: the first of all boards has its boxes in a heap.
     best, worst = ((scores == each).nonzero()[0] for each in (scores.max(), scores.min()))
     return Survey(

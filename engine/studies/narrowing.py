@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine.studies.analysis.study import AnalysisConfig
+from engine.studies.analysis.config import AnalysisConfig
 from engine.studies.metamaze.config import MetamazeConfig
 from engine.studies.metamaze.runs import first_in_run, size_of
 from engine.studies.stored import stored_study

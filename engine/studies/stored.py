@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from engine import RESULTS_VERSION
-from engine.studies.analysis.study import Subject
+from engine.studies.analysis.config import Subject
 from engine.studies.configs import make_study
 from engine.studies.metamaze.imported import ImportedMazes
 from engine.studies.study import Study

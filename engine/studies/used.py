@@ -5,9 +5,11 @@ from typing import Any
 from engine.gp.settings import EvolutionSettings
 from engine.learners.registry import LEARNERS
 from engine.settings import declared_settings
+from engine.studies.analysis.config import AnalysisConfig
 from engine.studies.metamaze.config import MetamazeConfig
 from engine.studies.study import Config, Study
 from engine.studies.tartarus.config import TartarusConfig
+from engine.tartarus.settings import WorldSettings
 
 
 def used_settings(study: Study[Any]) -> list[str]:
@@ -41,6 +43,9 @@ def _unused(config: Config) -> set[str]:
             unused |= {"search", "founder", "memory_size"}
         if "controller" not in config.agents:
             unused.add("controller")
+    elif isinstance(config, AnalysisConfig):
+        unused |= WorldSettings.model_fields.keys() if config.plays_in else set()
+        unused |= {"boards", "seed"} if config.is_score_only else set()
     elif isinstance(config, MetamazeConfig):
         unused |= LEARNERS.keys() - {name for regime in config.regimes for name in config.learners_in(regime)}
         if config.maze_files:

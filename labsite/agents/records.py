@@ -1,26 +1,33 @@
 """The records: this lab's best agents on the standard game, beside the published ones."""
 
 from collections.abc import Iterator
+from heapq import merge
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
 from engine.examples import EXAMPLES, example_agent, example_config
+from engine.playing.world import World
 from engine.studies.configs import make_study, read_config
 from engine.studies.tartarus.study import STANDARD_BOUND
 from engine.studies.tartarus.teller import AGENTS
 from engine.tartarus.world import Tartarus
 from labsite.agents.page import surveyed
+from labsite.analysis.models import Score
 from labsite.experiments.models import Experiment, own_path
 from labsite.experiments.scope import Scope
 from labsite.tartarus.models import Champion
 
 STANDARD_STARTS = 297_040
 SHOWN = 10  # Of each kind.
+ELSEWHERE = "recorded elsewhere"
+Scored = TypeVar("Scored", Champion, Score)
 LARGER_WORLD = Tartarus(board_size=7, boxes=6)
 
 
@@ -81,10 +88,16 @@ def records_page(request: HttpRequest) -> HttpResponse:
             reverse("example", args=[name]),
         )
         tables["controllers" if agent.kind == "controller" else "programs"].append(entry)
-    for kind, entries in tables.items():
-        if request.user.is_authenticated:
-            entries += islice(_champions(request, kind == "controllers"), SHOWN)
-        entries.sort(key=lambda entry: -(entry.score or 0))
+    if isinstance(user := request.user, User):
+        own, is_controller = (
+            Champion.objects.filter(run__experiment__imported=False),
+            Q(run__key__startswith="controller"),
+        )
+        tables["controllers"] += islice(_champions(user, own.filter(is_controller)), SHOWN)
+        tables["programs"] += islice(_champions(user, own.exclude(is_controller)), SHOWN)
+        tables["elsewhere"] = _recorded_elsewhere(user)
+    for entries in tables.values():
+        entries.sort(key=_rank)
     larger = [
         surveyed(example_agent(name).stored, LARGER_WORLD).score
         for name in ("best-controller", "best-program")
@@ -94,30 +107,66 @@ def records_page(request: HttpRequest) -> HttpResponse:
     )
 
 
-def _champions(request: HttpRequest, controllers: bool) -> Iterator[Entry]:
-    visible = Experiment.objects.visible_to(request.user)
-    found = Champion.objects.filter(run__experiment__in=visible, starts=STANDARD_STARTS).defer("program")
-    found = (found.filter if controllers else found.exclude)(run__key__startswith="controller")
+def _champions(user: User, found: QuerySet[Champion]) -> Iterator[Entry]:
+    found = found.filter(starts=STANDARD_STARTS).defer("program")
+    for best, scope in _best_first(user, found):
+        run = best.run
+        if _is_standard((agents := scope.study.agents_of(run.spec)).world):
+            source = "from a founder" if agents.has_founder else "this lab"
+            url = scope.own_url("individual", best.generation)
+            title = ": ".join(filter(None, (scope.experiment.name, scope.condition_name, run.title)))
+            notes = _maker(user, scope)
+            if best.held_out_score is not None:
+                notes.append(f"Trained on half of the layouts; {best.held_out_score:.4f} on the rest.")
+            yield Entry(best.true_score, title, source, best.size, agents.effort, url, " ".join(notes))
+
+
+def _recorded_elsewhere(user: User) -> list[Entry]:
+    """Their scores are what their archives say."""
+    imported = Q(run__experiment__imported=True)
+    scores = Score.objects.filter(imported, run__experiment__parent=None, true_score_margin=0)
+    analysed = (
+        Entry(
+            score.true_score,
+            scope.experiment.name + f": {score.run.title}" * (scope.experiment.run_count > 1),
+            ELSEWHERE,
+            score.size,
+            "–",
+            scope.own_url("analysed-agent"),
+            " ".join(_maker(user, scope)),
+        )
+        for score, scope in _best_first(user, scores)
+        if _is_standard(scope.study.config.world)
+    )
+    champions = (
+        each._replace(source=ELSEWHERE) for each in _champions(user, Champion.objects.filter(imported))
+    )
+    return list(islice(merge(analysed, champions, key=_rank), SHOWN))
+
+
+def _best_first(user: User, found: QuerySet[Scored]) -> Iterator[tuple[Scored, Scope]]:
+    found = found.filter(
+        run__experiment__in=Experiment.objects.visible_to(user), true_score__lte=STANDARD_BOUND
+    )
     experiments: dict[int, Experiment] = {}
     for best in found.select_related("run").order_by("-true_score", "pk").iterator(100):
         run = best.run
         experiment = experiments.get(run.experiment_id) or experiments.setdefault(
             run.experiment_id, run.experiment
         )
-        scope = Scope(own_path(experiment.pk), experiment, "guest", None, run.condition, run)
-        if (config := scope.study.config).has_standard_world():
-            source = "imported" if experiment.imported else "from a founder" if config.founder else "this lab"
-            url = scope.own_url("individual", best.generation)
-            title = ": ".join(filter(None, (experiment.name, scope.condition_name, run.title)))
-            notes = [] if experiment.owner == request.user else [f"By {experiment.owner.username}."]
-            if best.held_out_score is not None:
-                notes.append(f"Trained on half of the layouts; {best.held_out_score:.4f} on the rest.")
-            yield Entry(
-                best.true_score,
-                title,
-                source,
-                best.size,
-                config.effort(run.labels["agent"]),
-                url,
-                " ".join(notes),
-            )
+        yield best, Scope(own_path(experiment.pk), experiment, "guest", None, run.condition, run)
+
+
+def _is_standard(world: World) -> bool:
+    return isinstance(world, Tartarus) and world.has_standard_world()
+
+
+def _maker(user: User, scope: Scope) -> list[str]:
+    owner = scope.experiment.owner
+    return (
+        [] if owner == user else [f"{'Imported by' if scope.experiment.imported else 'By'} {owner.username}."]
+    )
+
+
+def _rank(entry: Entry) -> float:
+    return -(entry.score or 0)

@@ -1,6 +1,7 @@
 """Where agents come from: a generation of a run, an analysis, or the examples."""
 
 import re
+from collections.abc import Mapping
 from functools import partial
 
 from django.contrib.auth.decorators import login_not_required
@@ -13,7 +14,8 @@ from engine.agents.files import load_agent
 from engine.errors import InputError
 from engine.examples import EXAMPLES, example_agent, example_config
 from engine.playing.agent import Agent
-from engine.studies.analysis.study import anatomy_of
+from engine.playing.world import World
+from engine.studies.analysis.config import Subject, anatomy_of
 from engine.studies.analysis.summary import summarise
 from engine.studies.output import csv_pieces
 from engine.tartarus.world import Tartarus
@@ -83,34 +85,47 @@ def analyse_individual(request: HttpRequest, scope: Scope, generation: int) -> H
     return redirect(f"{scope.own_url('individual', generation)}?{request.GET.urlencode()}#analysis")
 
 
-@readable("tartarus")
+@readable(agents=True)
 def champions_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
-    """Damage and mental models, averaged over an experiment's champions."""
+    """Damage and mental models, averaged over an experiment's champions in one world."""
     if scope.run:
         raise Http404
-    champions = requests.champions(scope)
+    worlds = requests.worlds_of(scope)
+    found = requests.champions(scope, world := _chosen(worlds, request))
+    champions, generations = [each for each, _ in found], {each["name"]: last for each, last in found}
     runs = requests.stored(scope, champions)
     context = {
         "scope": scope,
+        "worlds": list(worlds),
+        "world": world,
         "count": len(champions),
         "lacking": len(requests.lacking(champions, runs)),
         "failures": [run for run in runs if run.status == Status.FAILED][:5],
     }
     if runs := [run for run in runs if run.is_active or run.status == Status.DONE]:
         rows, study = requests.GatheredRows(runs), runs[0].experiment.study
-        anatomies = {each["name"]: anatomy_of(each["text"]) for each in champions}
+        anatomies = {each["name"]: anatomy_of(Subject(**each), world) for each in champions}
         if part := request.GET.get("part"):
             if not (table := study.tables().get(part)):
                 raise Http404
             return download(f"{part}.csv", csv_pieces(table.columns, table.rows(rows)), "text/csv")
-        lead, *charts = averaged(rows, scope.study.config.world)
+        lead, *charts = averaged(rows, world)
+        summary = summarise(rows, world, study.config.boards, anatomies.__getitem__)
         context |= {
             "lead_chart": lead,
             "charts": charts,
-            "summary": summarise(rows, study.config.world, study.config.boards, anatomies.__getitem__),
+            "csv_start": f"?world={world.name}&part=" if len(worlds) > 1 else "?part=",
+            "summary": summary,
+            "lines": [(line, generations[str(line[0])]) for line in summary.rows],
             "subject": _together(runs),
         }
     return render(request, "agents/champions.html", context)
+
+
+def _chosen(worlds: Mapping[str, World], request: HttpRequest) -> World:
+    if not (world := worlds.get(request.GET.get("world") or next(iter(worlds)))):
+        raise Http404
+    return world
 
 
 def _together(runs: list[Run]) -> Run:
@@ -122,12 +137,13 @@ def _together(runs: list[Run]) -> Run:
 
 @owner_action
 def analyse_champions(request: HttpRequest, scope: Scope) -> HttpResponse:
-    if scope.is_sweep or scope.experiment.study_name != "tartarus":
+    if not scope.study.has_agents:
         raise Http404
-    if not (champions := requests.champions(scope)):
+    world = _chosen(worlds := requests.worlds_of(scope), request)
+    if not (champions := [each for each, _ in requests.champions(scope, world)]):
         raise InputError("no run has finished, so there is no champion to analyse")
     requests.ask_for(scope, champions)
-    return redirect(scope.url("champions"))
+    return redirect(scope.url("champions") + f"?world={world.name}" * (len(worlds) > 1))
 
 
 @readable("analysis")

@@ -24,12 +24,12 @@ from engine.examples import EXAMPLES, example_agent
 from engine.gp.settings import TreeSettings
 from engine.gp.text import LINE_END, MAX_CHARACTERS
 from engine.playing.agent import Agent
+from engine.studies.analysis.config import analysis_of
 from engine.studies.configs import make_study
 from engine.tartarus.world import Tartarus
 from labsite.agents import replay
 from labsite.agents.page import histogram_bars, surveyed
 from labsite.analysis.models import Score
-from labsite.analysis.requests import analysis_of
 from labsite.experiments.forms import NameForm
 from labsite.experiments.lifecycle import launch
 from labsite.experiments.models import Experiment, own_path

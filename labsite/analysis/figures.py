@@ -2,24 +2,28 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from engine.agents.kinds import AgentKind
 from engine.inside.damage import DamageRecord
 from engine.inside.mental_models import WHOLE, ModelRecord
 from engine.playing.agent import Anatomy
 from engine.playing.world import World
-from engine.studies.analysis.summary import losses
+from engine.studies.analysis.summary import an_episode, losses
 from engine.studies.statistics import estimate
 from labsite.experiments.charts import Chart, Series, Trace, axes, numbers
-from labsite.tartarus.figures import POINTS, SERIES
+from labsite.tartarus.figures import SERIES
 
 HARMS = {"noise": Series("Reads as noise", 4), "zero": Series("Stuck at zero", 5)}
 TITLES = {"cell": "Brain damage", "sensor": "Sensor damage"}
 AXES = {"cell": "Damaged cell", "sensor": "Damaged sensor"}
-LOST = "Points lost a board"
 PATTERNS = ("\\", "x", "", "/", "", "/")  # By series, so that colour is never the only cue.
+
+
+def _series(kind: str, kinds: Iterable[str]) -> Series:
+    """Tartarus' kinds of agent keep their own colours."""
+    known = {str(name): series for name, series in SERIES.items()}
+    return known.get(kind) or Series(kind, list(kinds).index(kind))
 
 
 def _bars(series: Series, x: Sequence[Any], y: Sequence[float], margins: Sequence[float]) -> Trace:
@@ -38,7 +42,7 @@ def _bars(series: Series, x: Sequence[Any], y: Sequence[float], margins: Sequenc
 
 
 def own_damage(
-    records: Sequence[DamageRecord], anatomy: Anatomy, intact: float, boards: int, href: str
+    records: Sequence[DamageRecord], anatomy: Anatomy, world: World, intact: float, boards: int, href: str
 ) -> list[Chart]:
     """One agent's score under each damage. A bar opens `href`, with the damage in place of POINT."""
     charts, judged = [], zip(records, losses(records, boards), strict=True)
@@ -49,23 +53,23 @@ def own_damage(
             own = [each for each in records if (each.part, each.harm) == (part, harm)]
             labels = [anatomy.name_of(part, each.number).removeprefix("cell ") for each in own]
             bars = _bars(series, labels, [each.score for each in own], [margins[each] for each in own])
-            traces.append(
-                bars
-                | {"customdata": [f"{part}-{each.number}-{harm}" for each in own], "meta": {"href": href}}
-            )
-        layout = axes(AXES[part], POINTS, {"type": "category"})
+            links = {"customdata": [f"{part}-{each.number}-{harm}" for each in own], "meta": {"href": href}}
+            traces.append(bars | links if href else bars)
+        if not own:
+            continue
+        layout = axes(AXES[part], f"Points {an_episode(world)}", {"type": "category"})
         line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": intact, "y1": intact}
         layout["shapes"] = [line | {"line": {"color": "var(--ink)", "width": 1.5, "dash": "dash"}}]
         caption = (
-            f"The dashed line is the intact agent's {intact:.2f} on the same {boards:,} boards; whiskers are "
-            "the intervals of the loss, widened to allow for the number of tests. "
-            "Click a bar to replay the two side by side."
-        )
+            f"The dashed line is the intact agent's {intact:.2f} on the same {boards:,} "
+            f"{an_episode(world).split()[1]}s; whiskers are the intervals of the loss, widened to allow "
+            "for the number of tests."
+        ) + " Click a bar to replay the two side by side." * bool(href)
         charts.append(Chart(f"damage-{part}", title, caption, "damage", traces, layout))
     return charts
 
 
-def mean_damage(agents: Mapping[AgentKind, Sequence[Sequence[DamageRecord]]], world: World) -> list[Chart]:
+def mean_damage(agents: Mapping[str, Sequence[Sequence[DamageRecord]]], world: World) -> list[Chart]:
     """The loss under each damage, averaged over the agents of each kind."""
 
     def chart(
@@ -80,7 +84,9 @@ def mean_damage(agents: Mapping[AgentKind, Sequence[Sequence[DamageRecord]]], wo
             if any(map(any, losses.values())):
                 means = [estimate(values) for values in losses.values()]
                 margins = [(each.margin or 0) * (len(each_ones) > 2) for each in means]
-                traces.append(_bars(SERIES[agent], list(losses), [each.mean for each in means], margins))
+                traces.append(
+                    _bars(_series(agent, agents), list(losses), [each.mean for each in means], margins)
+                )
                 counts.add(len(each_ones))
         held = " or ".join(map(str, sorted(counts))) or "no"
         caption = f"Means over {held} agents of each kind affected; whiskers are 95% confidence intervals."
@@ -90,7 +96,7 @@ def mean_damage(agents: Mapping[AgentKind, Sequence[Sequence[DamageRecord]]], wo
             caption,
             "damage",
             traces,
-            axes(x_title, LOST, {"type": "category"}) | {"showlegend": True},
+            axes(x_title, f"Points lost {an_episode(world)}", {"type": "category"}) | {"showlegend": True},
         )
 
     def by_number(part: str, harm: str) -> Callable[[Sequence[DamageRecord]], dict[str, float]]:
@@ -144,7 +150,7 @@ def model_map(records: Sequence[ModelRecord], world: World) -> Chart:
     return Chart("models", "What its memory knows", caption, "models", [trace], layout)
 
 
-def mean_map(agents: Mapping[AgentKind, Sequence[Sequence[ModelRecord]]], world: World) -> Chart:
+def mean_map(agents: Mapping[str, Sequence[Sequence[ModelRecord]]], world: World) -> Chart:
     shares, words = [], []
     for fact in world.fact_labels:
         wholes = [
@@ -159,7 +165,7 @@ def mean_map(agents: Mapping[AgentKind, Sequence[Sequence[ModelRecord]]], world:
         "The percentage of what the sensors leave uncertain that memory as a whole removes, on held-out "
         "boards: the mean over agents, counting zero where it does not clearly beat a shuffled control."
     )
-    trace = _heat(world, [SERIES[agent].label for agent in agents], shares, words)
+    trace = _heat(world, [_series(agent, agents).label for agent in agents], shares, words)
     return Chart("models", "What their memories know", caption, "models", [trace], _map_axes("Kind of agent"))
 
 

@@ -26,8 +26,8 @@ class DamagedScore(StoredRecord):
 
 class ModelTest(StoredRecord):
     kind = ModelRecord
-    fact = models.CharField(max_length=20)
-    holder = models.CharField(max_length=20)
+    fact = models.CharField(max_length=80)
+    holder = models.CharField(max_length=80)
     gain = models.FloatField()
     control = models.FloatField()
     margin = models.FloatField()

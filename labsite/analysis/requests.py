@@ -3,17 +3,16 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from django.db import transaction
 
-from engine.studies.analysis.study import MOST_AGENTS
+from engine.playing.world import World
+from engine.studies.analysis.config import MOST_AGENTS, analysis_of
 from engine.studies.configs import make_study
 from engine.studies.searching.work import ChampionRecord
 from engine.studies.study import RecordT, RunSpec
-from engine.tartarus.settings import WorldSettings
-from engine.tartarus.world import Tartarus
 from labsite.experiments import lifecycle
 from labsite.experiments.models import Experiment, Run, Status
 from labsite.experiments.rows import StoredRows
@@ -22,19 +21,34 @@ from labsite.experiments.scope import Scope
 Subjects = Sequence[dict[str, Any]]
 
 
-def analysis_of(world: WorldSettings, subjects: Subjects) -> dict[str, Any]:
-    return {"study": "analysis", **Tartarus.of(world).model_dump(), "subjects": list(subjects)}
+def worlds_of(scope: Scope) -> dict[str, World]:
+    """Those that its runs play in, by name."""
+    worlds = (scope.study.agents_of(run).world for run, _ in scope.rows.statuses())
+    return {world.name: world for world in worlds}
 
 
-def champions(scope: Scope) -> Subjects:
-    """The first ones, if there are more than one analysis may have. Runs are interleaved by kind of agent."""
-    found = zip(range(MOST_AGENTS), scope.rows.of(ChampionRecord), strict=False)
-    return [{"name": run.key, "agent": run.labels["agent"], "text": best.program} for _, (run, best) in found]
+def champions(scope: Scope, world: World) -> list[tuple[dict[str, Any], int]]:
+    """As subjects, each with its generation: the first ones, if there are more than one analysis may have."""
+    found = ((run, best, scope.study.agents_of(run)) for run, best in scope.rows.of(ChampionRecord))
+    own = (
+        ({"name": run.key, "agent": agents.kind, "text": best.program}, best.generation)
+        for run, best, agents in found
+        if agents.world == world
+    )
+    return list(islice(own, MOST_AGENTS))
+
+
+def _world_of(scope: Scope, subjects: Subjects) -> World:
+    """They are named after their runs, and are all of one world."""
+    return scope.study.agents_of(scope.siblings.get(key=subjects[0]["name"]).spec).world
 
 
 def stored(scope: Scope, subjects: Subjects) -> list[Run]:
     """The best analysis of each that has one. It is known by its agent and world alone."""
-    wanted = [fingerprint(scope.study.config, subject) for subject in subjects]
+    if not subjects:
+        return []
+    world = _world_of(scope, subjects)
+    wanted = [fingerprint(world, subject) for subject in subjects]
     runs = Run.objects.filter(experiment__in=scope.experiment.children.all(), fingerprint__in=wanted)
     ranked = sorted(runs, key=lambda run: (run.status == Status.DONE, run.is_active, run.pk))
     best = {run.fingerprint: run for run in ranked}
@@ -51,7 +65,7 @@ def lacking(subjects: Subjects, runs: Sequence[Run]) -> Subjects:
 def ask_for(scope: Scope, subjects: Subjects) -> None:
     lifecycle.hold(parent := scope.experiment)
     if wanted := lacking(subjects, stored(scope, subjects)):
-        study = make_study(analysis_of(scope.study.config, wanted))
+        study = make_study(analysis_of(_world_of(scope, wanted), wanted))
         index(lifecycle.launch(parent.owner, f"Analysis of {parent.name}"[:200], study, parent))
 
 
@@ -59,13 +73,14 @@ def index(analysis: Experiment) -> None:
     """Let `stored` find the runs of a new child."""
     config, runs = analysis.study.config, list(analysis.runs.all())
     for run in runs:
-        run.fingerprint = fingerprint(config, config.subject(run.key).model_dump())
+        run.fingerprint = fingerprint(config.world, config.subject(run.key).model_dump())
     Run.objects.bulk_update(runs, ["fingerprint"])
 
 
-def fingerprint(world: WorldSettings, subject: Mapping[str, Any]) -> str:
+def fingerprint(world: World, subject: Mapping[str, Any]) -> str:
     """It is stored, so a change to it needs a migration."""
-    known_by = Tartarus.of(world).model_dump(exclude_defaults=True), subject["name"], subject["text"]
+    settings = world.model_dump(mode="json", exclude_defaults=True)
+    known_by = settings if world.is_default else [world.name, settings], subject["name"], subject["text"]
     return hashlib.sha256(json.dumps(known_by, sort_keys=True).encode()).hexdigest()
 
 

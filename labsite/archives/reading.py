@@ -19,6 +19,7 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from engine.errors import InputError
+from engine.studies.analysis.study import AnalysisStudy
 from engine.studies.configs import make_study, read_config
 from engine.studies.output import CONFIG_FILE, all_files
 from engine.studies.study import Record
@@ -132,6 +133,8 @@ def _batches(records: Iterable[tuple[str, Record]]) -> Iterator[dict[str, list[R
 
 def _try_out(scope: Scope) -> None:
     """Make the files and figures once, so that records which cannot give them are refused now."""
+    if isinstance(scope.study, AnalysisStudy):
+        scope.study.check(scope.rows)
     for _, pieces in all_files(scope.study, scope.rows):
         for _ in pieces:
             pass

@@ -112,12 +112,15 @@ def run(
 @app.command()
 def score(
     agents: Annotated[list[str], Argument(metavar="AGENT...", help="Agent files.")],
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting of their world.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="One line of JSON for each file.")] = False,
 ) -> None:
-    """Score Tartarus agents exactly, over all standard starts."""
+    """Score agents in the worlds that their files name: in Tartarus exactly, over all starts."""
     from labsite.cli.scoring import score_agents
 
-    score_agents(agents, as_json)
+    score_agents(agents, changes or [], as_json)
 
 
 @app.command()
@@ -130,7 +133,7 @@ def analyse(
     jobs: Jobs = CORES,
     replace: Replace = False,
 ) -> None:
-    """Damage each cell and sensor of Tartarus agents, and test their memory for mental models."""
+    """Damage each cell and sensor of agents, and test their memory for mental models."""
     from labsite.cli.running import analysis_config, run_experiment
 
     run_experiment(analysis_config(agents, changes or []), out, jobs, replace)

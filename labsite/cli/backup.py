@@ -10,8 +10,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from engine.errors import InputError
+from engine.text_files import naming
 from labsite.cli.database import open_database
-from labsite.cli.terminal import naming
 
 
 def back_up(file: Path) -> None:

@@ -3,7 +3,7 @@
 import os
 
 from engine.errors import InputError
-from labsite.cli.terminal import naming
+from engine.text_files import naming
 
 
 def sign_in_link(address: str) -> str:

@@ -18,7 +18,7 @@ from engine.studies.journal import Journal
 from engine.studies.output import CONFIG_FILE, all_files, file_names, table_names
 from engine.studies.stored import results_version
 from engine.studies.study import Study
-from labsite.cli.terminal import naming
+from engine.text_files import naming
 
 RESULTS_FILE = "results.csv"
 JOURNAL_FILE = "unfinished.sqlite3"

@@ -13,16 +13,17 @@ from rich import box, progress
 from rich.console import Console
 from rich.table import Table
 
-from engine.agents.files import read_agent
 from engine.errors import InputError
 from engine.metamaze.files import read_mazes
+from engine.studies.analysis.config import analysis_of
 from engine.studies.configs import make_study, preset_config, read_config, with_changes
 from engine.studies.limits import planned_runs
 from engine.studies.local import finish_runs
 from engine.studies.study import RunSpec, Study, Summary
-from engine.tartarus.world import Tartarus
+from engine.text_files import naming, read_file
 from labsite.cli.out_folder import RESULTS_FILE, OutFolder, claimed_folder
-from labsite.cli.terminal import compile_if_needed, naming, read_file
+from labsite.cli.scoring import read_agent_file
+from labsite.cli.terminal import compile_if_needed, typed_settings
 
 
 def chosen_config(
@@ -34,7 +35,7 @@ def chosen_config(
     if file:
         with naming(file):
             make_study(config)
-    config = _with_set(config, changes)
+    config = with_changes(config, typed_settings(changes))
     if mazes:
         if str(config.get("study")).lower() != "metamaze":
             raise InputError("--mazes goes with a metamaze study, such as --preset portegys")
@@ -43,24 +44,20 @@ def chosen_config(
 
 
 def analysis_config(files: list[Path], changes: list[str]) -> dict[str, Any]:
+    settings = typed_settings(changes)
+    own = {name: settings.pop(name) for name in ("boards", "seed") if name in settings}
+    agents = [read_agent_file(file, settings) for file in files]
     subjects: dict[str, dict[str, str]] = {}
-    for number, file in enumerate(files, 1):
-        agent, name = (
-            read_file(file, lambda text: read_agent(text, Tartarus())),
-            slugify(file.stem)[:70] or "agent",
-        )
+    for number, (file, agent) in enumerate(zip(files, agents, strict=True), 1):
+        if agent.world != agents[0].world:
+            raise InputError(
+                f"{files[0]} is for {agents[0].world.name} and {file} for {agent.world.name}; "
+                "analyse them apart"
+            )
+        name = slugify(file.stem)[:70] or "agent"
         name = f"{name}-{number}" if name in subjects else name
         subjects[name] = {"name": name, "agent": agent.kind, "text": agent.stored}
-    return _with_set({"study": "analysis", "subjects": list(subjects.values())}, changes)
-
-
-def _with_set(config: dict[str, Any], changes: list[str]) -> dict[str, Any]:
-    for change in changes:
-        name, equals, value = change.partition("=")
-        if not equals:
-            raise InputError(f"--set {change}: write it as KEY=VALUE")
-        config = with_changes(config, {name.strip().lower(): value})
-    return config
+    return analysis_of(agents[0].world, list(subjects.values())) | own
 
 
 def run_experiment(config: Mapping[str, Any], out: Path, jobs: int, replace: bool) -> None:

@@ -1,21 +1,39 @@
-"""`lab score`: agents' exact scores."""
+"""`lab score`: agents' true scores."""
 
 import json
+from collections.abc import Mapping
+from pathlib import Path
 
-from engine.agents.files import read_agent
+from engine.agents.files import read_agent, world_named_in
+from engine.playing.agent import Agent
 from engine.playing.scoring import true_score
 from engine.tartarus.world import Tartarus
-from labsite.cli.terminal import compile_if_needed, naming, read_file
+from engine.text_files import naming, read_file
+from engine.worlds.registry import make_world
+from labsite.cli.terminal import compile_if_needed, typed_settings
 
 
-def score_agents(files: list[str], as_json: bool) -> None:
-    agents = [read_file(file, lambda text: read_agent(text, Tartarus())) for file in files]
+def read_agent_file(file: Path | str, settings: Mapping[str, str]) -> Agent:
+    """In the world that it names. As in a study, a setting may have that name before it: nback.back."""
+
+    def read(text: str) -> Agent:
+        name = world_named_in(text) or Tartarus.name
+        own = {key.removeprefix(f"{name}."): value for key, value in settings.items()}
+        return read_agent(text, make_world(name, **own))
+
+    return read_file(file, read)
+
+
+def score_agents(files: list[str], changes: list[str], as_json: bool) -> None:
+    agents = [read_agent_file(file, typed_settings(changes)) for file in files]
     compile_if_needed(["tartarus"])
     for file, agent in zip(files, agents, strict=True):
         with naming(file):
             score = true_score(agent)
         if as_json:
-            fields = {name: getattr(score, name) for name in ("starts", "points", "mean", "histogram")}
-            print(json.dumps({"file": file, **fields}))
-        else:
+            names = "starts", "points", "mean", "histogram", *(() if score.exact else ["margin"])
+            print(json.dumps({"file": file, **{name: getattr(score, name) for name in names}}))
+        elif score.exact:
             print(f"{file}: {score.mean:.4f} ({score.points:,} points over {score.starts:,} starts)")
+        else:
+            print(f"{file}: {score.mean:.4f} ± {score.margin:.4f} (on a sample of {score.starts:,} starts)")

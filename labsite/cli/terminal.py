@@ -1,16 +1,11 @@
-"""What all commands share: reading the user's files, and saying what is wrong with them."""
+"""What all commands share: refusing bad input, typed settings, and compiling."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import TypeVar
 
 from engine.errors import InputError
-
-Parsed = TypeVar("Parsed")
-LARGEST_FILE = 20_000_000
 
 
 @contextmanager
@@ -22,24 +17,14 @@ def refusing_bad_input() -> Iterator[None]:
         sys.exit(2)
 
 
-@contextmanager
-def naming(path: Path | str) -> Iterator[None]:
-    """Put a file's name in front of whatever goes wrong with it."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def read_file(path: Path | str, parse: Callable[[str], Parsed]) -> Parsed:
-    with naming(path), Path(path).open(encoding="utf-8-sig") as file:
-        if len(text := file.read(LARGEST_FILE + 1)) > LARGEST_FILE:
-            raise InputError(f"larger than the limit of {LARGEST_FILE // 10**6} MB for a file")
-        return parse(text)
+def typed_settings(changes: Iterable[str]) -> dict[str, str]:
+    settings = {}
+    for change in changes:
+        name, equals, value = change.partition("=")
+        if not equals:
+            raise InputError(f"--set {change}: write it as KEY=VALUE")
+        settings[name.strip().lower()] = value
+    return settings
 
 
 def compile_if_needed(studies: Iterable[str]) -> None:

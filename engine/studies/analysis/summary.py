@@ -14,7 +14,7 @@ from engine.studies.permutation import ShiftTest
 from engine.studies.study import RecordT, Rows, Summary
 from engine.words import counted, listing
 
-NOTABLE_LOSS = 0.05  # Points a board.
+NOTABLE_LOSS = 0.05  # Points an episode.
 
 
 class ScoreRecord(NamedTuple):
@@ -53,7 +53,20 @@ def modelled(models: Sequence[ModelRecord]) -> list[ModelRecord]:
     )
 
 
-def damage_finding(damage: Sequence[DamageRecord], boards: int, anatomy: Anatomy) -> str:
+def an_episode(world: World) -> str:
+    return "a board" if world.is_default else "an episode"
+
+
+def score_finding(score: ScoreRecord, world: World) -> str:
+    if score.true_score_margin:
+        mean = f"{score.true_score:.3f} ± {score.true_score_margin:.3f}"
+        return f"It scores {mean} points {an_episode(world)} in {world.name}, on a sample of starts."
+    return f"Its true score in {world.name} is {score.true_score:.4f} points {an_episode(world)}."
+
+
+def damage_finding(
+    damage: Sequence[DamageRecord], boards: int, anatomy: Anatomy, unit: str = "a board"
+) -> str:
     cells, sensors = needed(damage, boards).values()
     if not (cells or sensors):
         return f"No single part clearly costs it over {NOTABLE_LOSS} points, as noise or stuck at zero."
@@ -70,11 +83,13 @@ def damage_finding(damage: Sequence[DamageRecord], boards: int, anatomy: Anatomy
     ]
     return (
         f"It clearly relies on {listing(parts)}. "
-        f"The largest loss measured is {most:.2f} points a board, when {listing(worst, 'or', most=4)}."
+        f"The largest loss measured is {most:.2f} points {unit}, when {listing(worst, 'or', most=4)}."
     )
 
 
 def model_finding(models: Sequence[ModelRecord], world: World) -> str:
+    if not world.fact_labels:
+        return f"The world {world.name} names no hidden facts, so there is no mental model to look for."
     if not (facts := modelled(models)):
         return "Its memory tells nothing of these hidden facts that its sensors do not: no model is found."
     shares = [
@@ -84,13 +99,20 @@ def model_finding(models: Sequence[ModelRecord], world: World) -> str:
     return f"Beyond its sensors, its memory tells of {count}, above all {listing(shares)}."
 
 
+def summarise_scores(rows: Rows, world: World) -> Summary:
+    findings = [score_finding(score, world) for _, score in rows.of(ScoreRecord)]
+    return Summary(" ".join(findings) or "No agent has been scored yet.", [], (), [])
+
+
 def summarise(rows: Rows, world: World, boards: int, anatomy: Callable[[str], Anatomy]) -> Summary:
     """Of the agents whose analysis is complete."""
     damage, models = by_run(rows, DamageRecord), by_run(rows, ModelRecord)
+    last = "sensor", len(world.senses) - 1, "zero"
     scores = [
         (run, score)
         for run, score in rows.of(ScoreRecord)
         if {it.fact for it in models[run.key]} == set(world.fact_labels)
+        and any(each[:3] == last for each in damage[run.key])
     ]
     parts = {run.key: needed(damage[run.key], boards) for run, _ in scores}
     lines = [
@@ -106,13 +128,13 @@ def summarise(rows: Rows, world: World, boards: int, anatomy: Callable[[str], An
         finding = "No agent's analysis has finished yet."
     elif len(scores) == 1:
         run = scores[0][0]
-        relies = damage_finding(damage[run.key], boards, anatomy(run.key))
+        relies = damage_finding(damage[run.key], boards, anatomy(run.key), an_episode(world))
         finding = f"{run.key}: {relies} {model_finding(models[run.key], world)}"
     else:
         relying = [key for key, own in parts.items() if own["cell"]]
         modelling = sum(any(each.fact != "action" for each in modelled(models[key])) for key in relying)
         finding = f"{len(relying)} of {len(scores)} agents clearly lose points when their memory is damaged."
-        if relying:
+        if relying and world.fact_labels:
             finding += f" In {modelling} of those, memory tells of a hidden fact other than the last action."
     return Summary(
         finding, [], ("Agent", "True score", "Cells needed", "Sensors needed", "Facts known"), lines

@@ -1,15 +1,18 @@
 """Agents whose answers are known."""
 
 import csv
+import json
 
 import pytest
 
 from engine.agents.programs import ProgramAgent
 from engine.inside.mental_models import WHOLE, map_fact
+from engine.studies.configs import make_study, read_config
 from engine.tartarus.agents import read_program
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import place
 from engine.tartarus.world import Tartarus
+from engine.worlds.registry import make_world
 from tests.engine.tartarus.games import trace
 from tests.processes import lab_command
 
@@ -76,3 +79,18 @@ def test_the_command_finds_that_only_the_parts_in_use_matter(tmp_path):
         ("turn-counter", "sensor", "1"),
         ("turn-counter", "cell", "2"),
     }
+
+
+@pytest.mark.slow
+def test_the_commands_take_an_agent_of_another_world_with_its_settings(tmp_path):
+    (file := tmp_path / "walker.lisp").write_text("(world metamaze)\n(main Door3)")
+    refused = lab_command("score", file, "--set", "doors=3")
+    assert (refused.returncode, "walker.lisp: line 2" in refused.stderr) == (2, True)
+    scored = json.loads(lab_command("score", file, "--set", "metamaze.doors=4", "--json").stdout)
+    done = lab_command("analyse", file, "--set", "doors=4", "--set", "boards=200", "--out", tmp_path / "out")
+    assert done.returncode == 0
+    (result,) = csv.DictReader((tmp_path / "out" / "results.csv").read_text().splitlines())
+    assert float(result["true_score"]) == scored["mean"]
+    config = make_study(read_config((tmp_path / "out" / "experiment.toml").read_text())).config
+    assert (config.world, config.boards) == (make_world("metamaze", doors=4), 200)
+    assert "board_size" not in config.model_dump()
