@@ -83,9 +83,9 @@ def backup(file: Annotated[Path, Argument(help="A new file.")]) -> None:
 @app.command()
 def restore(file: Annotated[Path, Argument(help="A file from lab backup.")]) -> None:
     """Fill an empty lab from a backup. With DATABASE_URL set, this moves it to PostgreSQL."""
-    from labsite.cli import backup as backups
+    from labsite.cli.backup import restore as restore_from
 
-    backups.restore(file)
+    restore_from(file)
     print(f"Restored {file}.")
 
 
