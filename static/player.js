@@ -2,6 +2,7 @@
 
 /** Puts values into the address, and into the links and forms that lead to the same view of something else. */
 export function remember(values) {
+  if (!location.protocol.startsWith("http")) return; // A report or a notebook has no address to change.
   const address = new URL(location);
   const all = Object.entries({ ...Object.fromEntries(address.searchParams), ...values });
   address.search = new URLSearchParams(all.filter(([, value]) => value !== ""));

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from engine.metamaze.maze import Link, Maze, Path
 from engine.metamaze.regimes import REGIMES, Regime, Task, Workload, make_task
+from engine.playing.agent import Agent
+from engine.playing.rollout import rollout
 from engine.settings import Settings
 from engine.state import State
 
@@ -106,6 +108,10 @@ class Learner(ABC, Generic[SettingsT]):
     def replay(self, state: State, task: Task, trial: int, seed: int) -> list[Choice]:
         """Walk `task.testing[trial]` with the code that tests, up to and including the first wrong door."""
 
+    def agent(self, state: State, task: Task) -> Agent | None:
+        """The trained learner in the Lessons of its test, for damage and the map: see LearnerAgent."""
+        return None
+
     @classmethod
     def warm_up(cls) -> None:
         """Compile and load the kernels, by learning a maze of two rooms."""
@@ -115,6 +121,13 @@ class Learner(ABC, Generic[SettingsT]):
         state = learner.train(task, 0).state
         learner.test(state, task, 0)
         learner.replay(state, task, 0, 0)
+        if agent := learner.agent(state, task):
+            rollout(agent, agent.world.sample(1, 0))
+
+
+def cell_name(group: str, number: int) -> str:
+    """Of one value in a group of `Choice.hidden`: "Input gates" has "input gate 0"."""
+    return f"{group.lower().removesuffix('s')} {number}"
 
 
 def ladder(end: int) -> tuple[int, ...]:

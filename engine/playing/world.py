@@ -113,6 +113,11 @@ class World(Settings, ABC):
         """The rough cost of a step, in nodes of a program. It sizes the pieces that work is done in."""
         return 20_000
 
+    @property
+    def backdrop(self) -> Mapping[str, Any]:
+        """JSON for a drawing of its own in the replay: which `drawing`, and what it needs besides scenes."""
+        return {}
+
     def sample(self, count: int, seed: int, draw_seed: int = 0) -> Starts:
         """`draw_seed` is for the agents' own random draws, and for the noise of damage."""
         return SeededStarts(self, count, seed, draw_seed)

@@ -77,6 +77,10 @@ class Tartarus(WorldSettings, World):
         """Whether a true score plays every start."""
         return most_starts(self) <= min(MAX_EXACT_STARTS, MAX_EXACT_STEPS // self.step_count)
 
+    @property
+    def backdrop(self) -> Mapping[str, Any]:
+        return {"drawing": "board", "size": self.board_size}
+
     def views(self) -> Bytes:
         return _VIEWS
 

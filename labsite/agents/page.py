@@ -13,12 +13,11 @@ from engine.agents.files import as_written, load_agent, suffix
 from engine.agents.outside import as_agent
 from engine.errors import InputError
 from engine.examples import EXAMPLES, example_agent
+from engine.inside.replay import damage_labels, named_damage, played
 from engine.inside.survey import Survey, survey
 from engine.playing.agent import Agent
 from engine.playing.rollout import all_damage
 from engine.playing.world import World
-from labsite.agents import replay
-from labsite.analysis.figures import HARMS
 from labsite.analysis.pages import own_results
 from labsite.experiments.charts import POINT
 from labsite.experiments.models import Run, Status
@@ -59,9 +58,7 @@ def respond(
     if part == "analysis":
         return render(request, "agents/analysis.html", {**context, **_analysis(request, shown)})
     if part == "game":
-        return JsonResponse(
-            replay.game(shown.title, agent, shown.world.named_start(_start_name(request, shown)))
-        )
+        return JsonResponse(played(shown.title, agent, shown.world.named_start(_start_name(request, shown))))
     if part == "file":
         return download(f"{shown.name}.{suffix(shown.text)}", [as_written(shown.text, shown.world)])
     if part.startswith("simplified") and (short := _simplified(shown.text, shown.world)):
@@ -73,40 +70,38 @@ def respond(
     raise Http404
 
 
-def histogram_bars(histogram: list[int]) -> list[tuple[int, float, float]]:
+def histogram_bars(histogram: list[int], least: float = 0) -> list[tuple[int, float, float]]:
     """The points, their share of the boards, and the bar's height from 0 to 1."""
     return [
-        (points, count / sum(histogram), count / max(histogram)) for points, count in enumerate(histogram)
+        (int(least) + above, count / sum(histogram), count / max(histogram))
+        for above, count in enumerate(histogram)
     ]
 
 
 def _page(request: HttpRequest, shown: Shown, agent: Agent) -> dict[str, Any]:
     world, name = shown.world, _start_name(request, shown)
-    start, anatomy = world.named_start(name), agent.anatomy
-    harms = {
-        replay.damage_name(
-            each
-        ): f"{anatomy.name_of(each.part, each.number)}: {HARMS[each.harm].label.lower()}"
-        for each in all_damage(agent)
-    }
-    games = [replay.game(shown.title, agent, start)]
-    if damage := replay.named_damage(named := request.GET.get("damage", ""), agent):
-        games.append(replay.game(f"Damaged, {harms[named]}", agent, start, damage))
+    start, harms = world.named_start(name), damage_labels(agent.anatomy, all_damage(agent))
+    games = [played(shown.title, agent, start)]
+    if damage := named_damage(named := request.GET.get("damage", ""), agent):
+        games.append(played(f"Damaged, {harms[named]}", agent, start, damage))
     if beside := request.GET.get("beside"):
         title, other = _other(shown, beside)
-        games.append(replay.game(title, as_agent(other, world), start))
-    score, name = surveyed(shown.text, world).score, start.name_of(0) or name
+        games.append(played(title, as_agent(other, world), start))
+    found, name = surveyed(shown.text, world), start.name_of(0) or name
+    examples = {key: each.title for key, each in EXAMPLES.items() if world.is_default}
     return {
         "shown": shown,
         "agent": agent,
         "text": as_written(shown.text, world) if agent.tree else "",
-        "score": score,
-        "bars": histogram_bars(score.histogram),
+        "score": found.score,
+        "bars": histogram_bars(found.score.histogram, world.score_range[0]),
+        "has_extremes": found.best is not None,
+        "episode": "board" if world.backdrop.get("drawing") == "board" else "episode",
         "board": name,
         "view": urlencode({**request.GET.dict(), "board": name}),
         "harms": harms,
-        "others": {**shown.others, **{name: example.title for name, example in EXAMPLES.items()}},
-        "replay": {"games": games, "tree": agent.tree},
+        "others": {**shown.others, **examples},
+        "replay": {"games": games, "tree": agent.tree, "board": name},
     }
 
 

@@ -23,11 +23,11 @@ from engine.errors import InputError
 from engine.examples import EXAMPLES, example_agent
 from engine.gp.settings import TreeSettings
 from engine.gp.text import LINE_END, MAX_CHARACTERS
+from engine.inside.replay import played
 from engine.playing.agent import Agent
 from engine.studies.analysis.config import analysis_of
 from engine.studies.configs import make_study
 from engine.tartarus.world import Tartarus
-from labsite.agents import replay
 from labsite.agents.page import histogram_bars, surveyed
 from labsite.analysis.models import Score
 from labsite.experiments.forms import NameForm
@@ -148,7 +148,7 @@ def play(request: HttpRequest) -> HttpResponse:
         raise InputError(f"Moves are up to {WORLD.step_count} of the letters f, l and r.")
     # Turning on the spot fills up the game, and changes no score.
     actions = np.array(["flr".index(move) for move in moves.ljust(WORLD.step_count, "l")])
-    return JsonResponse(replay.game("You", as_agent(_Moves(actions), WORLD), start))
+    return JsonResponse(played("You", as_agent(_Moves(actions), WORLD), start))
 
 
 class _Moves(NamedTuple):

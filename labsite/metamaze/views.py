@@ -8,10 +8,13 @@ from django.shortcuts import render
 from django_htmx.http import HttpResponseClientRefresh
 
 from engine.errors import InputError
+from engine.inside.replay import damage_labels, named_damage, played
 from engine.learners.learner import Choice
 from engine.metamaze.files import write_mazes
+from engine.metamaze.lessons import Lessons
 from engine.metamaze.maze import Maze, Path
 from engine.metamaze.regimes import REGIMES
+from engine.playing.rollout import all_damage
 from engine.seeds import derive_seed
 from engine.state import unpack
 from engine.studies.metamaze.config import MetamazeConfig
@@ -31,7 +34,7 @@ from labsite.experiments.scope import Scope, readable
 from labsite.experiments.timing import live_workers
 from labsite.metamaze import retraining
 from labsite.metamaze.drawing import door_states, draw, draw_trial
-from labsite.metamaze.replay import frames, hidden_rows, verdict
+from labsite.metamaze.replay import beside_teacher, chosen_game, moves, verdict
 from labsite.metamaze.trials import trial_grid
 from labsite.metamaze.tries import first_failing, make_try
 from labsite.snapshots import writes_on_get
@@ -145,6 +148,8 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         unpack(bytes(trained[1].state)),
     )
 
+    agent = learner.agent(state, task)
+
     def replay(attempt: int) -> list[Choice]:
         return learner.replay(state, task, trial, derive_seed(seed, "replay", trial, attempt))
 
@@ -152,16 +157,20 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         shown = first_failing(replay, walk, _number_asked(request, "from") or 0, len(trained[1].state))
     else:
         shown = make_try(replay, walk, _number_asked(request, "try") or 0)
-    choices = shown.choices
-    steps = frames(maze, walk, choices)
-    grid = trial_grid(scope, treatment, record)
-    last = steps[len(choices) - 1]
-    wrong = (last.room, choices[-1].door) if last.wrong else None
+    choices, steps, label = shown.choices, moves(maze, walk), full_label(config, learner.name)
+    start = Lessons.of(task, task.testing).all_trials().between(trial, trial + 1)
+    games = [chosen_game(label, choices, start, agent)]
+    harms = damage_labels(agent.anatomy, all_damage(agent)) if agent else {}
+    if agent and (damage := named_damage(named := request.GET.get("damage", ""), agent)):
+        start = agent.world.named_start(str(trial))
+        games.append(played(f"Damaged, {harms[named]}", agent, start, damage))
+    grid = trial_grid(scope, condition, record)
+    wrong = None if shown.passed else (steps[len(choices) - 1].room, choices[-1].door)
     context = {
         "scope": scope,
         "number": number,
         "learner": learner,
-        "label": full_label(config, learner.name),
+        "label": label,
         "inspectors": [f"metamaze/inspectors/{learner.name}.html", "metamaze/no_inspector.html"],
         "trial": walk,
         "link": [link for instance in grid.instances for link in instance][trial],
@@ -169,10 +178,10 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         "drawing": draw_trial(maze, maze.paths[walk.path or 0], walk.context_door, wrong),
         "choices": choices,
         "details": [choice.detail for choice in choices],
-        "frames": steps,
-        "played": steps[: len(choices)],
-        "hidden_rows": hidden_rows(choices),
-        "verdict": verdict(learner.label, steps[: len(choices)], len(steps)),
+        "replay": {"games": [beside_teacher(each, steps) for each in games]},
+        "harms": harms,
+        "to_the_end": "To the end" if shown.passed else "To the wrong door",
+        "verdict": verdict(learner.label, choices, steps),
         "next_try": shown.number + 1,
         "seeks_failure": seeks_failure,
         "passed": shown.passed,

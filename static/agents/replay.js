@@ -1,28 +1,38 @@
-// The replay of games that the server has played. The address holds the board and the step.
+// The replay of episodes that were played elsewhere. The address holds the start and the step.
+// A learner's inspector listens on #replay for "replay:step", whose detail is { index, detail }:
+// the step, and what the learner attached to it.
 import { remember, startPlayer } from "../player.js";
 import { startEditor } from "./editor.js";
 import { drawGame } from "./mind.js";
 import { drawTree } from "./tree.js";
 
-const { games, tree } = JSON.parse(document.getElementById("replay-data").textContent);
-const [replay, holder, choices, clock] = ["replay", "games", "choices", "clock"].map((id) => document.getElementById(id));
-const steps = games[0].actions.length;
-remember({ board: replay.dataset.board });
+const byId = (id) => document.getElementById(id);
+const { games, tree, board } = JSON.parse(byId("replay-data").textContent);
+const [holder, choices] = [byId("games"), byId("choices")];
+const steps = Math.max(...games.map(({ actions }) => actions.length));
+// A teacher's trial counts its steps from 1, and ends on its last choice.
+const first = games[0].right ? 1 : 0;
+if (board) remember({ board });
 
 holder.classList.toggle("several", games.length > 1);
 const panels = games.map((game) => {
-  const panel = holder.appendChild(document.getElementById("game").content.firstElementChild.cloneNode(true));
-  return drawGame(panel, game, (step) => player.jump(step));
+  const panel = holder.appendChild(byId("game").content.firstElementChild.cloneNode(true));
+  return drawGame(panel, game, first, (step) => player.jump(step));
 });
-const light = tree && drawTree(document.getElementById("tree"), tree);
+const light = tree && drawTree(byId("tree"), tree);
 
-const player = startPlayer(steps, 200, (step) => {
-  panels.forEach((show) => show(step));
-  light?.(games[0].ran?.[Math.min(step, steps - 1)]);
-  clock.textContent = `Step ${step} of ${steps}`;
-  choices.elements.step.value = step;
-});
+function show(step) {
+  const index = Math.min(step, games[0].actions.length - 1);
+  panels.forEach((panel) => panel(step));
+  light?.(games[0].ran?.[index]);
+  byId("clock").textContent = `Step ${step + first} of ${games[0].trial_steps ?? steps}`;
+  if (choices) choices.elements.step.value = step + first;
+  for (const part of document.querySelectorAll("[data-only-at]")) part.hidden = Number(part.dataset.onlyAt) !== index;
+  byId("replay")?.dispatchEvent(new CustomEvent("replay:step", { detail: { index, detail: games[0].details?.[index] } }));
+}
+const player = startPlayer(steps - first, steps > 30 ? 200 : 1100, show, first);
 for (const event of ["theme", "resize"]) (event === "theme" ? document : window).addEventListener(event, player.redraw);
 
-choices.addEventListener("change", () => choices.requestSubmit());
-startEditor(replay.dataset.board, games[0].size);
+byId("end")?.addEventListener("click", () => player.jump(games[0].actions.length - first));
+choices?.addEventListener("change", () => choices.requestSubmit());
+if (byId("editor")) startEditor(board, games[0].size);
