@@ -75,6 +75,11 @@ class Metamaze(MazeWorld):
         """With the teacher's paths through some of its instances."""
         return _best_maze(self.rooms, self.doors, self.maze_seed)
 
+    @property
+    def backdrop(self) -> Mapping[str, Any]:
+        links = [f"{link.room}:{link.door}" for link in self.maze.links]
+        return {"drawing": "maze", "links": links, "last_room": self.rooms - 1}
+
     def begin(self, count: int, seed: int) -> Episodes:
         return self.sample(count, seed).begin()
 

@@ -13,8 +13,9 @@ from engine.agents.files import as_written, load_agent, suffix
 from engine.agents.outside import as_agent
 from engine.errors import InputError
 from engine.examples import EXAMPLES, example_agent
-from engine.inside.replay import damage_labels, named_damage, played
+from engine.inside.replay import Game, damage_labels, named_damage, played
 from engine.inside.survey import Survey, survey
+from engine.metamaze.world import Metamaze
 from engine.playing.agent import Agent
 from engine.playing.rollout import all_damage
 from engine.playing.world import World
@@ -23,6 +24,7 @@ from labsite.experiments.charts import POINT
 from labsite.experiments.models import Run, Status
 from labsite.experiments.scope import Scope
 from labsite.experiments.views.downloads import table_response
+from labsite.metamaze.drawing import draw_trial
 from labsite.spreadsheets import download
 
 
@@ -101,8 +103,17 @@ def _page(request: HttpRequest, shown: Shown, agent: Agent) -> dict[str, Any]:
         "view": urlencode({**request.GET.dict(), "board": name}),
         "harms": harms,
         "others": {**shown.others, **examples},
-        "replay": {"games": games, "tree": agent.tree, "board": name},
+        **frame(world, games, tree=agent.tree, board=name),
     }
+
+
+def frame(world: World, games: list[Game], **more: Any) -> dict[str, Any]:
+    """What agents/frame.html needs. All the games have one start."""
+    context: dict[str, Any] = {"replay": {"games": games, **more}}
+    if isinstance(world, Metamaze) and "rooms" in games[0]:
+        door = games[0]["start_doors"][0] if world.regime == "context" else None
+        context["drawing"] = draw_trial(world.maze, None, door)
+    return context
 
 
 def _start_name(request: HttpRequest, shown: Shown) -> str:

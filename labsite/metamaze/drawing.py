@@ -61,10 +61,10 @@ def draw(maze: Maze, path: Path | None = None) -> Drawing:
     return _picture(maze, path, _known_doors(maze), {ENTRY: "entry", maze.goal: "goal"})
 
 
-def draw_trial(maze: Maze, path: Path, context_door: int | None, wrong: Door | None) -> Drawing:
+def draw_trial(maze: Maze, path: Path | None, context_door: int | None, wrong: Door | None = None) -> Drawing:
     """An instance, with the rooms that a context adds, and the `wrong` door even if it leads nowhere."""
     leads_to, roles = _known_doors(maze), {ENTRY: "entry", maze.goal: "goal"}
-    if len(leads_to) > MOST_IN_A_TRIAL:
+    if path and len(leads_to) > MOST_IN_A_TRIAL:
         tried = {move[:2] for move in path.moves()}
         leads_to = {door: to for door, to in leads_to.items() if door in tried or door == wrong}
     if context_door is not None:

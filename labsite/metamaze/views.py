@@ -164,7 +164,7 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
     if agent and (damage := named_damage(named := request.GET.get("damage", ""), agent)):
         start = agent.world.named_start(str(trial))
         games.append(played(f"Damaged, {harms[named]}", agent, start, damage))
-    grid = trial_grid(scope, condition, record)
+    grid = trial_grid(scope, treatment, record)
     wrong = None if shown.passed else (steps[len(choices) - 1].room, choices[-1].door)
     context = {
         "scope": scope,

@@ -24,7 +24,7 @@ def test_from_the_form_to_the_comparison_to_the_replay_of_a_failed_trial(page):
 
     page.locator("#failures-context").get_by_role("link", name="Elman").click()
     expect(page.locator(".finding")).to_contain_text("fails")
-    frame = page.locator(".frame:visible")
+    frame = page.locator("#replay")
     expect(frame).to_contain_text("Step 1 of")
     start = page.locator(".marker").get_attribute("style")
     button(page, "Play").click()
@@ -34,7 +34,7 @@ def test_from_the_form_to_the_comparison_to_the_replay_of_a_failed_trial(page):
     button(page, "Next step").click()  # There is none.
     expect(frame).to_contain_text("That fails the trial")
     expect(page.locator(".arc.wrong")).to_have_count(1)
-    expect(page.locator(".units .now i")).to_have_count(25)
+    expect(page.locator(".cells li")).to_have_count(25)
 
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 375
