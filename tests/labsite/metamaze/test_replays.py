@@ -22,7 +22,7 @@ POLL = {"HX-Request": "true"}
 
 
 def shown(page):
-    return re.search(r'<div id="replay">.*?</script>', page.text, re.DOTALL)[0]
+    return re.search(r'<div id="games">.*?</script>', page.text, re.DOTALL)[0]
 
 
 @pytest.fixture
