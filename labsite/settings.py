@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "labsite.accounts",
     "labsite.experiments",
     "labsite.tartarus",
+    "labsite.arena",
     "labsite.analysis",
     "labsite.metamaze",
 ]

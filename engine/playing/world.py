@@ -86,6 +86,12 @@ class World(Settings, ABC):
     test_size: ClassVar[int] = 2048  # Episodes in a true score, unless it can play every start.
     is_default: ClassVar[bool] = False  # Whether agent files leave its name out.
 
+    @classmethod
+    def title(cls) -> str:
+        """The first line of its docstring, if that is short enough for a heading."""
+        line = (cls.__doc__ or "").strip().partition("\n")[0].rstrip(".")
+        return line if 0 < len(line) <= 40 else cls.name
+
     @property
     @abstractmethod
     def senses(self) -> Sequence[Sense]: ...

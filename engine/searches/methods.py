@@ -85,9 +85,20 @@ class GeneticProgramming(_ForPrograms[GpSettings]):
     def report_count(self) -> int:
         return self.settings.generations + 1
 
+    @property
+    def agent_size(self) -> float:
+        return min(25 + 1.2 * self.settings.generations, 0.6 * self.settings.max_nodes)  # Programs grow.
+
+    @property
+    def checkpoint_bytes(self) -> float:
+        return self.settings.population * (16 + min(2 * self.agent_size, self.settings.max_nodes))
+
+    @property
+    def effort(self) -> str:
+        return f"{self.settings.population * self.report_count:,} programs"
+
     def cost(self, world: World) -> float:
-        given = self.settings
-        nodes = min(25 + 1.2 * given.generations, 0.6 * given.max_nodes)  # Programs grow.
+        given, nodes = self.settings, self.agent_size
         each = 5e-7 + 3.3e-8 * nodes + _game_seconds(world, given.boards, nodes)
         return self.report_count * (1e-3 + given.population * each)
 
@@ -102,6 +113,10 @@ class _Annealed(_ForPrograms[EditsT]):
     @property
     def vocabulary(self) -> Vocabulary:
         return self.fixed_vocabulary
+
+    @property
+    def effort(self) -> str:
+        return f"{self.settings.evaluations:,} edits"
 
     def cost(self, world: World) -> float:
         given = self.settings

@@ -63,6 +63,20 @@ class SearchMethod(ABC, Generic[SettingsT]):
         """Roughly how many reports a run makes, for the estimate of storage."""
         return 41
 
+    @property
+    def agent_size(self) -> float:
+        """Roughly, of those that it reports, for the same estimate."""
+        return 40
+
+    @property
+    def checkpoint_bytes(self) -> float:
+        return 3000
+
+    @property
+    def effort(self) -> str:
+        """A run's budget, in words."""
+        return self.label
+
     def check(self, world: World) -> None:
         """Raise InputError, with the reason, if it cannot work in this world."""
 

@@ -43,6 +43,8 @@ def file_names(study: Study[Any]) -> set[str]:
     for run in study.runs():
         if agent := run.labels.get("agent"):
             names.add(f"{run.name}.{'lisp' if agent in VOCABULARIES else 'json'}")
+        elif "world" in run.labels:  # Any learner may find either kind.
+            names |= {f"{run.name}.lisp", f"{run.name}.json"}
         else:
             names.add(f"{file_prefix(run.condition)}mazes.json")
     return names

@@ -68,4 +68,16 @@ PRESETS = {
             "discovery": {"mazes": 20, "candidates": 400},
         },
     ),
+    "arena-quick": Preset(
+        "The arena, quickly",
+        "Any learner in any world: here GP against two baselines, in two worlds. It ends in seconds.",
+        {
+            "study": "arena",
+            "worlds": ["tartarus", "metamaze"],
+            "replicates": 6,
+            "metamaze": {"regime": "context"},
+            "reactive": {"evaluations": 3000, "contenders": 1},
+            "dice": {"evaluations": 3000, "contenders": 1},
+        },
+    ),
 }

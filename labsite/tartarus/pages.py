@@ -74,7 +74,8 @@ def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
 
 def run_context(scope: Scope) -> dict[str, Any]:
     assert scope.run
-    return search_context(scope, figures_for(scope.study.config, [agent_of(scope.run.spec)]))
+    figures = figures_for(scope.study.config, [agent_of(scope.run.spec)])
+    return search_context(scope, figures) | {"unit": f" {POINTS.lower()}"}
 
 
 def search_context(scope: Scope, figures: Figures) -> dict[str, Any]:

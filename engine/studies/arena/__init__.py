@@ -1,0 +1,1 @@
+"""The arena: any search learns any world from reward."""

@@ -1,0 +1,91 @@
+"""One learner's search in one world. Either may be a plug-in, so what they report is checked."""
+
+import math
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.gp.settings import MAX_GENERATIONS
+from engine.searches.registry import SEARCHES
+from engine.state import State
+from engine.studies.arena.config import Pair
+from engine.studies.searching.work import ChampionRecord, GenerationRecord, SearchWork
+from engine.studies.study import Record
+from engine.worlds.registry import WORLDS
+
+ROUNDING = 1e-6
+
+
+class StepsRecord(NamedTuple):
+    """The world's steps that a finished run used in training."""
+
+    steps: int
+
+
+class ArenaWork(SearchWork):
+    def __init__(self, pair: Pair, seed: int, state: State | None) -> None:
+        self.pair, self.reported = pair, int(state["reported"]) if state else 0
+        with _naming_plug_ins(pair):
+            pair.check()
+            super().__init__(pair.learner.start(pair.world, seed, state), pair.world, pair.costs, state)
+
+    def advance(self) -> Sequence[Record]:
+        with _naming_plug_ins(self.pair):
+            records = list(super().advance())
+            for record in records:
+                if isinstance(record, GenerationRecord):
+                    self._check_report(record)
+            if records and isinstance(champion := records[-1], ChampionRecord):
+                self._check_score(champion.true_score)
+                records.append(StepsRecord(int(self.search.steps)))
+            return records
+
+    def save(self) -> State:
+        with _naming_plug_ins(self.pair):
+            return super().save() | {"reported": np.array(self.reported)}
+
+    def _check_report(self, report: GenerationRecord) -> None:
+        is_next = report.generation == self.reported <= MAX_GENERATIONS
+        if not (is_next and all(map(math.isfinite, report))):
+            raise InputError(
+                f"{self.pair.learner.label} must report generations 0, 1, 2 and so on, up to "
+                f"{MAX_GENERATIONS:,}, in finite numbers; as number {self.reported} it gave {report}."
+            )
+        self._check_score(report.best_fitness)
+        self.reported += 1
+
+    def _check_score(self, score: float) -> None:
+        least, most = self.world.score_range
+        if not least - ROUNDING <= score <= most + ROUNDING:
+            raise InputError(
+                f"An agent scored {score:g} in {self.world.name}, whose score_range is {least:g} to {most:g}."
+            )
+
+
+@contextmanager
+def _naming_plug_ins(pair: Pair) -> Iterator[None]:
+    """An error in a plug-in's run fails that run alone, and says where in the plug-in it arose."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        plugged = {
+            type(entry).__module__.partition(".")[0]: f"{registry.noun} {entry.name}"
+            for entry, registry in ((pair.learner, SEARCHES), (pair.world, WORLDS))
+            if entry.name not in registry.built_in
+        }
+        if not plugged:
+            raise
+        culprit, place = " or ".join(plugged.values()), ""
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            package = frame.f_globals.get("__name__", "").partition(".")[0]
+            if package in plugged and package != "engine":
+                culprit, place = plugged[package], f" in {Path(frame.f_code.co_filename).name}, line {line}"
+        cause = " ".join(str(error).split())[:400]
+        raise InputError(f"The {culprit} raised {type(error).__name__}{place}: {cause}") from error

@@ -1,0 +1,130 @@
+"""The arena: each learner learns each world several times, and each run's champion is scored afresh."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from statistics import fmean
+
+from engine.agents.files import suffix
+from engine.agents.programs import ProgramAgent, least_memory
+from engine.gp.language import Program
+from engine.gp.settings import MAX_MEMORY
+from engine.playing.lanes import BLOCK, LaneStarts
+from engine.playing.scoring import score_starts
+from engine.playing.world import World
+from engine.searches.registry import SEARCHES
+from engine.seeds import derive_seed
+from engine.state import State
+from engine.studies.arena.config import ArenaConfig, Pair
+from engine.studies.arena.runs import ArenaWork, StepsRecord
+from engine.studies.arena.summary import findings
+from engine.studies.comparing import samples
+from engine.studies.searching.study import SearchStudy
+from engine.studies.searching.work import ChampionRecord
+from engine.studies.study import Agents, Cell, Group, Rows, RunSpec, Scale, Summary, Table
+from engine.worlds.registry import WORLDS
+
+# These take the colours of Teller's agents that they most resemble.
+NUMBERS = {"reactive": 0, "dice": 1, "gp": 2, "annealing": 3}
+
+
+class ArenaStudy(SearchStudy[ArenaConfig]):
+    config_type = ArenaConfig
+    title = "Arena"
+    closing_records = (ChampionRecord, StepsRecord)
+    identity = ("world", "learner", "replicate", "seed")
+
+    @cached_property
+    def pairs(self) -> Mapping[str, Pair]:
+        return {pair.key: pair for pair in self.config.pairs}
+
+    @cached_property
+    def groups(self) -> Mapping[str, Group]:
+        return {
+            key: Group(
+                key,
+                f"{learner.label} in {world.title()}",
+                NUMBERS.get(learner.name, self.config.place("learners", learner.name)),
+                (("World", world.title()), ("Learner", learner.label)),
+            )
+            for key, (world, learner) in self.pairs.items()
+        }
+
+    def __getstate__(self) -> dict[str, ArenaConfig]:
+        """Another process makes the pairs for itself, since their classes may have been made at run time."""
+        return {"config": self.config}
+
+    def extendable(self) -> Sequence[str]:
+        return ("replicates",)
+
+    def runs(self) -> list[RunSpec]:
+        costs = {key: pair.costs.all_seconds for key, pair in self.pairs.items()}
+        return [
+            RunSpec(
+                key=f"{key}-{replicate}",
+                title=f"{self.groups[key].label}, replicate {replicate}",
+                labels={"world": world.name, "learner": learner.name, "replicate": replicate},
+                seed=derive_seed(self.config.seed, world.name, learner.name, replicate),
+                cost=costs[key],
+            )
+            for replicate in range(1, self.config.replicates + 1)
+            for key, (world, learner) in self.pairs.items()
+        ]
+
+    def start(self, run: RunSpec, needed: Rows, state: State | None) -> ArenaWork:
+        return ArenaWork(self.pairs[run.treatment], run.seed, state)
+
+    def agents_of(self, run: RunSpec) -> Agents:
+        world, learner = self.pairs[run.treatment]
+        return Agents(learner.name, world, learner.effort)
+
+    def scale_of(self, group: Group) -> Scale:
+        """Runs with the same seed are not paired: a search soon forgets how it began."""
+        world = self.pairs[group.key].world
+        changed = ", ".join(
+            f"{name} = {value}" for name, value in world.model_dump(exclude_defaults=True).items()
+        )
+        least, most = world.score_range
+        return Scale(most, task=world.title() + (changed and f" ({changed})"), least=least, world=world.name)
+
+    def tables(self) -> Mapping[str, Table]:
+        columns = "score", "score_margin", "episodes", "best_fitness", "size", "steps", "champion"
+        return {
+            "results": Table("One row for each finished run", (*self.identity, *columns), self._result_rows),
+            "generations": self.generations_table,
+        }
+
+    def _result_rows(self, rows: Rows) -> Iterator[Sequence[Cell]]:
+        for run, best, steps in _finished(rows):
+            scores = best.true_score, best.margin, best.starts, best.best_fitness
+            yield *self.identity_of(run), *scores, best.size, steps, f"{run.name}.{suffix(best.program)}"
+
+    def summary(self, rows: Rows) -> Summary:
+        found, efforts = {sample.group.key: sample for sample in samples(self, rows)}, defaultdict(list)
+        for run, best, steps in _finished(rows):
+            efforts[run.treatment].append((steps, best.size))
+        worlds, lines = defaultdict(list), []
+        for key in (key for key in self.pairs if key in found and key in efforts):
+            worlds[self.pairs[key].world.title()].append(sample := found[key])
+            means = (f"{fmean(each):,.0f}" for each in zip(*efforts[key], strict=True))
+            lines.append((sample.group.label, f"{len(sample.values):,}", str(sample.estimate), *means))
+        return Summary(
+            *findings(worlds), ("Learner", "Runs", "True score", "Steps in training", "Size"), lines
+        )
+
+    @classmethod
+    def warm_up(cls) -> None:
+        SEARCHES.warm_up(lambda each: each.warm_up())
+        WORLDS.warm_up(lambda each: _play_in_lanes(each()))
+
+
+def _finished(rows: Rows) -> Iterator[tuple[RunSpec, ChampionRecord, int]]:
+    steps = {run.name: record.steps for run, record in rows.of(StepsRecord)}
+    return ((run, best, steps[run.name]) for run, best in rows.of(ChampionRecord) if run.name in steps)
+
+
+def _play_in_lanes(world: World) -> None:
+    """A world with rules in lanes has a kernel for each width of batch."""
+    if least_memory(world) <= MAX_MEMORY and isinstance(world.sample(1, 0), LaneStarts):
+        for count in (1, BLOCK):
+            score_starts(ProgramAgent(Program(bytes([0]), b"", MAX_MEMORY), world), world.sample(count, 0))

@@ -1,0 +1,1 @@
+"""Storage and pages for the arena."""
