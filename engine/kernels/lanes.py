@@ -6,8 +6,10 @@ portable LLVM, which picks the processor's own instructions. None of it can be c
 """
 
 import itertools
+import math
 import operator
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numba
@@ -32,12 +34,18 @@ def make_rows(shape: tuple[int, ...], width: int) -> Rows:
 
     The width is part of the array's type, so a kernel is compiled once for each width that it meets.
     """
-    pitch = -(-width // CACHE_LINE) * CACHE_LINE
-    row = np.dtype({"names": ["lanes"], "formats": [(np.uint8, width)], "itemsize": pitch})
-    size = int(np.prod(shape)) * pitch
+    row = _row_type(width)
+    size = math.prod(shape) * row.itemsize
     space = np.zeros(size + CACHE_LINE, np.uint8)
     start = -space.ctypes.data % CACHE_LINE
     return space[start : start + size].view(row).reshape(shape)
+
+
+@cache
+def _row_type(width: int) -> np.dtype[np.void]:
+    """Made once, since Numba would look afresh at each new one, and keep it for ever."""
+    pitch = -(-width // CACHE_LINE) * CACHE_LINE
+    return np.dtype({"names": ["lanes"], "formats": [(np.uint8, width)], "itemsize": pitch})
 
 
 class Vector(types.Type):  # type: ignore[misc]

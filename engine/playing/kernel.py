@@ -5,6 +5,7 @@ are compiled into the kernel by its class.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -100,13 +101,20 @@ def play(
     rules: Any, mind: Any, listings: Records, schedule: Schedule, given: LaneTable, wanted: Integers
 ) -> LaneTable:
     """Play each original listing from the given rows. The result has the wanted rows of each in turn."""
-    width = given.width
-    rows = make_rows((FIRST_RESULT + int(listings["rows"].max()),), width)
-    ended = make_rows((len(listings) * len(wanted), given.lanes.shape[1]), width)
+    lanes = make_rows((len(listings) * len(wanted), given.lanes.shape[1]), given.width)
+    ended = LaneTable(wanted, lanes, given.episodes)
+    player(rules, mind, listings, given, ended)(schedule)
+    return ended
+
+
+def player(
+    rules: Any, mind: Any, listings: Records, given: LaneTable, ended: LaneTable
+) -> Callable[[Schedule], None]:
+    """As `play`, to be called many times. For one listing, `ended` may be `given` itself."""
+    rows = make_rows((FIRST_RESULT + int(listings["rows"].max()),), given.width)
     space = rows[FIRST_RESULT:], rows[FIRST_RESULT:].view(np.uint8).reshape(-1, rows.itemsize), rows
-    rules, mind = distinct(rules), distinct(mind)
-    _play(rules, mind, listings, schedule, given.rows, given.lanes.ravel(), wanted, ended.ravel(), *space)
-    return LaneTable(wanted, ended, given.episodes)
+    tables = given.rows, given.lanes.ravel(), ended.rows, ended.lanes.ravel()
+    return partial(_play, distinct(rules), distinct(mind), listings, *tables, *space)
 
 
 @bare_kernel
@@ -114,7 +122,6 @@ def _play(
     rules: Rules,
     mind: Mind,
     listings: Records,
-    schedule: Schedule,
     given_rows: Integers,
     given: Rows,
     wanted_rows: Integers,
@@ -122,6 +129,7 @@ def _play(
     rows: Rows,
     lanes: Bytes,
     earlier: Rows,
+    schedule: Schedule,
 ) -> None:
     prepare(rows, MAX_MEMORY)
     batches = len(given) // len(given_rows)

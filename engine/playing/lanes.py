@@ -1,8 +1,9 @@
 """For worlds whose rules are written in lanes. Those are then their only rules: `step` calls them too."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import NamedTuple, Self
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from engine.playing.kernel import (
     LaneTable,
     Rules,
     Schedule,
-    play,
+    player,
 )
 from engine.playing.lineup import Lineup
 from engine.playing.world import Episodes, Flags, Rewards, Starts
@@ -72,29 +73,45 @@ class RuledStarts(LaneStarts):
 
 
 class RuledEpisodes(Episodes):
+    """Each step changes one table in place: the rows of the starts, then the actions and the points."""
+
     def __init__(self, starts: RuledStarts) -> None:
         self.starts, self.steps_taken = starts, 0
-        self._given, self._wanted = np.append(starts.rows, ACTION_ROW), np.append(starts.rows, POINTS_ROW)
-        self._table = LaneTable.of(self._given, [starts.values, np.zeros((1, starts.count), np.uint8)], WIDE)
-        self._points = np.zeros(starts.count, np.int16)
-        self._row_places = {row: place for place, row in enumerate(starts.rows.tolist())}
+        self._step_count, self._senses = starts.world.step_count, len(starts.world.senses)
+        rows = [*starts.rows.tolist(), ACTION_ROW, POINTS_ROW]
+        self._table = LaneTable.of(np.array(rows), [starts.values], WIDE)
+        self._row_places = {row: place for place, row in enumerate(rows)}
+
+    @cached_property
+    def values(self) -> Bytes:
+        """(rows, episodes)"""
+        return self._table.values()
+
+    @cached_property
+    def _play(self) -> Callable[[Schedule], None]:
+        return player(self.starts.rules, Told(0), _ONE, self._table, self._table)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy needs views of its own table."""
+        return {name: value for name, value in vars(self).items() if name not in ("values", "_play")}
 
     def read(self, first_row: int, count: int = 1) -> Bytes:
         """(episodes, count): some consecutive rows as they are now."""
-        return self._table.values()[self._row_places.get(first_row, 0) :][:count].T
+        first = self._row_places.get(first_row, 0)
+        return self.values[first : first + count].copy().T
 
     def seen(self) -> Bytes:
-        return self.read(FIRST_INPUT, len(self.starts.world.senses))
+        return self.read(FIRST_INPUT, self._senses)
 
     def step(self, actions: Bytes) -> tuple[Rewards, Flags]:
-        self._table.lanes[-1] = LaneTable.of(_POINTS, [np.asarray(actions, np.uint8)[None]], WIDE).lanes[0]
-        given = self._table._replace(rows=self._given)
-        self._table = play(
-            self.starts.rules, Told(0), _ONE, Schedule(self.steps_taken, 1), given, self._wanted
-        )
-        before, self._points = self._points, self._table.values()[-1].astype(np.int16)
+        self.values[-2], points = actions, self.values[-1]
+        before = points.astype(np.int16)
+        self._play(Schedule(self.steps_taken, 1))
         self.steps_taken += 1
-        return self._points - before, np.full(len(actions), self.steps_taken >= self.starts.world.step_count)
+        return points - before, self.has_ended()
+
+    def has_ended(self) -> Flags:
+        return (np.zeros if self.steps_taken < self._step_count else np.ones)(self.starts.count, bool)
 
 
 class Told(NamedTuple):

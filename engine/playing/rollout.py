@@ -91,7 +91,7 @@ def _checked(seen: NDArray[Any], starts: Starts, limits: NDArray[Any], step: int
     if (outside := (seen.max(axis=0) >= limits) | (seen.min() < 0)).any():
         sense = starts.world.senses[outside.argmax()]
         raise _fault(starts.world, step, f"a sense is negative, or {sense.name} is over {sense.limit - 1}")
-    return seen.astype(np.uint8, copy=False)
+    return seen.astype(np.uint8)  # A copy, since the step may change what the world lent.
 
 
 def _fault(world: World, step: int, cause: str) -> InputError:
