@@ -20,7 +20,7 @@ from engine.errors import InputError
 from engine.gp.instructions import KEY_ROWS, WORLD_ROWS
 from engine.gp.language import FIRST_INPUT, Integers
 from engine.kernels.compiling import bare_kernel
-from engine.kernels.lanes import Lanes, Rows, load, select, store
+from engine.kernels.lanes import Lanes, Rows, load, minimum, select, store
 from engine.kernels.random import Stream, below, fraction, make_stream
 from engine.metamaze.discovery import Discovery, DiscoverySettings
 from engine.metamaze.lessons import MazeWorld
@@ -28,13 +28,14 @@ from engine.metamaze.maze import ENTRY, MAX_DOORS, MIN_DOORS, MIN_ROOMS, Maze
 from engine.metamaze.regimes import goal_step, room_steps, start_step
 from engine.playing.kernel import POINTS_ROW
 from engine.playing.lanes import RuledEpisodes, RuledStarts
-from engine.playing.world import Bytes, Episodes, Flags, Rewards, make_keys
+from engine.playing.world import Bytes, Episodes, Flags, Renewable, make_keys
 from engine.seeds import derive_seed
 from engine.settings import setting
 
 MAX_ROOMS = 50  # A program's values can then hold every mark, and the world's rows a bit for every link.
 SEARCHED_DOORS = 100_000  # In all the candidates together, so that finding the maze takes under a second.
-PLACE_ROW, OPEN_ROWS = WORLD_ROWS, WORLD_ROWS + 1
+PLACE_ROW, PREVIOUS_ROW, FAILURES_ROW, TRIED_ROW, OPEN_ROWS = range(WORLD_ROWS, WORLD_ROWS + 5)
+SPARE_STARTS = 4096  # Drawn at a time, for renewing episodes.
 
 
 class Metamaze(MazeWorld):
@@ -79,6 +80,21 @@ class Metamaze(MazeWorld):
     def backdrop(self) -> Mapping[str, Any]:
         links = [f"{link.room}:{link.door}" for link in self.maze.links]
         return {"drawing": "maze", "links": links, "last_room": self.rooms - 1}
+
+    def as_text(self, scene: Mapping[str, NDArray[Any]]) -> str:
+        """A line for each room, with where its doors lead. A shut door is in brackets."""
+        maze, here = self.maze, int(scene["rooms"])
+        leads = [["-"] * self.doors for _ in range(self.rooms)]
+        for link, is_open in zip(maze.links, scene["open"], strict=True):
+            leads[link.room][link.door] = str(link.to) if is_open else f"({link.to})"
+        lines = {
+            room: f"room {room:<3}" + "".join(f"{to:^5}" for to in own) for room, own in enumerate(leads)
+        }
+        lines[maze.goal] = f"room {maze.goal:<3} the goal"
+        if self.regime == "context":
+            lines = {-1: f"start    door {scene['start_doors']}", **lines, self.rooms: "the goal"}
+            lines[maze.goal] = f"room {maze.goal:<3} the exit"
+        return "\n".join(f"{'>' if room == here else ' '} {line}".rstrip() for room, line in lines.items())
 
     def begin(self, count: int, seed: int) -> Episodes:
         return self.sample(count, seed).begin()
@@ -169,6 +185,10 @@ class MazeRules(NamedTuple):
             is_tried = (place == self.ways[way, 0]) & (action == self.ways[way, 1])
             beyond = select(is_tried & is_open, self.ways[way, 2], beyond)
         store(rows, PLACE_ROW, beyond)
+        stays, failures = beyond == place, load(rows, FAILURES_ROW)
+        store(rows, PREVIOUS_ROW, select(stays, load(rows, PREVIOUS_ROW), place + 1))
+        store(rows, FAILURES_ROW, minimum(failures + 1, self.views.shape[1] - 1) & stays)
+        store(rows, TRIED_ROW, action + 1)
         for sense in range(self.views.shape[1]):
             seen = beyond & 0
             for each in range(len(self.views)):
@@ -192,7 +212,8 @@ class Instances(RuledStarts):
         is_shown = doors[:, None] == np.arange(world.doors)
         bits = np.packbits(np.hstack([is_open, is_shown, ~is_shown]), axis=1, bitorder="little")
         rows = np.r_[FIRST_INPUT : FIRST_INPUT + 1 + world.doors, KEY_ROWS : OPEN_ROWS + bits.shape[1]]
-        super().__init__(rules, rows, np.vstack([rules.views[places].T, keys, places, bits.T]))
+        blank = np.zeros((OPEN_ROWS - PREVIOUS_ROW, len(doors)), np.uint8)
+        super().__init__(rules, rows, np.vstack([rules.views[places].T, keys, places, blank, bits.T]))
 
     def begin(self) -> "Walks":
         return Walks(self)
@@ -201,36 +222,43 @@ class Instances(RuledStarts):
         return type(self)(self.world, self.is_open[first:end], self.doors[first:end], self.keys[:, first:end])
 
 
-class Walks(RuledEpisodes):
+class Walks(RuledEpisodes, Renewable):
     starts: Instances
 
     def __init__(self, instances: Instances) -> None:
         super().__init__(instances)
-        self._places = self.read(PLACE_ROW)[:, 0].copy()
-        self._previous, self._failures, self._tried = np.zeros((3, instances.count), np.uint8)
+        self._began, self._spare = np.zeros(instances.count, np.int64), self.values[:, :0]
 
-    def step(self, actions: Bytes) -> tuple[Rewards, Flags]:
-        rewards, _ = super().step(actions)
-        before, self._places = self._places, self.read(PLACE_ROW)[:, 0].copy()
-        stayed, world = before == self._places, self.starts.world
-        self._previous = np.where(stayed, self._previous, np.where(before < world.rooms, before + 1, 0))
-        self._failures = np.minimum(self._failures + 1, world.doors) * stayed
-        self._tried = actions + 1
-        return rewards, (self._places == self.starts.rules.goal) | (self._places == world.rooms + 1)
+    def has_ended(self) -> Flags:
+        places, rules = self.read(PLACE_ROW)[:, 0], self.starts.rules
+        return np.asarray(places == rules.goal) | (places == self.starts.world.rooms + 1)
+
+    def renew(self, places: Integers, chance: np.random.Generator) -> None:
+        if self._spare.shape[1] < len(places):
+            count = max(len(places), min(SPARE_STARTS, 16 * self.starts.count))
+            self._spare = Walks(self.starts.world.sample(count, int(chance.integers(2**48)))).values
+        self.values[:, places], self._spare = self._spare[:, : len(places)], self._spare[:, len(places) :]
+        self._began[places] = self.steps_taken
 
     def scene(self) -> Mapping[str, NDArray[Any]]:
         """The start room is -1, and the goal past the exit is one more than the maze's last room."""
-        world = self.starts.world
+        world, links = self.starts.world, self.starts.is_open.shape[1]
         rooms = np.array([*range(world.rooms + 1), world.maze.goal, *[-1] * world.doors], np.int8)
-        return {"rooms": rooms[self._places], "open": self.starts.is_open, "start_doors": self.starts.doors}
+        packed = self.read(OPEN_ROWS, int(self.starts.rows[-1]) + 1 - OPEN_ROWS)
+        bits = np.unpackbits(packed, axis=1, bitorder="little").view(bool)
+        return {
+            "rooms": rooms[self.read(PLACE_ROW)[:, 0]],
+            "open": bits[:, :links],
+            "start_doors": bits[:, links:].argmax(axis=1),
+        }
 
     def facts(self) -> Mapping[str, NDArray[Any]]:
         """Rooms and doors count from 1 here, and 0 is none."""
-        world = self.starts.world
+        world, (previous, failures, tried) = self.starts.world, self.read(PREVIOUS_ROW, 3).T
         return {
-            "start": (self.starts.doors + 1) * (world.regime == "context"),
-            "previous": self._previous,
-            "shut": self._failures,
-            "action": self._tried,
-            "time": np.full(self.starts.count, self.steps_taken * 8 // world.step_count),
+            "start": (self.scene()["start_doors"] + 1) * (world.regime == "context"),
+            "previous": previous * (previous <= world.rooms),
+            "shut": failures,
+            "action": tried,
+            "time": (self.steps_taken - self._began) * 8 // world.step_count,
         }

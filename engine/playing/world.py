@@ -50,6 +50,14 @@ class Episodes(ABC):
         return {}
 
 
+class Renewable(Episodes):
+    """Episodes that can make way for fresh ones singly, which speeds up a vector of environments."""
+
+    @abstractmethod
+    def renew(self, places: Integers, chance: np.random.Generator) -> None:
+        """Begin again in these places. The others go on, so the batch is no longer at one step."""
+
+
 class Starts(ABC):
     """The beginnings of some episodes, which any number of agents can play alike."""
 
@@ -154,6 +162,10 @@ class World(Settings, ABC):
     def meanings(self, memory_size: int) -> Integers:
         """The action for each output of a program. They rise from 0 by ones, and may then begin again."""
         return np.arange(memory_size) % len(self.actions)
+
+    def as_text(self, scene: Mapping[str, NDArray[Any]]) -> str:
+        """One episode's scene, for a terminal."""
+        return "\n".join(f"{name}: {values}" for name, values in scene.items())
 
     @property
     def interface(self) -> Interface:

@@ -88,6 +88,11 @@ class Tartarus(WorldSettings, World):
         """As in the paper, each action has a third of the outputs."""
         return len(ACTIONS) * np.arange(memory_size) // memory_size
 
+    def as_text(self, scene: Mapping[str, NDArray[Any]]) -> str:
+        squares = np.full(self.board_size**2, ".")
+        squares[scene["boxes"]], squares[scene["squares"]] = "#", "^>v<"[scene["headings"]]
+        return "\n".join(map(" ".join, squares.reshape(-1, self.board_size)))
+
     def begin(self, count: int, seed: int) -> Episodes:
         return self.sample(count, seed).begin()
 

@@ -8,6 +8,9 @@ from engine.playing.world import World
 from engine.plugins import Registry
 from engine.tartarus.world import Tartarus
 from engine.validation import validated
+from engine.worlds.named import named_worlds
+
+GROUP = "mnemolab.worlds"  # Of entry points.
 
 
 def _check(kind: type[World]) -> None:
@@ -17,7 +20,7 @@ def _check(kind: type[World]) -> None:
         raise InputError("it needs a step, a sense, and from 1 to 256 actions and values of each sense")
 
 
-WORLDS = Registry[World]("world", "mnemolab.worlds", World, [Tartarus, Metamaze], _check)
+WORLDS = Registry[World]("world", GROUP, World, [Tartarus, Metamaze], _check, named_worlds)
 
 
 def make_world(name: str, /, **settings: Any) -> World:

@@ -12,7 +12,8 @@ from engine.metamaze.world import Instances, Metamaze
 from engine.playing.rollout import rollout
 from engine.playing.scoring import score_starts
 from engine.playing.world import make_keys
-from engine.studies.metamaze.config import MetamazeConfig, Size
+from engine.studies.configs import make_study
+from engine.studies.metamaze.config import Size
 
 REGIMES = pytest.mark.parametrize("regime", ["plain", "context"])
 
@@ -83,6 +84,7 @@ def test_the_teachers_doors_show_its_trials_and_reach_the_goal(regime):
         assert [step[2:] for step in steps[:length]] == [(0, False)] * (length - 1) + [(1, True)]
 
 
+@pytest.mark.slow
 def test_a_taught_program_walks_the_instances_that_it_mastered():
     world = Metamaze(rooms=5, regime="context")
     task, learner = make_task(world.maze, "context"), ProgramLearner(ProgramSettings(rounds=60))
@@ -109,7 +111,7 @@ def test_instances_are_drawn_by_the_links_chances_among_those_that_can_be_solved
 
 
 def test_the_maze_is_the_first_of_an_experiment_with_that_seed():
-    discovery = MetamazeConfig(seed=0).discovery_of(Size(doors=3, rooms=5))
+    discovery = make_study({"study": "metamaze", "seed": 0}).config.discovery_of(Size(doors=3, rooms=5))
     first, *_ = discovery.best({number: discovery.candidate(number).score for number in range(1000)})
     assert Metamaze(rooms=5).maze == discovery.candidate(first).maze()
 
