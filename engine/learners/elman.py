@@ -1,6 +1,6 @@
 """The Elman network: a hidden layer that also reads a copy of its own last state."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from engine.learners.network import (
     Readout,
     Sequences,
     Shape,
+    Units,
     Weights,
     add_errors,
     draw_weights,
@@ -113,6 +114,13 @@ def _present(
             _trial(weights, activity, readout, sequences, trial, rate, learn, chosen)
 
 
+@kernel
+def _step_each(weights: Weights, inputs: Floats, rows: Floats, real: Floats, outputs: Floats) -> None:
+    for trial in range(len(inputs)):
+        _forward(weights, inputs[trial], rows[2 * trial], real, rows[2 * trial + 1])
+        logistic_outputs(weights, rows[2 * trial + 1], outputs[trial])
+
+
 class ElmanNetwork(Network):
     def __init__(self, settings: ElmanSettings, weights: Weights, sequences: Sequences) -> None:
         super().__init__(weights, sequences)
@@ -129,9 +137,6 @@ class ElmanNetwork(Network):
     def choose(self) -> Ints:
         self._run(self.once_through, False)
         return self.chosen
-
-    def hidden(self, step: int) -> Mapping[str, Floats]:
-        return {"Hidden units": self.activity.hidden[step + 1, : self.settings.hidden]}
 
 
 class Elman(NetworkLearner[ElmanSettings]):
@@ -158,3 +163,10 @@ class Elman(NetworkLearner[ElmanSettings]):
 
     def network(self, weights: Weights, sequences: Sequences) -> ElmanNetwork:
         return ElmanNetwork(self.settings, weights, sequences)
+
+    @property
+    def memory(self) -> Sequence[Units]:
+        return [Units("Hidden units", self.settings.hidden)]
+
+    def step(self, weights: Weights, inputs: Floats, rows: Floats, outputs: Floats) -> None:
+        _step_each(weights, inputs, rows, mask(self.settings.hidden), outputs)

@@ -1,13 +1,14 @@
 """A gated recurrent unit, trained as such networks are today: through time, with softmax outputs and Adam."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.kernels.compiling import inlined, kernel
-from engine.kernels.vectors import LANES, Vector, load, sqrt, store
+from engine.kernels.vectors import LANES, Vector, load, store
+from engine.learners.adam import Adam, adam_update
 from engine.learners.layers import Floats, add_outers, add_product, clear, dot, exp, logistic, padded, zeros
 from engine.learners.network import (
     NO_DOOR,
@@ -18,6 +19,7 @@ from engine.learners.network import (
     Readout,
     Sequences,
     Shape,
+    Units,
     Weights,
     add_errors,
     draw_weights,
@@ -29,7 +31,6 @@ from engine.learners.network import (
 from engine.metamaze.regimes import Workload
 from engine.settings import setting
 
-MEAN_DECAY, SQUARE_DECAY, EPSILON = 0.9, 0.999, 1e-8  # Adam's usual constants.
 ROOT = -1
 
 
@@ -85,15 +86,6 @@ class Activity(NamedTuple):
     hidden: Floats
     hidden_errors: Floats
     real: Floats
-
-
-class Adam(NamedTuple):
-    """`descent` is minus the gradient of the summed cross-entropy; the others are its running averages."""
-
-    descent: Weights
-    mean: Weights
-    square: Weights
-    decayed: np.ndarray  # The two decays, to the power of the steps taken.
 
 
 @inlined
@@ -157,10 +149,15 @@ def _backward(weights: Weights, activity: Activity, node: int, parent: int, sigh
 
 
 @inlined
-def _predict(weights: Weights, activity: Activity, readout: Readout, histories: Histories) -> None:
-    for sight in range(len(histories.inputs)):
+def _take_in(weights: Weights, activity: Activity, inputs: Floats) -> None:
+    for sight in range(len(inputs)):
         clear(activity.direct[sight])
-        add_product(activity.direct[sight], histories.inputs[sight], weights.from_input)
+        add_product(activity.direct[sight], inputs[sight], weights.from_input)
+
+
+@inlined
+def _predict(weights: Weights, activity: Activity, readout: Readout, histories: Histories) -> None:
+    _take_in(weights, activity, histories.inputs)
     for node in range(len(histories.parents)):
         _forward(weights, activity, node, histories.parents[node], histories.sights[node])
     for node in range(len(histories.parents)):
@@ -188,45 +185,6 @@ def _find_descent(
     add_outers(descent.recurrent, activity.before, activity.echo_deltas)
 
 
-@inlined
-def _adam(
-    weights: Floats, descent: Floats, mean: Floats, square: Floats, pace: tuple[float, float, float]
-) -> None:
-    scale, rate, square_correction = pace
-    for at in range(0, len(weights), LANES):
-        slope = load(descent, at) * scale
-        new_mean = MEAN_DECAY * load(mean, at) + (1 - MEAN_DECAY) * slope
-        new_square = SQUARE_DECAY * load(square, at) + (1 - SQUARE_DECAY) * slope * slope
-        store(mean, at, new_mean)
-        store(square, at, new_square)
-        store(
-            weights,
-            at,
-            load(weights, at) + rate * new_mean / (sqrt(new_square * square_correction) + EPSILON),
-        )
-    clear(descent)
-
-
-@inlined
-def _adam_rows(
-    weights: Floats, descent: Floats, mean: Floats, square: Floats, pace: tuple[float, float, float]
-) -> None:
-    for row in range(len(weights)):
-        _adam(weights[row], descent[row], mean[row], square[row], pace)
-
-
-@inlined
-def _update(weights: Weights, adam: Adam, rate: float, scale: float) -> None:
-    descent, mean, square, decayed = adam
-    decayed[0] *= MEAN_DECAY
-    decayed[1] *= SQUARE_DECAY
-    pace = scale, rate / (1 - decayed[0]), 1 / (1 - decayed[1])
-    _adam_rows(weights.from_input, descent.from_input, mean.from_input, square.from_input, pace)
-    _adam_rows(weights.recurrent, descent.recurrent, mean.recurrent, square.recurrent, pace)
-    _adam_rows(weights.to_output, descent.to_output, mean.to_output, square.to_output, pace)
-    _adam(weights.output_bias, descent.output_bias, mean.output_bias, square.output_bias, pace)
-
-
 @kernel
 def _present(
     weights: Weights,
@@ -242,18 +200,30 @@ def _present(
         _predict(weights, activity, readout, histories)
         if epochs:
             _find_descent(weights, activity, readout, histories, adam.descent)
-            _update(weights, adam, *pace)
+            adam_update(weights, adam, *pace)
+
+
+@kernel
+def _step_each(weights: Weights, activity: Activity, inputs: Floats, outputs: Floats) -> None:
+    _take_in(weights, activity, inputs)
+    for trial in range(len(inputs)):
+        _forward(weights, activity, 2 * trial + 1, 2 * trial, trial)
+        _softmax(weights, activity.hidden[2 * trial + 1], outputs[trial])
+
+
+def _activity(settings: GruSettings, sights: int, nodes: int) -> Activity:
+    real = mask(settings.hidden)
+    by_sight = [zeros(sights, 3 * len(real)) for _ in range(2)]
+    by_gate = [zeros(nodes, 3 * len(real)) for _ in range(3)]
+    by_unit = [zeros(nodes, len(real)) for _ in range(3)]
+    return Activity._make([*by_sight, *by_gate, *by_unit, real])
 
 
 class GruNetwork(Network):
     def __init__(self, settings: GruSettings, weights: Weights, sequences: Sequences) -> None:
         self.histories, self.node_of_step = _histories(sequences, len(weights.output_bias))
         super().__init__(weights, sequences, rows=len(self.histories.parents))
-        self.settings, real = settings, mask(settings.hidden)
-        by_sight = [zeros(len(self.histories.inputs), 3 * len(real)) for _ in range(2)]
-        by_gate = [zeros(self.rows, 3 * len(real)) for _ in range(3)]
-        by_unit = [zeros(self.rows, len(real)) for _ in range(3)]
-        self.activity = Activity._make([*by_sight, *by_gate, *by_unit, real])
+        self.settings, self.activity = settings, _activity(settings, len(self.histories.inputs), self.rows)
         self.adam = Adam(weights.zeroed(), weights.zeroed(), weights.zeroed(), np.ones(2))
 
     def _run(self, epochs: int) -> None:
@@ -272,10 +242,7 @@ class GruNetwork(Network):
 
     def hidden(self, step: int) -> Mapping[str, Floats]:
         size = self.settings.hidden
-        return {
-            "Hidden units": self.activity.hidden[step, :size],
-            "Update gates": self.activity.gates[step, padded(size) :][:size],
-        }
+        return {"Update gates": self.activity.gates[step, padded(size) :][:size]}
 
 
 class Gru(NetworkLearner[GruSettings]):
@@ -297,3 +264,12 @@ class Gru(NetworkLearner[GruSettings]):
 
     def network(self, weights: Weights, sequences: Sequences) -> GruNetwork:
         return GruNetwork(self.settings, weights, sequences)
+
+    @property
+    def memory(self) -> Sequence[Units]:
+        return [Units("Hidden units", self.settings.hidden, -1)]
+
+    def step(self, weights: Weights, inputs: Floats, rows: Floats, outputs: Floats) -> None:
+        _step_each(
+            weights, _activity(self.settings, len(inputs), len(rows))._replace(hidden=rows), inputs, outputs
+        )

@@ -1,6 +1,6 @@
 """The LSTM of Hochreiter and Schmidhuber (1997): no forget gate, and a truncated gradient."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from engine.learners.network import (
     Readout,
     Sequences,
     Shape,
+    Units,
     Weights,
     add_errors,
     draw_weights,
@@ -31,6 +32,7 @@ from engine.settings import setting
 INPUT_GATE_BIASES = (-1, -2, -3, -4)  # Repeated over the blocks, so that they come into use one by one.
 OUTPUT_GATE_BIAS = -2
 FIRST_ACTIVATION = 0.5
+NOISY_STATE = 4  # A state has no bound, but by this size its squashed value is near 1.
 _NOT_YET = -1
 
 
@@ -177,21 +179,33 @@ def _present(
     return _NOT_YET
 
 
+@kernel
+def _step_each(weights: Weights, activity: Activity, inputs: Floats, outputs: Floats) -> None:
+    cells = 2 * len(activity.state_error)
+    for trial in range(len(inputs)):
+        _forward(weights, activity, inputs[trial], 2 * trial)
+        logistic_outputs(weights, activity.units[2 * trial + 1][cells:], outputs[trial])
+
+
+def _activity(settings: LstmSettings, steps: int) -> Activity:
+    real, blocks = _shape(settings).units, padded(settings.blocks)
+    return Activity(
+        units=zeros(steps + 1, len(real)),
+        cell_inputs=zeros(steps, blocks),
+        states=zeros(steps + 1, blocks),
+        squashed=zeros(steps, blocks),
+        deltas=zeros(steps, len(real)),
+        state_error=zeros(blocks),
+        real=real,
+    )
+
+
 class LstmNetwork(Network):
     def __init__(self, settings: LstmSettings, weights: Weights, sequences: Sequences) -> None:
         super().__init__(weights, sequences)
         self.settings = settings
-        real, steps, blocks = _shape(settings).units, self.rows, padded(settings.blocks)
-        self.activity = Activity(
-            units=zeros(steps + 1, len(real)),
-            cell_inputs=zeros(steps, blocks),
-            states=zeros(steps + 1, blocks),
-            squashed=zeros(steps, blocks),
-            deltas=zeros(steps, len(real)),
-            state_error=zeros(blocks),
-            real=real,
-        )
-        self.activity.units[0] = FIRST_ACTIVATION * real
+        self.activity = _activity(settings, self.rows)
+        self.activity.units[0] = FIRST_ACTIVATION * self.activity.real
         self.epochs_left: int | None = None  # Counts down once the outputs are within the tolerance.
 
     def _run(self, order: Ints, learn: bool, tolerance: float = 0.0) -> int:
@@ -209,19 +223,6 @@ class LstmNetwork(Network):
     def choose(self) -> Ints:
         self._run(self.once_through, False)
         return self.chosen
-
-    def hidden(self, step: int) -> Mapping[str, Floats]:
-        units, blocks, width = (
-            self.activity.units[step + 1],
-            self.settings.blocks,
-            padded(self.settings.blocks),
-        )
-        return {
-            "Cell states": self.activity.squashed[step, :blocks],
-            "Input gates": units[:blocks],
-            "Output gates": units[width : width + blocks],
-            "Hidden units": units[3 * width : 3 * width + self.settings.hidden],
-        }
 
 
 def _shape(settings: LstmSettings) -> Shape:
@@ -258,3 +259,20 @@ class Lstm(NetworkLearner[LstmSettings]):
 
     def network(self, weights: Weights, sequences: Sequences) -> LstmNetwork:
         return LstmNetwork(self.settings, weights, sequences)
+
+    @property
+    def memory(self) -> Sequence[Units]:
+        blocks = self.settings.blocks
+        return [
+            Units("Cell states", blocks, -NOISY_STATE, NOISY_STATE),
+            Units("Input gates", blocks, first=FIRST_ACTIVATION),
+            Units("Output gates", blocks, first=FIRST_ACTIVATION),
+            Units("Cell outputs", blocks, -1, first=FIRST_ACTIVATION),
+            Units("Hidden units", self.settings.hidden, first=FIRST_ACTIVATION),
+        ]
+
+    def step(self, weights: Weights, inputs: Floats, rows: Floats, outputs: Floats) -> None:
+        activity = _activity(self.settings, len(rows) - 1)
+        activity.states[:], activity.units[:] = np.hsplit(rows, [padded(self.settings.blocks)])
+        _step_each(weights, activity, inputs, outputs)
+        rows[:] = np.hstack([activity.states, activity.units])

@@ -10,9 +10,14 @@ from numpy.typing import NDArray
 
 from engine.kernels.compiling import inlined
 from engine.kernels.vectors import LANES, load, store
+from engine.learners.agent import LearnerAgent
 from engine.learners.layers import Floats, dot, logistic, padded, zeros
-from engine.learners.learner import Choice, Learner, Score, Trained, ladder
+from engine.learners.learner import Choice, Learner, Score, Trained, cell_name, ladder
+from engine.metamaze.lessons import Lessons
 from engine.metamaze.regimes import Task, Trial, Workload
+from engine.playing.agent import Cell, Memory
+from engine.playing.draws import Draws
+from engine.playing.world import Bytes
 from engine.settings import Settings, setting
 from engine.state import State
 
@@ -37,13 +42,17 @@ class Sequences(NamedTuple):
 def encode(task: Task, trials: Sequence[Trial]) -> Sequences:
     """A trial's last room asks for nothing, and is not presented."""
     steps = [step for trial in trials for step in trial.steps[:-1]]
-    places = np.arange(max(MIN_MARK_BITS, (task.marks - 1).bit_length()))[::-1]
-    marks = np.array([step.mark for step in steps])[:, None] >> places & 1
     return Sequences(
         np.cumsum([0, *(len(trial.steps) - 1 for trial in trials)]),
-        np.hstack([marks, [(*step.doors, 1) for step in steps]]).astype(np.float32, order="C"),
+        _inputs(np.array([(step.mark, *step.doors) for step in steps]), task.marks),
         np.array([NO_DOOR if step.door is None else step.door for step in steps]),
     )
+
+
+def _inputs(seen: NDArray[Any], marks: int) -> Floats:
+    places = np.arange(max(MIN_MARK_BITS, (marks - 1).bit_length()))[::-1]
+    bits = seen[:, :1] >> places & 1, seen[:, 1:], np.ones((len(seen), 1))
+    return np.hstack(bits).astype(np.float32, order="C")
 
 
 class Weights(NamedTuple):
@@ -153,12 +162,22 @@ class Network(ABC):
     def choose(self) -> Ints:
         """The largest output at every step of every trial."""
 
-    @abstractmethod
     def hidden(self, step: int) -> Mapping[str, Floats]:
-        """The inner state after a step, once it has chosen for a single trial."""
+        """What is worth seeing after a step besides memory, once it has chosen for a single trial."""
+        return {}
 
     def passed(self) -> NDArray[np.bool_]:
         return np.logical_and.reduceat(self.choose() == self.sequences.doors, self.sequences.starts[:-1])
+
+
+class Units(NamedTuple):
+    """A group that a step reads from the one before. Noise in it runs from `least` to `most`."""
+
+    name: str
+    size: int
+    least: float = 0
+    most: float = 1
+    first: float = 0
 
 
 class NetworkSettings(Settings):
@@ -180,6 +199,14 @@ class NetworkLearner(Learner[NetworkSettingsT]):
 
     @abstractmethod
     def network(self, weights: Weights, sequences: Sequences) -> Network: ...
+
+    @property
+    @abstractmethod
+    def memory(self) -> Sequence[Units]: ...
+
+    @abstractmethod
+    def step(self, weights: Weights, inputs: Floats, rows: Floats, outputs: Floats) -> None:
+        """One step of many trials. Row 2t has trial t's groups of memory, each padded; it fills the next."""
 
     @property
     def shuffles(self) -> bool:
@@ -224,6 +251,24 @@ class NetworkLearner(Learner[NetworkSettingsT]):
             if door != sequence.doors[step]:
                 break
         return choices
+
+    def agent(self, state: State, task: Task) -> LearnerAgent:
+        weights, real = Weights(**state), mask(*(group.size for group in self.memory)) > 0
+        units = [(group, number) for group in self.memory for number in range(group.size)]
+
+        def step(seen: Bytes, memory: Memory, draws: Draws) -> tuple[Ints, Memory]:
+            rows, outputs = zeros(2 * len(seen), len(real)), zeros(len(seen), len(weights.output_bias))
+            rows[::2, real] = memory
+            self.step(weights, _inputs(seen, task.marks), rows, outputs)
+            return outputs[:, : len(weights.to_output)].argmax(axis=1), rows[1::2, real]
+
+        return LearnerAgent(
+            Lessons.of(task, task.testing, len(weights.to_output)),
+            step,
+            [Cell(cell_name(group.name, number), group.least, group.most, False) for group, number in units],
+            np.array([group.first for group, _ in units], np.float32),
+            work=40_000 + 20 * weights.recurrent.size,
+        )
 
 
 @lru_cache(maxsize=256)

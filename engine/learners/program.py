@@ -124,6 +124,9 @@ class ProgramLearner(Learner[ProgramSettings]):
                 break
         return choices
 
+    def agent(self, state: State, task: Task) -> ProgramAgent:
+        return ProgramAgent(_program(state), Lessons.of(task, task.testing))
+
 
 def _program(state: State) -> Program:
     return Program(state["main"].tobytes(), b"", int(state["memory_size"]))

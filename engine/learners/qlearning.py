@@ -1,13 +1,15 @@
 """Q-learning, the baseline: its only state is the mark of the room that it is in."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.kernels.compiling import kernel
+from engine.learners.agent import LearnerAgent
 from engine.learners.learner import Choice, Learner, Score, Trained, ladder
+from engine.metamaze.lessons import Lessons
 from engine.metamaze.regimes import INNER_MARKS, Task, Trial, Workload
 from engine.seeds import derive_seed
 from engine.settings import Settings, setting
@@ -73,10 +75,15 @@ def _learn(
         rates[instance] *= decay
 
 
-def _shares(values: Floats, walks: Walks) -> Floats:
+def _shares(values: Floats, marks: NDArray[Any]) -> Floats:
     """The chance of each door at each move: (moves, doors)."""
-    seen = values[walks.marks]
+    seen = values[marks]
     return np.asarray(seen / seen.sum(axis=1, keepdims=True))
+
+
+def _drawn(values: Floats, marks: NDArray[Any], fractions: Floats) -> Ints:
+    bounds = _shares(values, np.arange(len(values))).cumsum(axis=1)[marks, :-1]
+    return np.asarray((bounds <= fractions[:, None]).sum(axis=1))
 
 
 def _attempt(values: Floats, walks: Walks, trials: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
@@ -84,8 +91,7 @@ def _attempt(values: Floats, walks: Walks, trials: Ints, random: np.random.Gener
     lengths = np.diff(walks.starts)[trials]
     firsts = np.cumsum(lengths) - lengths
     moves = np.arange(lengths.sum()) + np.repeat(walks.starts[trials] - firsts, lengths)
-    bounds = _shares(values, walks).cumsum(axis=1)[moves, :-1]
-    doors = (bounds <= random.random((len(moves), 1))).sum(axis=1)
+    doors = _drawn(values, walks.marks[moves], random.random(len(moves)))
     return doors, np.logical_and.reduceat(doors == walks.doors[moves], firsts)
 
 
@@ -137,9 +143,18 @@ class QLearning(Learner[QSettings]):
         doors, _ = _attempt(values, walks, np.array([0]), np.random.default_rng(seed))
         choices = []
         for door, right, mark, shares in zip(
-            doors, walks.doors, walks.marks, _shares(values, walks), strict=True
+            doors, walks.doors, walks.marks, _shares(values, walks.marks), strict=True
         ):
             choices.append(Choice(int(door), shares.tolist(), {"Door values": values[mark].tolist()}))
             if door != right:
                 break
         return choices
+
+    def agent(self, state: State, task: Task) -> LearnerAgent:
+        return LearnerAgent(
+            Lessons.of(task, task.testing),
+            lambda seen, memory, draws: (_drawn(state["values"], seen[:, 0], draws.uniform()), memory),
+            columns=[],
+            first=np.zeros(0),
+            samples=True,
+        )

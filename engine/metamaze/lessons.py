@@ -1,6 +1,7 @@
 """A teacher's trials as a world. The teacher's door is taken after every step, so they are a tape."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -37,11 +38,21 @@ class MazeWorld(World):
 class Lessons(MazeWorld, TapeWorld):
     """An episode is one trial, and scores a point for each step at which it takes the teacher's door."""
 
+    fact_labels = {
+        "start": "The first door",
+        "previous": "The room that it came from",
+        "shut": "Failed tries in this room",
+    }
     trials: SkipValidation[tuple[Trial, ...]]
+    outputs: int = 0  # A network may have more than there are doors. The spare ones are always wrong.
 
     @classmethod
-    def of(cls, task: Task, trials: tuple[Trial, ...]) -> "Lessons":
-        return cls(rooms=task.rooms, doors=task.doors, trials=trials)
+    def of(cls, task: Task, trials: tuple[Trial, ...], outputs: int = 0) -> "Lessons":
+        return cls(rooms=task.rooms, doors=task.doors, trials=trials, outputs=outputs)
+
+    @property
+    def actions(self) -> Sequence[str]:
+        return [*super().actions, *(f"spare {output}" for output in range(self.doors, self.outputs))]
 
     @property
     def step_count(self) -> int:
@@ -57,7 +68,11 @@ class Lessons(MazeWorld, TapeWorld):
     def deal(self, count: int, seed: int) -> Tape:
         shown, answers, _ = self.all_trials().tape
         drawn = np.random.default_rng(seed).integers(len(self.trials), size=count)
-        return Tape(shown[drawn], answers[drawn])
+        facts = np.zeros((*answers.shape, len(self.fact_labels)), np.int64)
+        for rows, trial in zip(facts, self.trials, strict=True):
+            rows[: len(trial.steps) - 1] = list(_facts(trial))
+        named = dict(zip(self.fact_labels, np.moveaxis(facts[drawn], 2, 0), strict=True))
+        return Tape(shown[drawn], answers[drawn], named)
 
     def test_set(self, is_deterministic: bool) -> TestSet:
         return TestSet(self.all_trials(), is_exact=True) if is_deterministic else super().test_set(False)
@@ -69,3 +84,14 @@ class Lessons(MazeWorld, TapeWorld):
             for row, step in zip(rows, trial.steps[:-1], strict=False):
                 row[:] = step.mark, *step.doors, NO_ANSWER if step.door is None else step.door
         return TapeStarts(self, Tape(steps[..., :-1], steps[..., -1]), make_keys(len(self.trials), 0))
+
+
+def _facts(trial: Trial) -> Iterator[tuple[int, int, int]]:
+    """At each step. Rooms count from 1, and 0 is none."""
+    previous = failures = 0
+    for step, after in pairwise(trial.steps):
+        yield trial.steps[0].door or 0, previous, failures
+        if after.room == step.room:
+            failures += 1
+        else:
+            previous, failures = 0 if step.room is None else step.room + 1, 0

@@ -53,11 +53,7 @@ def chosen_game(title: str, choices: Sequence[Choice], start: TapeStarts, agent:
         start.tape.shown, memory, doors, rewards.astype(int), np.array([steps]), start.keys.T, {}, {}
     )
     anatomy = Anatomy(tuple(inner), tuple(sense.name for sense in start.world.senses), False)
-    shown = game(title, trace, anatomy, start.world)
-    shown["names"]["actions"] += [
-        f"spare {each}" for each in range(len(start.world.actions), len(choices[0].outputs))
-    ]
-    return shown | {
+    return game(title, trace, anatomy, start.world) | {
         "strengths": [list(map(float, choice.outputs)) for choice in choices],
         "details": [choice.detail for choice in choices],
     }

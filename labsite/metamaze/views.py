@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -34,6 +34,7 @@ from labsite.experiments.scope import Scope, readable
 from labsite.experiments.timing import live_workers
 from labsite.metamaze import retraining
 from labsite.metamaze.drawing import door_states, draw, draw_trial
+from labsite.metamaze.inside import analysis_part
 from labsite.metamaze.replay import beside_teacher, chosen_game, moves, verdict
 from labsite.metamaze.trials import trial_grid
 from labsite.metamaze.tries import first_failing, make_try
@@ -122,7 +123,7 @@ def _door_rows(maze: Maze, path: Path | None) -> dict[int, list[Any]]:
 
 @writes_on_get
 @readable("metamaze")
-def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> HttpResponse:
+def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> HttpResponseBase:
     assert scope.run
     if not (recorded := _training(scope.rows, number)):
         raise Http404
@@ -136,7 +137,7 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         again = retraining.retraining_of(scope, number)
         if not again or again.status != Status.DONE:
             return _waiting_page(request, scope, maze, number, again)
-        if "HX-Request" in request.headers:  # The waiting page has asked.
+        if "HX-Request" in request.headers and "part" not in request.GET:  # The waiting page has asked.
             return HttpResponseClientRefresh()
         rows = StoredRows(again.runs.all())
     record, trained = _training(rows, number), next(rows.of(LearnerRecord, maze=number), None)
@@ -149,6 +150,8 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
     )
 
     agent = learner.agent(state, task)
+    if agent and (part := request.GET.get("part")):
+        return analysis_part(request, agent, part)
 
     def replay(attempt: int) -> list[Choice]:
         return learner.replay(state, task, trial, derive_seed(seed, "replay", trial, attempt))
@@ -158,11 +161,10 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
     else:
         shown = make_try(replay, walk, _number_asked(request, "try") or 0)
     choices, steps, label = shown.choices, moves(maze, walk), full_label(config, learner.name)
-    start = Lessons.of(task, task.testing).all_trials().between(trial, trial + 1)
+    start = Lessons.of(task, task.testing, len(choices[0].outputs)).all_trials().between(trial, trial + 1)
     games = [chosen_game(label, choices, start, agent)]
     harms = damage_labels(agent.anatomy, all_damage(agent)) if agent else {}
     if agent and (damage := named_damage(named := request.GET.get("damage", ""), agent)):
-        start = agent.world.named_start(str(trial))
         games.append(played(f"Damaged, {harms[named]}", agent, start, damage))
     grid = trial_grid(scope, treatment, record)
     wrong = None if shown.passed else (steps[len(choices) - 1].room, choices[-1].door)

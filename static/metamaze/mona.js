@@ -61,7 +61,7 @@ function draw({ neurons, flow }) {
       else svg("path", { d: `M0 ${tip * size}L${size} ${-tip * size * 0.62}H${-size}Z`, class: name }, group);
     }
     words(label, 0, kind === "mediator" ? -2 : 37, "", group);
-    if (kind === "mediator") words(`enablement ${enablement.toFixed(2)}`, 0, 13, "small", group);
+    if (kind === "mediator") words(`no. ${id}, enablement ${enablement.toFixed(2)}`, 0, 13, "small", group);
     if (goal) words("need", 0, 52, "small", group);
   }
   const chain = flow.map(([, to]) => byId.get(to));

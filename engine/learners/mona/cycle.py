@@ -25,6 +25,35 @@ def walk(net: Net, receptors: Integers, motors: Integers, learning: bool, chosen
         chosen[step] = NONE if learning else respond(net)
 
 
+@bare_kernel
+def respond_to_each(net: Net, receptors: Integers, motors: Integers, seeds: Integers, runs: Integers) -> None:
+    """One step of many trials, counted as step 1. Her responses replace the `motors` that fired before it.
+
+    `runs` is (3, trials, slots): each mediator's position, opened and began, which the step moves on.
+    """
+    for trial in range(len(receptors)):
+        for slot in range(len(net.mediators)):
+            it = net.mediators[slot]
+            it.position, it.opened, it.began = (
+                runs[0, trial, slot],
+                runs[1, trial, slot],
+                runs[2, trial, slot],
+            )
+            it.fired = it.broke = NEVER
+        net.history[1], net.history[2], net.stream[0] = motors[trial], receptors[trial], seeds[trial]
+        sense(net, 1, False)
+        enable(net)
+        drive(net)
+        motors[trial] = respond(net)
+        for slot in range(len(net.mediators)):
+            it = net.mediators[slot]
+            runs[0, trial, slot], runs[1, trial, slot], runs[2, trial, slot] = (
+                it.position,
+                it.opened,
+                it.began,
+            )
+
+
 @bare_helper
 def _clear(net: Net) -> None:
     """Runs that the last trial left unfinished end without penalty."""

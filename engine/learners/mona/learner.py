@@ -6,10 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from engine.gp.language import Integers
+from engine.learners.agent import LearnerAgent
 from engine.learners.learner import Choice, Learner, Score, Trained, ladder
+from engine.learners.mona.agent import mona_agent
 from engine.learners.mona.inspection import inspect
 from engine.learners.mona.network import Lesson, Network, Sensed
 from engine.learners.mona.settings import MonaSettings
+from engine.metamaze.lessons import Lessons
 from engine.metamaze.maze import ENTRY
 from engine.metamaze.regimes import EXIT_MARK, Step, Task, Trial, Workload
 from engine.seeds import derive_seed
@@ -127,6 +130,9 @@ class Mona(Learner[MonaSettings]):
             Choice(door, share, {}, detail)
             for door, share, detail in zip(doors, shares, details, strict=True)
         ]
+
+    def agent(self, state: State, task: Task) -> LearnerAgent:
+        return mona_agent(self._network(task, 0, state), Lessons.of(task, task.testing))
 
     def _network(self, task: Task, seed: int, state: State | None = None) -> Network:
         needs = {_sensed(step): float(step.goal) for step in _steps(task)}

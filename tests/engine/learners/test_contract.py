@@ -12,6 +12,8 @@ from engine.learners.registry import LEARNERS
 from engine.metamaze.files import read_mazes
 from engine.metamaze.maze import MAX_DOORS, MAX_ROOMS, Link, Maze, Path
 from engine.metamaze.regimes import make_task
+from engine.playing.rollout import rollout
+from engine.playing.scoring import score_starts
 from engine.state import pack, unpack
 from tests.engine.metamaze.examples import FIGURE_ONE, ORIGINAL
 
@@ -99,3 +101,34 @@ def test_q_learning_draws_doors_in_proportion_to_value():
     values[0], values[6] = (3, 1), (1, 1)
     score = QLearning(QSettings(test_trials=10_000)).test({"values": values}, task, 0)
     assert score.correct[0] / 10_000 == pytest.approx(3 / 4 * 1 / 2, abs=0.02)
+
+
+def assert_the_agent_chooses_as_the_replays_do(learner, task):
+    state = unpack(pack(learner.train(task, 5).state))
+    if not (agent := learner.agent(state, task)):
+        pytest.skip("It offers no agent.")
+    trace = rollout(agent, agent.world.all_trials())
+    assert trace.memory.shape[2] == len(agent.cells)
+    assert trace.actions.max() < len(agent.world.actions)
+    if learner.samples:
+        starts, tested = agent.world.sample(2000, 0), learner.test(state, task, 5)
+        passed = (score_starts(agent, starts) == starts.asked).mean()
+        assert passed == pytest.approx(sum(tested.correct) / sum(tested.total), abs=0.1)
+        return
+    for number, actions in enumerate(trace.actions.tolist()):
+        doors = [choice.door for choice in learner.replay(state, task, number, 5)]
+        assert actions[: len(doors)] == doors
+
+
+@pytest.mark.parametrize(("name", "regime"), CASES)
+def test_as_an_agent_a_learner_chooses_as_in_its_test(name, regime):
+    assert_the_agent_chooses_as_the_replays_do(usual(name), make_task(FIGURE_ONE, regime, True))
+
+
+@pytest.mark.parametrize(
+    "changes", [{"variant": "as-printed"}, {"highest_level": 3}, {"time_out": 2}, {"response": "sampled"}]
+)
+@pytest.mark.parametrize("regime", ["context", "modular"])
+def test_monas_row_of_memory_is_all_that_she_keeps(changes, regime):
+    mona = LEARNERS["mona"](LEARNERS["mona"].settings_type(**changes))
+    assert_the_agent_chooses_as_the_replays_do(mona, make_task(read_mazes(ORIGINAL)[0], regime, True))

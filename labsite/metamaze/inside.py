@@ -1,0 +1,27 @@
+"""Damage and the map of a trained learner, which its replay fetches apart."""
+
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import render
+
+from engine.inside.damage import DamageRecord
+from engine.inside.glance import glance
+from engine.inside.mental_models import ModelRecord
+from engine.playing.agent import Agent
+from engine.studies.output import csv_pieces
+from labsite.analysis.pages import results_context
+from labsite.experiments.charts import POINT
+from labsite.spreadsheets import download
+
+
+def analysis_part(request: HttpRequest, agent: Agent, part: str) -> HttpResponseBase:
+    if part not in ("analysis", "damage", "models"):
+        raise Http404
+    damage, models, intact, episodes, cells = glance(agent)
+    if part == "damage":
+        return download("damage.csv", csv_pieces(DamageRecord._fields, damage), "text/csv")
+    if part == "models":
+        rows = [(*each, each.is_found) for each in models]
+        return download("models.csv", csv_pieces((*ModelRecord._fields, "is_found"), rows), "text/csv")
+    href = f"?damage={POINT}#replay"
+    context = results_context(damage, models, agent.anatomy, agent.world, intact, episodes, href)
+    return render(request, "metamaze/inside.html", context | {"tried": cells, "cells": len(agent.cells)})
