@@ -40,12 +40,17 @@ def glance(agent: Agent, seed: int = 0) -> Glance:
     cells = np.sort(np.argsort(-_variety(trace, agent), kind="stable")[: min(wanted, affordable)])
     tried = [each for each in all_damage(agent) if each.part == "sensor" or each.number in cells]
     damage = [assess(agent, starts, each, trace.scores) for each in tried]
-    mapped = trace.lengths.cumsum() <= max(MOST_MAPPED_STEPS, 4 * FEWEST_BOARDS * world.step_count)
-    few = trace._replace(memory=trace.memory[..., cells], lengths=trace.lengths * mapped)
-    names, facts = [agent.cells[cell].name for cell in cells], world.fact_labels
-    has_past = np.count_nonzero(few.lengths > 1) >= FEWEST_BOARDS
-    models = [each for fact in facts if has_past for each in map_trace(few, names, fact, seed)]
+    models = _mapped(agent, trace, cells.tolist(), seed)
     return Glance(damage, models, total(trace.scores) / episodes, episodes, len(cells))
+
+
+def _mapped(agent: Agent, trace: Trace, cells: list[int], seed: int) -> list[ModelRecord]:
+    is_mapped = trace.lengths.cumsum() <= max(MOST_MAPPED_STEPS, 4 * FEWEST_BOARDS * agent.world.step_count)
+    few = trace._replace(memory=trace.memory[..., cells], lengths=trace.lengths * is_mapped)
+    if np.count_nonzero(few.lengths > 1) < FEWEST_BOARDS:
+        return []
+    names = [agent.cells[cell].name for cell in cells]
+    return [each for fact in agent.world.fact_labels for each in map_trace(few, names, fact, seed)]
 
 
 def _variety(trace: Trace, agent: Agent) -> Any:

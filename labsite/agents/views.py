@@ -23,6 +23,7 @@ from labsite.agents.page import Shown, respond
 from labsite.analysis import requests
 from labsite.analysis.pages import averaged
 from labsite.experiments.models import Run, Status
+from labsite.experiments.rows import StoredRows
 from labsite.experiments.scope import Scope, owner_action, readable
 from labsite.spreadsheets import download
 from labsite.tartarus.models import Champion, Individual
@@ -30,58 +31,59 @@ from labsite.tartarus.models import Champion, Individual
 MOST_OFFERED = 100  # Champions in the list of those that can play beside an agent.
 
 
-@readable("tartarus")
+@readable(agents=True)
 def individual_page(request: HttpRequest, scope: Scope, generation: int) -> HttpResponseBase:
     individual = get_object_or_404(Individual, run=scope.run, generation=generation)
-    run, world = individual.run, scope.study.config.world
+    run, world = individual.run, scope.study.agents_of(individual.run.spec).world
+    peers = _peers(scope, world)
     earlier = {
         f"{run.key}.{each}": f"Generation {each} of this run"
         for each in sorted({0, generation // 4, generation // 2} - {generation})
     }
-    finished = Champion.objects.filter(run__in=_peers(scope)).order_by("run__position")
+    finished = Champion.objects.filter(run__in=peers).order_by("run__position")
     champions = finished.values_list("run__key", "generation", "run__title")[:MOST_OFFERED]
     shown = Shown(
         title=f"{run.title}, generation {generation}",
         name=f"{run.key}-generation-{generation}",
         text=individual.program.text,
         world=world,
-        analysis=next(iter(requests.stored(scope, _as_subjects(individual))), None),
+        analysis=next(iter(requests.stored(scope, _as_subjects(scope, individual))), None),
         others=earlier | {f"{key}.{last}": f"Champion of {title}" for key, last, title in champions},
-        find_other=partial(_peer, scope),
+        find_other=partial(_peer, peers, world),
     )
     has_next = Individual.objects.filter(run=run, generation=generation + 1).exists()
     context = {"scope": scope, "individual": individual, "has_next": has_next}
     return respond(request, shown, "agents/individual.html", context)
 
 
-def _peers(scope: Scope) -> QuerySet[Run]:
-    return scope.siblings if scope.sees_experiment else scope.runs
+def _peers(scope: Scope, world: World) -> QuerySet[Run]:
+    """The runs in view that play in this world."""
+    runs = scope.siblings if scope.sees_experiment else scope.runs
+    specs = (run for run, _ in StoredRows(runs).statuses())
+    return runs.exclude(key__in=[run.key for run in specs if scope.study.agents_of(run).world != world])
 
 
-def _peer(scope: Scope, name: str) -> tuple[str, Agent] | None:
+def _peer(peers: QuerySet[Run], world: World, name: str) -> tuple[str, Agent] | None:
     """From a run's key and a generation, as in memory-2.80."""
     if not (parts := re.fullmatch(r"([-\w]+)\.([0-9]{1,9})", name)):
         return None
-    found = Individual.objects.filter(run__in=_peers(scope), run__key=parts[1], generation=parts[2]).first()
-    return (
-        (
-            f"{found.run.title}, generation {found.generation}",
-            load_agent(found.program.text, scope.study.config.world),
-        )
-        if found
-        else None
+    found = Individual.objects.filter(run__in=peers, run__key=parts[1], generation=parts[2]).first()
+    return found and (
+        f"{found.run.title}, generation {found.generation}",
+        load_agent(found.program.text, world),
     )
 
 
-def _as_subjects(individual: Individual) -> requests.Subjects:
-    return [
-        {"name": individual.run.key, "agent": individual.run.labels["agent"], "text": individual.program.text}
-    ]
+def _as_subjects(scope: Scope, individual: Individual) -> requests.Subjects:
+    run = individual.run
+    return [{"name": run.key, "agent": scope.study.agents_of(run.spec).kind, "text": individual.program.text}]
 
 
 @owner_action
 def analyse_individual(request: HttpRequest, scope: Scope, generation: int) -> HttpResponse:
-    requests.ask_for(scope, _as_subjects(get_object_or_404(Individual, run=scope.run, generation=generation)))
+    requests.ask_for(
+        scope, _as_subjects(scope, get_object_or_404(Individual, run=scope.run, generation=generation))
+    )
     return redirect(f"{scope.own_url('individual', generation)}?{request.GET.urlencode()}#analysis")
 
 
