@@ -12,7 +12,7 @@ from django.test import Client
 
 from engine.errors import InputError
 from engine.inside.damage import DamageRecord
-from engine.inside.mental_models import ModelRecord
+from engine.inside.mental_models import FactRecord
 from engine.pausing import PREFIX
 from engine.state import pack, unpack
 from engine.studies.analysis.config import AnalysisConfig
@@ -173,7 +173,7 @@ def _all_records(sample: Sample, short: Study[Any], whole: Study[Any]) -> float:
     config, run = whole.config, sample.run
     if isinstance(config, AnalysisConfig):
         done = sum(
-            _count(run.siblings.filter(pk=run.pk), kind) for kind in (ScoreRecord, DamageRecord, ModelRecord)
+            _count(run.siblings.filter(pk=run.pk), kind) for kind in (ScoreRecord, DamageRecord, FactRecord)
         )
         return sum(map(config.record_count, config.subjects)) * sample.record_bytes / done
     if isinstance(config, MetamazeConfig):

@@ -1,38 +1,85 @@
-"""Does memory model the world? How much it tells of a hidden fact, beyond what the present sensors tell.
+"""Does an agent model a hidden fact? Only if some part of its memory knows the fact, and it gains by that.
 
-Half of the boards fill tables of counts, a quarter choose which cells to combine, and the last quarter are
-the test. The measure is the share of the sensors' log loss that memory removes there.
+All three answers come from matched games (see `trading`), so the view, the clock and the last step count for
+nothing. docs/mental-models.md explains the method.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.errors import InputError
+from engine.inside import probes
+from engine.inside.trading import Floats, Pairs, effects_of_trade, pair_games, trade
 from engine.pausing import Parts
-from engine.playing.agent import Agent
+from engine.playing.agent import Agent, Damage
 from engine.playing.rollout import Trace, rollout
-
-Codes = NDArray[np.int64]  # One for each step of each board.
-Floats = NDArray[np.float64]
+from engine.playing.scoring import stepped_pieces
+from engine.playing.world import Flags, Starts
+from engine.seeds import derive_seed
 
 WHOLE = "all"
-MOST_STEPS, MOST_BOARDS = 160_000, 4000
-PRIOR = 20  # A table's row is trusted over the coarser one once it has about this many counts.
-MOST_COMBINED = 6  # Cells.
-MOST_STATES = 12  # Of a controller, shown singly.
-LEAST_GAIN = 0.02
-BANDS = 8
-FEWEST_BOARDS = 8
+ERRORS = 4  # Standard errors in a margin: enough for some hundreds of tests.
+LEAST_KNOWLEDGE = 0.05
+LEAST_RATIO = 2  # Of the points lost, and of the odds that actions change.
+FEWEST_PAIRS = 30
+MOST_GAMES = 40_960
+SHOWN_GAMES, SHOWN_WORK = 1024, 10**10  # Among which a trade is found for a replay.
+
+
+class FactRecord(NamedTuple):
+    """One fact and one `holder`, which is a cell or WHOLE.
+
+    `knowledge` is the share of the differences in the fact between matched games that memory predicts.
+    `change` is the share of games whose actions a trade changes, and `loss` the points that it costs, where
+    the two games differ in the fact; each `control` is the same where they agree. `pairs` differ in the fact,
+    and `compared` is the lesser side of that contrast. `follows` is a fact that explains this one away.
+    """
+
+    fact: str
+    holder: str
+    pairs: int
+    knowledge: float
+    knowledge_margin: float
+    compared: int
+    change: float
+    change_control: float
+    change_margin: float
+    loss: float
+    loss_control: float
+    loss_margin: float
+    follows: str = ""
+
+    @property
+    def knows(self) -> bool | None:
+        """None, here and below, if there are too few pairs to tell."""
+        if self.pairs < FEWEST_PAIRS:
+            return None
+        return self.knowledge >= LEAST_KNOWLEDGE and self.knowledge > self.knowledge_margin
+
+    @property
+    def acts(self) -> bool | None:
+        if self.gains is not False:
+            return self.gains
+        odds, control = self.change * (1 - self.change_control), self.change_control * (1 - self.change)
+        return self.change - self.change_control > self.change_margin and odds >= LEAST_RATIO * control
+
+    @property
+    def gains(self) -> bool | None:
+        if self.compared < FEWEST_PAIRS:
+            return None
+        control = max(self.loss_control, 0)
+        return self.loss - control > self.loss_margin and self.loss >= LEAST_RATIO * control
+
+    @property
+    def is_found(self) -> bool:
+        return bool(self.knows and self.gains and not self.follows)
 
 
 class ModelRecord(NamedTuple):
-    """`holder` is a cell, a state or WHOLE. `control` is the gain with its values shuffled within each view.
-
-    `margin` is three standard errors of their difference, over boards.
-    """
+    """Version 0.1.0's: what memory tells beyond the view alone. A clock passes, so it has no verdict."""
 
     fact: str
     holder: str
@@ -40,114 +87,168 @@ class ModelRecord(NamedTuple):
     control: float
     margin: float
 
-    @property
-    def is_found(self) -> bool:
-        return self.gain >= LEAST_GAIN and self.gain - self.control > self.margin
+
+def holders(agent: Agent) -> dict[str, list[int]]:
+    """The cells of each. A lone cell is the whole."""
+    own = {cell.name: [number] for number, cell in enumerate(agent.cells)}
+    return {WHOLE: list(range(len(own))), **(own if len(own) > 1 else {})}
 
 
-def map_fact(agent: Agent, fact: str, seed: int, parts: Parts | None = None) -> Iterator[ModelRecord]:
-    starts = agent.world.sample(min(MOST_STEPS // agent.world.step_count, MOST_BOARDS), seed)
-    games, states = rollout(agent, starts, with_facts=True), agent.size * agent.has_states
-    return map_trace(games, agent.anatomy.cells, fact, seed, parts, states)
+def map_models(agent: Agent, starts: Starts, seed: int, parts: Parts | None = None) -> list[FactRecord]:
+    if not (facts := list(starts.world.fact_labels)):
+        return []
+    parts, pieces = parts or Parts(), stepped_pieces(agent, starts)
+    pieces = pieces[: max(1, len(pieces) * MOST_GAMES // starts.count)]
+    paired = [parts.once(pair_games, agent, piece, derive_seed(seed, n)) for n, piece in enumerate(pieces)]
+    pairs = np.concatenate(paired)
+    differences, varies = _Differences.of(pairs), probes.varying(pairs["memory"])
+
+    def measure(cells: Sequence[int]) -> Floats:
+        effects = np.zeros((2, len(pairs)))
+        if any(varies[cell] and not agent.ignores(Damage("cell", cell)) for cell in cells):
+            traded = zip(pieces, paired, strict=True)
+            effects = np.hstack([parts.once(effects_of_trade, agent, *each, cells) for each in traded])
+        misses = differences.in_fact.astype(np.float64)
+        if varies[cells].any():
+            misses = probes.misses(pairs["memory"][..., cells], pairs["facts"], agent.has_states)
+        return np.array(list(_Evidence(differences, misses, effects).judged()))
+
+    return [
+        _record(row[:-1], fact, holder)._replace(follows=facts[int(row[-1])] if row[-1] >= 0 else "")
+        for holder, cells in holders(agent).items()
+        for fact, row in zip(facts, parts.once(measure, cells).tolist(), strict=True)
+    ]
 
 
-def map_trace(
-    games: Trace, cell_names: Sequence[str], fact: str, seed: int, parts: Parts | None = None, states: int = 0
-) -> Iterator[ModelRecord]:
-    """`states` is their number, if memory is one cell of states."""
-    parts = parts or Parts()
-    # Memory as each step begins, so that nothing in it comes from the present view. The first step is left
-    # out: its blank memory would give the time away.
-    played = np.arange(1, games.actions.shape[1]) < games.lengths[:, None]
-    views = np.zeros(played.sum(), np.int64)
-    for sense in games.seen[:, 1:][played].T[::-1]:
-        views = 256 * (views if views.max(initial=0) < 2**50 else _numbered(views)) + sense
-    facts, episodes = games.facts[fact][:, 1:][played].astype(np.int64), played.nonzero()[0]
-    if len(np.unique(episodes)) < FEWEST_BOARDS:
-        raise InputError("Too few episodes last two steps, so memory has nothing to tell.")
-    probe = _Probe(_numbered(views), facts - min(facts.min(), 0), _numbered(episodes), seed)
-    cells = [_levels(cell) for cell in games.memory[:, :-1][played].T]
-    holders = dict(zip(cell_names, cells, strict=True))
-    if states:
-        busiest = np.argsort(-np.bincount(cells[0], minlength=states), kind="stable")[:MOST_STATES]
-        holders = {f"state {state}": (cells[0] == state).astype(np.int64) for state in sorted(busiest)}
-    for holder, values in {WHOLE: cells, **{name: [each] for name, each in holders.items()}}.items():
-        yield ModelRecord(fact, holder, *parts.once(probe.measure, values, parts).tolist())
+def _record(numbers: Sequence[float], fact: str = "", holder: str = "") -> FactRecord:
+    # Rounded, because processors differ in the last digits of a matrix product.
+    rounded: list[Any] = [float(f"{round(each, 6):.4g}") + 0 for each in numbers]
+    return FactRecord(fact, holder, *rounded)._replace(pairs=int(numbers[0]), compared=int(numbers[3]))
 
 
-def _levels(cell: NDArray[Any]) -> Codes:
-    """A cell of small whole numbers as it is, and any other cut into bands that hold equal shares."""
-    if cell.min() >= 0 and cell.max() < 256 and (cell.dtype.kind != "f" or (cell == cell.round()).all()):
-        return cell.astype(np.int64)
-    return np.digitize(cell, np.quantile(cell, np.arange(1, BANDS) / BANDS), right=True)
+class _Differences(NamedTuple):
+    """Between the two games of each pair."""
+
+    matches: NDArray[np.int64]
+    in_fact: Flags  # (facts, pairs)
+    in_past: Flags
+
+    @classmethod
+    def of(cls, pairs: Pairs) -> "_Differences":
+        in_fact, in_past = (pairs[name][:, 0] != pairs[name][:, 1] for name in ("facts", "past"))
+        return cls(np.unique(pairs["match"][:, 0], return_inverse=True)[1], in_fact.T, in_past)
 
 
-def _numbered(values: NDArray[Any]) -> Codes:
-    return np.unique(values, return_inverse=True)[1]
+@dataclass
+class _Evidence:
+    """About one holder."""
 
+    differences: _Differences
+    misses: Floats
+    effects: Floats
 
-class _Probe:
-    def __init__(self, views: Codes, facts: Codes, episodes: Codes, seed: int) -> None:
-        self._views, self._facts, self._kinds = views, facts, int(facts.max()) + 1
-        boards = int(episodes[-1]) + 1
-        self._fitting, tuned = episodes.searchsorted([boards // 2, 3 * boards // 4]).tolist()
-        self._tested = episodes[tuned:] - episodes[tuned]
-        self._tuning, self._testing = slice(tuned - self._fitting), slice(tuned - self._fitting, None)
-        self._held = np.arange(len(views) - self._fitting), facts[self._fitting :]
-        self._overall = self._refined(np.zeros_like(views), np.full(self._kinds, 1 / self._kinds))
-        self._by_view = self._refined(views, self._overall)
-        self._baseline = self._losses(self._with_cell(np.zeros_like(views)))
-        self._shuffle = np.empty_like(views)
-        chance = np.random.default_rng(seed).random(len(views))
-        self._shuffle[np.argsort(views, kind="stable")] = np.lexsort((chance, views))
-
-    def measure(self, cells: Sequence[Codes], parts: Parts) -> Floats:
-        """The gain, the control and the margin. A cell that never changes tells nothing."""
-        cells = [cell for cell in cells if cell.min() < cell.max()]
-        unknown = self._baseline[self._testing].mean()
-        if not cells or unknown < 1e-3:
-            return np.zeros(3)
-        real = parts.once(self._best_losses, cells, parts)
-        control = parts.once(self._best_losses, [cell[self._shuffle] for cell in cells], parts)
-        by_board = np.bincount(self._tested, control - real) * (self._tested[-1] + 1) / len(real)
-        margin = 3 * by_board.std(ddof=1) / np.sqrt(len(by_board))
-        gain, shuffled = 1 - real.mean() / unknown, 1 - control.mean() / unknown
-        # Rounded, because processors differ in the last digits of a logarithm.
-        return np.array([round(float(each), 4) + 0 for each in (gain, shuffled, margin / unknown)])
-
-    def _best_losses(self, cells: Sequence[Codes], parts: Parts) -> Floats:
-        """Begin with the most telling cell, and add each of the next that helps."""
-
-        def loss_with(cell: Codes) -> Floats:
-            return np.array(self._tuned(self._with_cell(cell)))
-
-        ranked = (
-            sorted(cells, key=lambda cell: float(parts.once(loss_with, cell))) if len(cells) > 1 else cells
+    def judged(self) -> Iterator[Sequence[float]]:
+        """For each fact, its numbers and the fact that it follows from, or -1."""
+        numbers = [self._numbers(fact) for fact in range(len(self.misses))]
+        records = [_record(each) for each in numbers]
+        follows = self._followers(records, lambda it: it.knows and it.gains, self._loss_explained)
+        follows |= self._followers(
+            records, lambda it: it.knows, lambda fact: records[fact].knowledge, lambda it: not it.gains
         )
-        joint, chances = ranked[0], self._with_cell(ranked[0])
-        for cell in ranked[1:MOST_COMBINED]:
-            wider = _numbered(joint * (cell.max() + 1) + cell)
-            finer = self._refined(_numbered(wider * (self._views.max() + 1) + self._views), chances)
-            if self._tuned(finer) < self._tuned(chances):
-                joint, chances = wider, finer
-        return self._losses(chances)[self._testing]
+        return ([*each, follows.get(fact, -1)] for fact, each in enumerate(numbers))
 
-    def _with_cell(self, cell: Codes) -> Floats:
-        """Where view and value were seldom seen together, take them as independent clues."""
-        apart = self._by_view * self._refined(cell, self._overall) / self._overall
-        return self._refined(
-            cell * (self._views.max() + 1) + self._views, apart / apart.sum(axis=1, keepdims=True)
-        )
+    def _followers(
+        self,
+        records: Sequence[FactRecord],
+        passes: Callable[[FactRecord], bool | None],
+        strength: Callable[[int], float],
+        is_open: Callable[[FactRecord], bool] = lambda record: True,
+    ) -> dict[int, int]:
+        """Facts that pass, but no longer do when a stronger one is held fixed; each with that one."""
+        passing = [fact for fact, record in enumerate(records) if passes(record)]
+        leaders: list[int] = []
+        follows = {}
+        for fact in sorted(passing, key=lambda fact: -round(strength(fact), 6)):
+            explaining = (each for each in leaders if not passes(_record(self._numbers(fact, each))))
+            if is_open(records[fact]) and (leader := next(explaining, None)) is not None:
+                follows[fact] = leader
+            else:
+                leaders.append(fact)
+        return follows
 
-    def _refined(self, codes: Codes, prior: Floats) -> Floats:
-        """The chance of each value of the fact, at each held-out step, from the counts for its code."""
-        pairs = (codes * self._kinds + self._facts)[: self._fitting]
-        table = np.bincount(pairs, minlength=(codes.max() + 1) * self._kinds).reshape(-1, self._kinds)
-        held = codes[self._fitting :]
-        return np.asarray((table[held] + PRIOR * prior) / (table.sum(axis=1)[held, None] + PRIOR))
+    def _numbers(self, fact: int, fixed: int | None = None) -> list[float]:
+        differs, misses = self.differences.in_fact[fact], self.misses[fact]
+        if fixed is not None:
+            agrees = ~self.differences.in_fact[fixed]
+            differs, misses = differs[agrees], misses[agrees]
+        pairs, contrast = int(differs.sum()), self._contrast(fact, fixed)
+        missed = misses.sum() / pairs if pairs else 1.0
+        margin = ERRORS * np.sqrt(((misses - missed * differs) ** 2).sum()) / max(pairs, 1)
+        changes, losses = map(contrast.means, self.effects)
+        return [pairs, 1 - missed, margin, contrast.compared, *changes, *losses]
 
-    def _losses(self, chances: Floats) -> Floats:
-        return -np.log(chances[self._held])
+    def _loss_explained(self, fact: int) -> float:
+        contrast = self._contrast(fact, None)
+        loss, control, _ = contrast.means(self.effects[1])
+        return (loss - control) * float(np.sqrt((contrast.leanings**2).sum()))
 
-    def _tuned(self, chances: Floats) -> float:
-        return round(float(self._losses(chances)[self._tuning].mean()), 9)
+    def _contrast(self, fact: int, fixed: int | None) -> "_Contrast":
+        matches, in_fact, in_past = self.differences
+        if fixed is not None:
+            matches = 2 * matches + in_fact[fixed]
+        # Games with one past have one memory, and tend to agree on every fact: they would lend each the
+        # whole use of memory. They are the control only if this fact is all that tells pasts apart.
+        if (in_past & ~in_fact[fact]).sum() >= 0.01 * in_past.sum():
+            matches = np.where(in_past, matches, -1)
+        return _Contrast(matches, in_fact[fact])
+
+
+class _Contrast:
+    """Pairs that differ in a fact against those that agree, within each match. Match -1 is left out."""
+
+    def __init__(self, matches: NDArray[np.int64], differs: Flags) -> None:
+        self._matches, self._differs = matches + 1, differs
+        self._sizes = np.bincount(self._matches)[self._matches]
+        self.leanings = self._centred(differs.astype(np.float64)) * (matches >= 0)
+        self.compared = int(min((self.leanings > 0).sum(), (self.leanings < 0).sum()))
+
+    def _centred(self, values: Floats) -> Floats:
+        return np.asarray(values - np.bincount(self._matches, values)[self._matches] / self._sizes)
+
+    def means(self, effects: Floats) -> tuple[float, float, float]:
+        """Where they differ, where they agree, and the margin of the gap. Both weigh the matches alike."""
+        if not self.compared:
+            return 0.0, 0.0, 0.0
+        weights = self.leanings / self.leanings[self._differs].sum()
+        differing, agreeing = (abs(weights[side]) @ effects[side] for side in (self._differs, ~self._differs))
+        left = self._centred(effects) - (differing - agreeing) * self.leanings
+        variance = ((weights * left) ** 2 * self._sizes / np.maximum(self._sizes - 1, 1)).sum()
+        return float(differing), float(agreeing), ERRORS * float(np.sqrt(variance))
+
+
+class Trade(NamedTuple):
+    """Two games of both traces, which swap memories as `step` begins in `traded`."""
+
+    games: list[int]
+    step: int
+    facts: list[int]  # The value in each game, at that step.
+    intact: Trace
+    traded: Trace
+
+
+def example_trade(agent: Agent, fact: str, holder: str, seed: int) -> Trade | None:
+    """Of a few pairs that differ in the fact and then part ways, the one with the middle loss."""
+    world, cells = agent.world, holders(agent)[holder]
+    affordable = SHOWN_WORK // (
+        world.step_count * (world.step_work + agent.step_work + 300 * len(agent.cells))
+    )
+    starts = world.sample(min(max(affordable, 16), SHOWN_GAMES), seed)
+    pairs = pair_games(agent, starts, seed)
+    values = pairs["facts"][..., list(world.fact_labels).index(fact)]
+    changed, lost = effects_of_trade(agent, starts, pairs, cells)
+    if not len(parting := np.flatnonzero((values[:, 0] != values[:, 1]) & (changed > 0))):
+        return None
+    chosen = parting[np.argsort(lost[parting], kind="stable")[len(parting) // 2]]
+    pair = pairs[[chosen]]
+    traces = rollout(agent, starts), rollout(agent, starts, harm=trade(pair, cells))
+    return Trade(pair["game"][0].tolist(), int(pair["step"][0, 0]), values[chosen].tolist(), *traces)

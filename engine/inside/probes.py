@@ -20,7 +20,8 @@ MOST_BANDS, MOST_KINDS = 32, 64  # For one cell with more values than it may hav
 
 def varying(memory: NDArray[Any]) -> NDArray[np.bool_]:
     """Of (pairs, 2, cells): the cells in which some pair differs by more than rounding."""
-    return np.asarray(~np.isclose(memory[:, 0], memory[:, 1], atol=1e-6).all(axis=0))
+    gaps = abs(memory[:, 0] - memory[:, 1]).max(axis=0, initial=0)
+    return np.asarray(gaps > 1e-5 * abs(memory).max(axis=(0, 1), initial=0))
 
 
 def misses(memory: NDArray[Any], facts: NDArray[Any], has_states: bool) -> Floats:

@@ -35,7 +35,9 @@ def play_out(agent: Agent, starts: Starts, harm: Harm | None = None) -> Endings:
     endings = Endings(*(np.zeros(starts.count, kind) for kind in ("f8", "u8", "i8")))  # type: ignore[arg-type]
     for step in play_steps(agent.actor(None, is_logged=False), starts, starts.begin(), harm):
         endings.scores[:] += step.rewards
-        endings.actions[:] = _mixed(endings.actions, (step.actions + np.uint64(1)) * step.is_playing, False)
+        endings.actions[:] = np.where(
+            step.is_playing, _mixed(endings.actions, step.actions + np.uint64(1)), endings.actions
+        )
         endings.lengths[:] += step.is_playing
     return endings
 
@@ -45,7 +47,14 @@ def pair_games(agent: Agent, starts: Starts, seed: int) -> Pairs:
     random, intact = np.random.default_rng(seed), play_out(agent, starts)
     steps, episodes = _trading_steps(intact.lengths, random), starts.begin()
     names, actor = list(starts.world.fact_labels), agent.actor(None, is_logged=True)
-    fields = [("game", "i4"), ("step", "i2"), ("match", "u8"), ("past", "u8"), ("score", "f8"), ("acts", "u8")]
+    fields = [
+        ("game", "i4"),
+        ("step", "i2"),
+        ("match", "u8"),
+        ("past", "u8"),
+        ("score", "f8"),
+        ("acts", "u8"),
+    ]
     kind = np.dtype([*fields, ("facts", "i4", (len(names),)), ("memory", "f4", (len(agent.cells),))])
     past, last = np.zeros(starts.count, np.uint64), np.zeros(starts.count, np.uint64)
     is_free, found, view = np.ones(starts.count, bool), [np.zeros((0, 2), kind)], last
@@ -54,10 +63,11 @@ def pair_games(agent: Agent, starts: Starts, seed: int) -> Pairs:
         nonlocal view
         view = np.zeros(starts.count, np.uint64)
         for sense in seen.T:
-            view = _mixed(view, sense, False)
+            view *= _MIXER
+            view += sense
         if draws.step in steps:
             free = random.permutation(np.flatnonzero(is_free & (intact.lengths > draws.step)))
-            match = _mixed(_mixed(last, view), np.uint64(draws.step))
+            match = _mixed(_mixed(last, view), draws.step)
             share = len(free) // (2 * (len(steps) - steps.index(draws.step)))
             games = random.permutation(_alike(free, match[free]))[: max(share, 1)]
             is_free[games], pairs, facts = False, np.zeros(games.shape, kind), episodes.facts()
@@ -72,7 +82,7 @@ def pair_games(agent: Agent, starts: Starts, seed: int) -> Pairs:
     for number, step in enumerate(play_steps(actor, starts, episodes, watch)):
         if number >= max(steps, default=0):
             break
-        last = _mixed(_mixed(view, np.uint64(0)), step.actions)
+        last = _mixed(_mixed(view, 0), step.actions)
         past = _mixed(past, last)
     return np.concatenate(found)
 
@@ -95,9 +105,9 @@ def _alike(games: NDArray[Any], matches: Digests) -> NDArray[Any]:
     return np.stack([games[second - 1], games[second]], axis=1)
 
 
-def _mixed(digests: Digests, values: Any, is_stirred: bool = True) -> Digests:
-    mixed = digests * _MIXER + values
-    return np.asarray(mixed ^ (mixed >> np.uint64(29)) if is_stirred else mixed, np.uint64)
+def _mixed(digests: Digests, values: Any) -> Digests:
+    mixed = (digests + values) * _MIXER + _MIXER
+    return np.asarray(mixed ^ (mixed >> np.uint64(29)), np.uint64)
 
 
 def trade(pairs: Pairs, cells: Sequence[int]) -> Harm:

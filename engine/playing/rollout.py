@@ -33,7 +33,7 @@ class Trace(NamedTuple):
         return _rounded(self.rewards.sum(axis=1))
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
     seen: Bytes
     memory: Memory
     actions: Bytes
@@ -41,12 +41,20 @@ class _Step(NamedTuple):
     is_playing: Flags
 
 
-def rollout(agent: Agent, starts: Starts, damage: Damage | None = None, with_facts: bool = False) -> Trace:
-    """It keeps the facts for an analysis, or else the scenes for a replay."""
+def rollout(
+    agent: Agent,
+    starts: Starts,
+    damage: Damage | None = None,
+    with_facts: bool = False,
+    harm: Harm | None = None,
+) -> Trace:
+    """It keeps the facts for an analysis, or else the scenes for a replay. `harm` replaces damage."""
     episodes = starts.begin()
     look = episodes.facts if with_facts else episodes.scene
     looks, steps = [_copied(look())], []
-    for step in _steps(agent.actor(damage, is_logged=True), starts, episodes, _harm(agent, damage)):
+    for step in play_steps(
+        agent.actor(damage, is_logged=True), starts, episodes, harm or _harm(agent, damage)
+    ):
         steps.append(
             [np.array(each) for each in step]
         )  # Copied, since a world or agent may reuse its arrays.
@@ -60,7 +68,7 @@ def rollout(agent: Agent, starts: Starts, damage: Damage | None = None, with_fac
 
 def stepped_scores(actor: Actor, starts: Starts, harm: Harm | None = None) -> Rewards:
     """The scores of a rollout, with nothing logged."""
-    rewards = (step.rewards for step in _steps(actor, starts, starts.begin(), harm))
+    rewards = (step.rewards for step in play_steps(actor, starts, starts.begin(), harm))
     return _rounded(sum(rewards, np.zeros(starts.count, np.int32)))
 
 
@@ -68,7 +76,7 @@ def damaged_scores(agent: Agent, starts: Starts, damage: Damage | None) -> Rewar
     return stepped_scores(agent.actor(damage, is_logged=False), starts, _harm(agent, damage))
 
 
-def _steps(actor: Actor, starts: Starts, episodes: Episodes, harm: Harm | None) -> Iterator[_Step]:
+def play_steps(actor: Actor, starts: Starts, episodes: Episodes, harm: Harm | None) -> Iterator[Step]:
     memory, is_playing, world = actor.begin(starts.count), np.ones(starts.count, bool), starts.world
     limits = np.array([sense.limit for sense in world.senses])
     for number in range(world.step_count):
@@ -79,7 +87,7 @@ def _steps(actor: Actor, starts: Starts, episodes: Episodes, harm: Harm | None) 
         rewards, has_ended = episodes.step(actions)
         if np.shape(rewards) != is_playing.shape or not np.isfinite(rewards).all():
             raise _fault(world, number, f"its rewards are not {starts.count:,} finite numbers")
-        yield _Step(seen, memory, actions, rewards * is_playing, is_playing)
+        yield Step(seen, memory, actions, rewards * is_playing, is_playing)
         if not (is_playing := is_playing & ~np.asarray(has_ended, bool)).any():
             return
 

@@ -1,6 +1,7 @@
 """Scores: on given starts, and the true score. In lanes if world and agent allow, else step by step."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -37,9 +38,15 @@ def score_starts(
     parts = parts or Parts()
     if agent.lineup and not damage:
         return np.ravel(score_lineup(agent.lineup, starts, parts))
+    return np.hstack(
+        [parts.once(damaged_scores, agent, piece, damage) for piece in stepped_pieces(agent, starts)]
+    )
+
+
+def stepped_pieces(agent: Agent, starts: Starts) -> Sequence[Starts]:
+    """Each is one part's work, when played step by step."""
     step_work = STEPPED_WORK + starts.world.step_work + agent.step_work * (4 + len(agent.cells))
-    pieces = starts.split(math.ceil(max(_moves(starts) * step_work / PART_WORK, starts.count / MOST_STEPPED)))
-    return np.hstack([parts.once(damaged_scores, agent, piece, damage) for piece in pieces])
+    return starts.split(math.ceil(max(_moves(starts) * step_work / PART_WORK, starts.count / MOST_STEPPED)))
 
 
 def score_lineup(lineup: Lineup, starts: Starts, parts: Parts) -> Rewards:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from engine.errors import InputError
 from engine.gp.language import Integers
 from engine.playing.lanes import RuledEpisodes, RuledStarts
-from engine.playing.world import TEST_SEED, Bytes, Episodes, Flags, Rewards, Sense, TestSet, World
+from engine.playing.world import TEST_SEED, Bytes, Episodes, Sense, TestSet, World
 from engine.tartarus import rules
 from engine.tartarus.agents import ACTIONS, FORWARD, SENSORS, WALL
 from engine.tartarus.settings import MAX_BOXES, WorldSettings
@@ -45,8 +45,6 @@ class Tartarus(WorldSettings, World):
     fact_labels = {
         "wall": "Distance to the wall ahead",
         "turn": "Turn since the start",
-        "action": "Last action",
-        "time": "Time, in eighths",
         "rim": "Boxes on the rim",
         "beyond": "A box two squares ahead",
     }
@@ -166,14 +164,6 @@ def _checked_box_count(layouts: Layouts, world: Tartarus) -> int:
 class Games(RuledEpisodes):
     starts: Boards
 
-    def __init__(self, boards: Boards) -> None:
-        super().__init__(boards)
-        self._last_actions: Bytes | None = None
-
-    def step(self, actions: Bytes) -> tuple[Rewards, Flags]:
-        self._last_actions = actions
-        return super().step(actions)
-
     def scene(self) -> Mapping[str, Bytes]:
         """Squares count along the rows, and each box keeps its place in the list."""
         size = self.starts.world.board_size
@@ -184,7 +174,7 @@ class Games(RuledEpisodes):
         }
 
     def facts(self) -> Mapping[str, NDArray[Any]]:
-        world, count = self.starts.world, self.starts.count
+        world = self.starts.world
         square, heading, boxes = (each.astype(np.int64) for each in self.scene().values())
         (row, column), (box_row, box_column) = (
             np.divmod(square, world.board_size),
@@ -194,8 +184,6 @@ class Games(RuledEpisodes):
         return {
             "wall": np.choose(heading, [row, last - column, last - row, column]),
             "turn": (heading - self.starts.layouts[:, HEADING]) % 4,
-            "action": np.zeros(count, np.uint8) if self._last_actions is None else self._last_actions + 1,
-            "time": np.full(count, self.steps_taken * 8 // world.step_count),
             "rim": ((box_row % last == 0) | (box_column % last == 0)).sum(axis=0),
             "beyond": (
                 (box_row == row + 2 * _DOWN[heading]) & (box_column == column + 2 * _ACROSS[heading])

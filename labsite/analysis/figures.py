@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from engine.inside.damage import DamageRecord
-from engine.inside.mental_models import WHOLE, ModelRecord
+from engine.inside.mental_models import WHOLE, FactRecord
 from engine.playing.agent import Anatomy
 from engine.playing.world import World
 from engine.studies.analysis.summary import an_episode, losses
@@ -130,7 +130,7 @@ def mean_damage(agents: Mapping[str, Sequence[Sequence[DamageRecord]]], world: W
     ]
 
 
-def model_map(records: Sequence[ModelRecord], world: World) -> Chart:
+def model_map(records: Sequence[FactRecord], world: World) -> Chart:
     holders = list(dict.fromkeys(each.holder for each in records))
     found = {(each.fact, each.holder): each for each in records}
     grid = [[found.get((fact, holder)) for holder in holders] for fact in world.fact_labels]
@@ -138,33 +138,24 @@ def model_map(records: Sequence[ModelRecord], world: World) -> Chart:
     trace = _heat(
         world,
         columns,
-        [[each and each.gain * each.is_found for each in row] for row in grid],
-        [[each and f"{each.gain:.1%} (shuffled: {each.control:.1%})" for each in row] for row in grid],
+        [[each and each.knowledge * bool(each.knows) for each in row] for row in grid],
+        [[each and f"{each.knowledge:.1%}" for each in row] for row in grid],
     )
-    states = any(holder.startswith("state") for holder in holders)
-    caption = (
-        "The percentage of what the sensors leave uncertain that memory removes, on held-out boards. "
-        "A square is blank unless it clearly beats the same values shuffled, and removes 2%."
-    )
-    layout = _map_axes("State: all, or whether it is in one of the busiest" if states else "Memory cell")
+    caption = "The percentage of the differences between matched games that memory predicts."
+    layout = _map_axes("Memory cell")
     return Chart("models", "What its memory knows", caption, "models", [trace], layout)
 
 
-def mean_map(agents: Mapping[str, Sequence[Sequence[ModelRecord]]], world: World) -> Chart:
+def mean_map(agents: Mapping[str, Sequence[Sequence[FactRecord]]], world: World) -> Chart:
     shares, words = [], []
     for fact in world.fact_labels:
         wholes = [
             [it for own in kind for it in own if (it.fact, it.holder) == (fact, WHOLE)]
             for kind in agents.values()
         ]
-        shares.append(
-            [sum(it.gain * it.is_found for it in kind) / len(kind) if kind else None for kind in wholes]
-        )
+        shares.append([sum(it.is_found for it in kind) / len(kind) if kind else None for kind in wholes])
         words.append([f"found in {sum(it.is_found for it in kind)} of {len(kind)}" for kind in wholes])
-    caption = (
-        "The percentage of what the sensors leave uncertain that memory as a whole removes, on held-out "
-        "boards: the mean over agents, counting zero where it does not clearly beat a shuffled control."
-    )
+    caption = "The percentage of agents whose memory as a whole models each fact."
     trace = _heat(world, [_series(agent, agents).label for agent in agents], shares, words)
     return Chart("models", "What their memories know", caption, "models", [trace], _map_axes("Kind of agent"))
 

@@ -1,7 +1,7 @@
 from django.db import models
 
 from engine.inside.damage import DamageRecord
-from engine.inside.mental_models import ModelRecord
+from engine.inside.mental_models import FactRecord, ModelRecord
 from engine.studies.analysis.summary import ScoreRecord
 from labsite.experiments.models import StoredRecord
 
@@ -31,3 +31,20 @@ class ModelTest(StoredRecord):
     gain = models.FloatField()
     control = models.FloatField()
     margin = models.FloatField()
+
+
+class FactTest(StoredRecord):
+    kind = FactRecord
+    fact = models.CharField(max_length=80)
+    holder = models.CharField(max_length=80)
+    pairs = models.PositiveIntegerField()
+    knowledge = models.FloatField()
+    knowledge_margin = models.FloatField()
+    compared = models.PositiveIntegerField()
+    change = models.FloatField()
+    change_control = models.FloatField()
+    change_margin = models.FloatField()
+    loss = models.FloatField()
+    loss_control = models.FloatField()
+    loss_margin = models.FloatField()
+    follows = models.CharField(max_length=80, blank=True)

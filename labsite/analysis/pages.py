@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from engine.inside.damage import DamageRecord
-from engine.inside.mental_models import ModelRecord
+from engine.inside.mental_models import FactRecord
 from engine.playing.agent import Anatomy
 from engine.playing.world import World
-from engine.studies.analysis.summary import ScoreRecord, an_episode, by_run, damage_finding, model_finding
+from engine.studies.analysis.modelling import model_finding
+from engine.studies.analysis.summary import ScoreRecord, an_episode, by_run, damage_finding
 from labsite.analysis import figures
 from labsite.experiments.charts import Chart
 from labsite.experiments.models import Run, Status
@@ -19,7 +20,7 @@ from labsite.experiments.study_pages import Page, StudyPages
 
 def averaged(rows: StoredRows, world: World) -> list[Chart]:
     """Over the agents whose analysis has finished."""
-    damage, models = by_run(rows, DamageRecord), by_run(rows, ModelRecord)
+    damage, models = by_run(rows, DamageRecord), by_run(rows, FactRecord)
     keys = defaultdict(list)
     for run, status in rows.statuses():
         if status == "done":
@@ -37,7 +38,7 @@ def own_results(run: Run, href: str) -> dict[str, Any]:
     if config.is_score_only:
         return {}
     damage = [record for _, record in rows.of(DamageRecord)]
-    models = [record for _, record in rows.of(ModelRecord)]
+    models = [record for _, record in rows.of(FactRecord)]
     ((_, score),) = rows.of(ScoreRecord)
     return results_context(
         damage, models, config.anatomy(run.key), config.world, score.intact, config.boards, href
@@ -46,7 +47,7 @@ def own_results(run: Run, href: str) -> dict[str, Any]:
 
 def results_context(
     damage: Sequence[DamageRecord],
-    models: Sequence[ModelRecord],
+    models: Sequence[FactRecord],
     anatomy: Anatomy,
     world: World,
     intact: float,

@@ -17,7 +17,7 @@ from pydantic import (
 
 from engine.agents.files import load_agent
 from engine.errors import InputError
-from engine.inside.mental_models import MOST_BOARDS, MOST_STATES, MOST_STEPS
+from engine.inside.mental_models import MOST_GAMES, holders
 from engine.inside.recording import Playback, check_recording, read_recording
 from engine.playing.agent import Agent, Anatomy
 from engine.playing.rollout import all_damage
@@ -58,7 +58,7 @@ class _Build(NamedTuple):
     nodes: int
     kinds_of_damage: int
     harmful_share: float  # Of those: the rest need no play.
-    cells: int
+    holders: int
     uses_memory: bool
     draws: bool
     anatomy: Anatomy
@@ -73,7 +73,7 @@ def _build_of(subject: Subject, world: World) -> _Build:
         agent.step_work,
         len(damage),
         (0.5 + sum(not agent.ignores(each) for each in asked)) / (0.5 + len(asked)),
-        min(agent.size, MOST_STATES) if agent.has_states else len(agent.cells),
+        len(holders(agent)),
         agent.uses_memory,
         not agent.is_deterministic,
         agent.anatomy,
@@ -170,23 +170,23 @@ class AnalysisConfig(WorldSettings, Config):
 
     def record_count(self, subject: Subject) -> int:
         build = _build_of(subject, self.world)
-        return 1 + build.kinds_of_damage + len(self.facts) * (1 + build.cells)
+        return 1 + build.kinds_of_damage + len(self.facts) * build.holders
 
     def step_seconds(self, subject: Subject) -> list[float]:
-        """For the scores, each kind of damage and each fact, as fitted to real analyses."""
+        """For the scores, each kind of damage and the mental models, as fitted to real analyses."""
         world, build = self.world, _build_of(subject, self.world)
         moves, lanes = self.boards * world.step_count, 2e-12 * (world.step_work + 2 * build.nodes)
         stepped = 1e-4 * world.step_count + moves * (5e-9 + 2e-11 * world.step_work + lanes)
         damaged = 2e-4 + 5e-8 * build.nodes + build.harmful_share * stepped
-        logged = min(MOST_STEPS, MOST_BOARDS * world.step_count)
-        fact = 0.005 + logged * (
-            3e-7 + 3e-10 * world.step_work + 3e-11 * build.nodes + 1.2e-7 * build.cells * build.uses_memory
-        )
+        games = min(self.boards, MOST_GAMES)
+        trades = build.uses_memory * (1 + (build.holders - 1) * build.harmful_share)
+        probing = build.uses_memory * (0.1 + games * (1e-5 + 1e-6 * build.holders))
+        models = 0.01 + (3 + 1.3 * trades) * stepped * games / self.boards + probing
         tested = world.test_size * (4 if build.draws else 1) * world.step_count
         scores = 0.01 + (moves + 4 * tested) * lanes + 5e-9 * self.boards * world.step_work
         if self.is_score_only:
             return [scores]
-        return [scores, *[damaged] * build.kinds_of_damage, *[fact] * len(self.facts)]
+        return [scores, *[damaged] * build.kinds_of_damage, *[models] * bool(self.facts)]
 
     def cost(self, subject: Subject) -> float:
         return sum(self.step_seconds(subject))

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from engine.agents.files import as_written, suffix
 from engine.errors import InputError
 from engine.inside.damage import DamageRecord, assess
-from engine.inside.mental_models import ModelRecord, map_fact
+from engine.inside.mental_models import FactRecord, ModelRecord, map_models
 from engine.inside.recording import read_recording
 from engine.pausing import Parts
 from engine.playing.agent import Agent
@@ -23,7 +22,7 @@ from engine.studies.study import Cell, Record, Rows, RunSpec, Study, Summary, Ta
 
 
 class AnalysisWork:
-    """The intact agent's scores first, then each kind of damage, then each fact."""
+    """The intact agent's scores first, then each kind of damage, then the mental models."""
 
     def __init__(
         self, config: AnalysisConfig, run: RunSpec, agent: Agent, state: State | None = None
@@ -33,6 +32,7 @@ class AnalysisWork:
         self.boards = config.world.sample(config.boards, derive_seed(run.seed, "damage"))
         self.seed, self.parts = run.seed, Parts(state)
         self.seconds = config.step_seconds(config.subject(run.key))
+        self.done = min(self.done, len(self.seconds) - 1)  # Version 0.1.0 had a step for each fact.
         self.intact = state.get("intact") if state else None
 
     @property
@@ -59,8 +59,7 @@ class AnalysisWork:
 
     def _measure(self, place: int, score: TrueScore | None = None) -> Sequence[Record]:
         if place >= len(self.damage):
-            fact = self.config.facts[place - len(self.damage)]
-            return list(map_fact(self.agent, fact, self.seed, self.parts))
+            return map_models(self.agent, self.boards, self.seed, self.parts)
         assert self.intact is not None
         if place < 0:
             score, intact = score or true_score(self.agent, self.parts), total(self.intact)
@@ -97,14 +96,18 @@ class AnalysisStudy(Study[AnalysisConfig]):
         return AnalysisWork(self.config, run, self.config.subject(run.key).load(self.config.world), state)
 
     def tables(self) -> Mapping[str, Table]:
-        def table(about: str, kind: type[NamedTuple], *derived: str) -> Table:
-            columns = (*kind._fields, *derived)
-            return Table(about, ("subject", "agent", *columns), partial(_lines, kind, columns))
+        def table(about: str, columns: Sequence[str], *kinds: type[Record]) -> Table:
+            return Table(about, ("subject", "agent", *columns), partial(_lines, kinds, columns))
+
+        answers = "is_found", "knows", "acts", "gains"
+        models = *ModelRecord._fields, *answers, *FactRecord._fields[2:]
 
         return {
-            "results": table("One row for each agent", ScoreRecord),
-            "damage": table("One row for each part and kind of damage", DamageRecord),
-            "models": table("One row for each hidden fact and cell", ModelRecord, "is_found"),
+            "results": table("One row for each agent", ScoreRecord._fields, ScoreRecord),
+            "damage": table("One row for each part and kind of damage", DamageRecord._fields, DamageRecord),
+            "models": table(
+                "One row for each hidden fact and part of memory", models, FactRecord, ModelRecord
+            ),
         }
 
     def files(self, rows: Rows) -> Iterator[tuple[str, str]]:
@@ -132,6 +135,8 @@ class AnalysisStudy(Study[AnalysisConfig]):
         """Its kernels are those of the Tartarus study."""
 
 
-def _lines(kind: type[Record], columns: Sequence[str], rows: Rows) -> Iterator[Sequence[Cell]]:
-    for run, record in rows.of(kind):
-        yield run.key, run.labels["agent"], *(getattr(record, column) for column in columns)
+def _lines(kinds: Sequence[type[Record]], columns: Sequence[str], rows: Rows) -> Iterator[Sequence[Cell]]:
+    """A column is blank for a kind of record that lacks it."""
+    for kind in kinds:
+        for run, record in rows.of(kind):
+            yield run.key, run.labels["agent"], *(getattr(record, column, None) for column in columns)

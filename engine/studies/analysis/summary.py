@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from engine.inside.damage import DamageRecord
-from engine.inside.mental_models import WHOLE, ModelRecord
+from engine.inside.mental_models import FactRecord, ModelRecord
 from engine.playing.agent import HARMS, Anatomy
 from engine.playing.scoring import NORMAL_95
 from engine.playing.world import World
+from engine.studies.analysis.modelling import WITHDRAWN, model_finding, modelled
 from engine.studies.comparing import Judgement, Verdict, judge
 from engine.studies.permutation import ShiftTest
 from engine.studies.study import RecordT, Rows, Summary
@@ -46,13 +47,6 @@ def needed(damage: Sequence[DamageRecord], boards: int) -> dict[str, list[Damage
     return {part: [each for each in worst.values() if each.part == part] for part in ("cell", "sensor")}
 
 
-def modelled(models: Sequence[ModelRecord]) -> list[ModelRecord]:
-    """The facts that memory as a whole tells of, the best known first."""
-    return sorted(
-        (each for each in models if each.holder == WHOLE and each.is_found), key=lambda each: -each.gain
-    )
-
-
 def an_episode(world: World) -> str:
     return "a board" if world.is_default else "an episode"
 
@@ -87,18 +81,6 @@ def damage_finding(
     )
 
 
-def model_finding(models: Sequence[ModelRecord], world: World) -> str:
-    if not world.fact_labels:
-        return f"The world {world.name} names no hidden facts, so there is no mental model to look for."
-    if not (facts := modelled(models)):
-        return "Its memory tells nothing of these hidden facts that its sensors do not: no model is found."
-    shares = [
-        f"{world.fact_labels[each.fact].lower().partition(',')[0]} ({each.gain:.0%})" for each in facts[:3]
-    ]
-    count = f"{len(facts)} of the {len(world.fact_labels)} hidden facts"
-    return f"Beyond its sensors, its memory tells of {count}, above all {listing(shares)}."
-
-
 def summarise_scores(rows: Rows, world: World) -> Summary:
     findings = [score_finding(score, world) for _, score in rows.of(ScoreRecord)]
     return Summary(" ".join(findings) or "No agent has been scored yet.", [], (), [])
@@ -106,12 +88,13 @@ def summarise_scores(rows: Rows, world: World) -> Summary:
 
 def summarise(rows: Rows, world: World, boards: int, anatomy: Callable[[str], Anatomy]) -> Summary:
     """Of the agents whose analysis is complete."""
-    damage, models = by_run(rows, DamageRecord), by_run(rows, ModelRecord)
+    damage, models = by_run(rows, DamageRecord), by_run(rows, FactRecord)
+    withdrawn = by_run(rows, ModelRecord).keys() - models.keys()
     last = "sensor", len(world.senses) - 1, "zero"
     scores = [
         (run, score)
         for run, score in rows.of(ScoreRecord)
-        if {it.fact for it in models[run.key]} == set(world.fact_labels)
+        if (models[run.key] or run.key in withdrawn or not world.fact_labels)
         and any(each[:3] == last for each in damage[run.key])
     ]
     parts = {run.key: needed(damage[run.key], boards) for run, _ in scores}
@@ -120,7 +103,9 @@ def summarise(rows: Rows, world: World, boards: int, anatomy: Callable[[str], An
             run.key,
             f"{score.true_score:.4f}" if not score.true_score_margin else f"{score.true_score:.2f}",
             *(str(len(each)) for each in parts[run.key].values()),
-            str(len(modelled(models[run.key]))),
+            "withdrawn"
+            if run.key in withdrawn
+            else ", ".join(it.fact for it in modelled(models[run.key])) or "none",
         )
         for run, score in scores
     ]
@@ -132,10 +117,13 @@ def summarise(rows: Rows, world: World, boards: int, anatomy: Callable[[str], An
         finding = f"{run.key}: {relies} {model_finding(models[run.key], world)}"
     else:
         relying = [key for key, own in parts.items() if own["cell"]]
-        modelling = sum(any(each.fact != "action" for each in modelled(models[key])) for key in relying)
         finding = f"{len(relying)} of {len(scores)} agents clearly lose points when their memory is damaged."
-        if relying and world.fact_labels:
-            finding += f" In {modelling} of those, memory tells of a hidden fact other than the last action."
+        if (tested := [key for key in parts if key not in withdrawn]) and world.fact_labels:
+            modelling = sum(bool(modelled(models[key])) for key in tested)
+            finding += (
+                f" A model of a hidden fact is found in {modelling or 'none'} of the {len(tested)} tested."
+            )
+        finding += f" {WITHDRAWN}" * bool(withdrawn)
     return Summary(
-        finding, [], ("Agent", "True score", "Cells needed", "Sensors needed", "Facts known"), lines
+        finding, [], ("Agent", "True score", "Cells needed", "Sensors needed", "Facts modelled"), lines
     )

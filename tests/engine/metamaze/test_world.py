@@ -130,12 +130,11 @@ def test_facts_tell_what_the_agent_would_have_to_remember():
     for episode, length in enumerate(trace.lengths):
         rooms, previous, shut = scenes["rooms"][episode].tolist(), 0, 0
         for step in range(length):
-            facts = [trace.facts[name][episode, step] for name in ("start", "previous", "shut", "action")]
+            facts = [trace.facts[name][episode, step] for name in ("start", "previous", "shut")]
             assert facts == [
                 1 + trace.seen[episode, 0, 1:].argmax(),
                 previous,
                 shut,
-                step and (step - 1) % 3 + 1,
             ]
             moved = rooms[step + 1] != rooms[step]
             previous, shut = (rooms[step] + 1, 0) if moved else (previous, min(shut + 1, 3))

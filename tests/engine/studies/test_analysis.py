@@ -5,13 +5,10 @@ import json
 
 import pytest
 
-from engine.agents.programs import ProgramAgent
-from engine.inside.mental_models import WHOLE, map_fact
 from engine.studies.configs import make_study, read_config
 from engine.tartarus.agents import read_program
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import place
-from engine.tartarus.world import Tartarus
 from engine.worlds.registry import make_world
 from tests.engine.tartarus.games import trace
 from tests.processes import lab_command
@@ -22,26 +19,6 @@ REACTIVE = "(main (IF (EQ UpperMiddle 2) 14 (IF UpperLeft 7 0)))"
 TURN_COUNTER = """(main (IF (OR (EQ UpperMiddle 2) (LESS (Write Random 2) 6))
                             (OR 14 (Write (IF (EQ (Read 5) 3) 0 (ADD (Read 5) 1)) 5))
                             0))"""
-
-
-def found(text, fact):
-    return {
-        each.holder: each.gain
-        for each in map_fact(ProgramAgent(read_program(text), Tartarus()), fact, 1)
-        if each.is_found
-    }
-
-
-def test_a_turn_counter_is_found_in_its_cell_and_in_no_other():
-    gains = found(TURN_COUNTER, "turn")
-    assert set(gains) == {WHOLE, "cell 5"}
-    assert min(gains.values()) > 0.95
-
-
-@pytest.mark.parametrize("fact", Tartarus.fact_labels)
-def test_neither_a_reactive_agent_nor_one_that_stores_noise_shows_a_model(fact):
-    assert found(REACTIVE, fact) == {}
-    assert found("(main (OR (SUB 0 (Write Random 3)) Random))", fact) == {}
 
 
 def test_the_facts_by_hand():
@@ -55,8 +32,6 @@ def test_the_facts_by_hand():
     assert values == {
         "wall": [3, 2, 1, 1, 2, 4, 3, 1],
         "turn": [0, 0, 0, 0, 3, 2, 1, 0],
-        "action": [0, 1, 1, 1, 2, 2, 2, 2],
-        "time": [0, 1, 2, 3, 4, 5, 6, 7],
         "rim": [0, 0, 1, 1, 1, 1, 1, 1],
         "beyond": [1, 0, 0, 0, 0, 0, 0, 0],
     }

@@ -1,0 +1,72 @@
+"""What the test for mental models found in one agent, in words."""
+
+from collections.abc import Iterable, Sequence
+
+from engine.inside.mental_models import WHOLE, FactRecord
+from engine.playing.world import World
+from engine.words import listing
+
+WITHDRAWN = (
+    "The verdicts of version 0.1.0 on mental models are withdrawn, because a mere clock could pass its test. "
+    "Analyse again for new ones."
+)
+
+
+def telling(records: Sequence[FactRecord]) -> list[FactRecord]:
+    """For each fact, the holder that goes furthest. Of equals, the whole."""
+    ranked = sorted(
+        records, key=lambda each: (each.is_found, bool(each.knows), each.holder == WHOLE, each.knowledge)
+    )
+    best = {each.fact: each for each in ranked}
+    return [best[fact] for fact in dict.fromkeys(each.fact for each in records)]
+
+
+def modelled(records: Sequence[FactRecord]) -> list[FactRecord]:
+    """One for each fact that is modelled, the greatest gain first."""
+    return sorted(
+        (each for each in telling(records) if each.is_found), key=lambda it: it.loss_control - it.loss
+    )
+
+
+def model_finding(records: Sequence[FactRecord], world: World) -> str:
+    """Of a finished analysis. One that has no such records was made by version 0.1.0."""
+    if not world.fact_labels:
+        return f"The world {world.name} names no hidden facts, so there is no mental model to look for."
+    if not records:
+        return WITHDRAWN
+
+    def named(facts: Iterable[str], joint: str = "and") -> str:
+        return listing([f"“{world.fact_labels.get(fact, fact)}”" for fact in facts], joint)
+
+    facts, found = telling(records), modelled(records)
+    known = [each for each in facts if each.knows and not each.is_found]
+    if found:
+        best, others = found[0], found[1:]
+        traded = "memories" if best.holder == WHOLE else best.holder
+        sentences = [
+            f"It models {named([best.fact])}: its memory knows this, and trading "
+            f"{traded} costs {_points(best.loss)} points between games "
+            f"that differ in it, against {_points(best.loss_control)} between games that agree.",
+            *([f"It also models {named(each.fact for each in others)}."] if others else []),
+        ]
+    elif any(each.knows is not None for each in facts):
+        nothing = (
+            ": beyond the view, the clock and the last step, its memory is not shown to know a hidden fact"
+        )
+        sentences = [f"No model is found{'' if known else nothing}."]
+    else:
+        return "Too few matched games differ in a hidden fact to tell whether it has a model."
+    if idle := [each.fact for each in known if each.gains is False and not each.follows]:
+        sentences.append(f"Its memory knows something of {named(idle)}, but no gain from that is shown.")
+    for leader in dict.fromkeys(each.follows for each in known if each.follows):
+        followers = named(each.fact for each in known if each.follows == leader)
+        sentences.append(f"What it knows of {followers} may only follow from {named([leader])}.")
+    if untold := [
+        it.fact for it in facts if it.knows is None or (it.knows and it.gains is None and not it.follows)
+    ]:
+        sentences.append(f"There are too few matched games to judge {named(untold, 'or')}.")
+    return " ".join(sentences)
+
+
+def _points(points: float) -> str:
+    return f"{points:.2g}" if 0 < points < 0.1 else f"{round(points, 2) + 0:.2f}"
