@@ -32,7 +32,7 @@ class Endings(NamedTuple):
 
 
 def play_out(agent: Agent, starts: Starts, harm: Harm | None = None) -> Endings:
-    endings = Endings(*(np.zeros(starts.count, kind) for kind in ("f8", "u8", "i8")))  # type: ignore[arg-type]
+    endings = Endings(*(np.zeros(starts.count, kind) for kind in ("f8", "u8", "i8")))
     for step in play_steps(agent.actor(None, is_logged=False), starts, starts.begin(), harm):
         endings.scores[:] += step.rewards
         endings.actions[:] = np.where(
@@ -57,7 +57,8 @@ def pair_games(agent: Agent, starts: Starts, seed: int) -> Pairs:
     ]
     kind = np.dtype([*fields, ("facts", "i4", (len(names),)), ("memory", "f4", (len(agent.cells),))])
     past, last = np.zeros(starts.count, np.uint64), np.zeros(starts.count, np.uint64)
-    is_free, found, view = np.ones(starts.count, bool), [np.zeros((0, 2), kind)], last
+    is_free, view = np.ones(starts.count, bool), last
+    found: list[Pairs] = [np.zeros((0, 2), kind)]
 
     def watch(seen: Bytes, memory: Memory, draws: Draws) -> tuple[Bytes, Memory]:
         nonlocal view

@@ -34,7 +34,7 @@ from engine.settings import setting
 
 MAX_ROOMS = 50  # A program's values can then hold every mark, and the world's rows a bit for every link.
 SEARCHED_DOORS = 100_000  # In all the candidates together, so that finding the maze takes under a second.
-PLACE_ROW, PREVIOUS_ROW, FAILURES_ROW, TRIED_ROW, OPEN_ROWS = range(WORLD_ROWS, WORLD_ROWS + 5)
+PLACE_ROW, PREVIOUS_ROW, FAILURES_ROW, OPEN_ROWS = range(WORLD_ROWS, WORLD_ROWS + 4)
 SPARE_STARTS = 4096  # Drawn at a time, for renewing episodes.
 
 
@@ -45,8 +45,6 @@ class Metamaze(MazeWorld):
         "start": "The start room's door",
         "previous": "The room that it came from",
         "shut": "Failed tries in this room",
-        "action": "Last door tried",
-        "time": "Time, in eighths",
     }
 
     rooms: int = setting(10, "Rooms", "The size of the maze.", "paper", ge=MIN_ROOMS, le=MAX_ROOMS)
@@ -188,7 +186,6 @@ class MazeRules(NamedTuple):
         stays, failures = beyond == place, load(rows, FAILURES_ROW)
         store(rows, PREVIOUS_ROW, select(stays, load(rows, PREVIOUS_ROW), place + 1))
         store(rows, FAILURES_ROW, minimum(failures + 1, self.views.shape[1] - 1) & stays)
-        store(rows, TRIED_ROW, action + 1)
         for sense in range(self.views.shape[1]):
             seen = beyond & 0
             for each in range(len(self.views)):
@@ -227,7 +224,7 @@ class Walks(RuledEpisodes, Renewable):
 
     def __init__(self, instances: Instances) -> None:
         super().__init__(instances)
-        self._began, self._spare = np.zeros(instances.count, np.int64), self.values[:, :0]
+        self._spare = self.values[:, :0]
 
     def has_ended(self) -> Flags:
         places, rules = self.read(PLACE_ROW)[:, 0], self.starts.rules
@@ -238,7 +235,6 @@ class Walks(RuledEpisodes, Renewable):
             count = max(len(places), min(SPARE_STARTS, 16 * self.starts.count))
             self._spare = Walks(self.starts.world.sample(count, int(chance.integers(2**48)))).values
         self.values[:, places], self._spare = self._spare[:, : len(places)], self._spare[:, len(places) :]
-        self._began[places] = self.steps_taken
 
     def scene(self) -> Mapping[str, NDArray[Any]]:
         """The start room is -1, and the goal past the exit is one more than the maze's last room."""
@@ -254,11 +250,9 @@ class Walks(RuledEpisodes, Renewable):
 
     def facts(self) -> Mapping[str, NDArray[Any]]:
         """Rooms and doors count from 1 here, and 0 is none."""
-        world, (previous, failures, tried) = self.starts.world, self.read(PREVIOUS_ROW, 3).T
+        world, (previous, failures) = self.starts.world, self.read(PREVIOUS_ROW, 2).T
         return {
             "start": (self.scene()["start_doors"] + 1) * (world.regime == "context"),
             "previous": previous * (previous <= world.rooms),
             "shut": failures,
-            "action": tried,
-            "time": (self.steps_taken - self._began) * 8 // world.step_count,
         }

@@ -130,4 +130,5 @@ def test_a_maze_file_is_read():
 @pytest.mark.parametrize("name", ["analysis-3", "kept", "searches", "uploaded"])
 def test_an_archives_settings_give_its_measurements_again(name):
     study = make_study(read_config((then := unzipped(name))["experiment.toml"]))
+    then.pop("models.csv", None)  # Its test was withdrawn, so a new analysis makes other measurements.
     assert_kept(then, {file: "".join(pieces) for file, pieces in all_files(study, run_locally(study))})

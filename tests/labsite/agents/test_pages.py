@@ -117,7 +117,7 @@ def test_a_controller_run_has_its_replay_analysis_archive_and_record(owner, sign
     signed_in.post(f"{url}runs/controller-1/generations/3/analyse/")
     work()
     page = signed_in.get(f"{url}runs/controller-1/generations/3/", {"damage": "sensor-1-noise"})
-    assert page.context["model_chart"].traces[0]["x"] == ["all", "0", "1", "2", "3"]
+    assert page.context["model_chart"].traces[0]["x"] == ["all"]
     for exported in (experiment, experiment.children.get()):
         archive = SimpleUploadedFile(
             "a.zip", body(signed_in.get(f"{exported.get_absolute_url()}archive.zip"))
