@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.inside.damage import DamageRecord, assess
-from engine.inside.mental_models import FEWEST_BOARDS, ModelRecord, map_trace
+from engine.inside.mental_models import WHOLE, FactRecord, map_models
 from engine.inside.survey import MOST_WORK
 from engine.playing.agent import Agent
 from engine.playing.rollout import Trace, all_damage, rollout
@@ -15,12 +15,12 @@ from engine.playing.scoring import total
 EPISODES = (400, 200, 100, 50)
 FEWEST_CELLS, MOST_CELLS = 16, 48
 STEP_WORK = 8_000_000  # What Python takes for a step, however few the episodes.
-MOST_MAPPED_STEPS = 3000
+TRADING_FACTOR = 6  # Trades need more episodes than damage, so they are of memory as a whole alone.
 
 
 class Glance(NamedTuple):
     damage: list[DamageRecord]
-    models: list[ModelRecord]
+    models: list[FactRecord]
     intact: float
     episodes: int
     cells: int  # How many were tried.
@@ -40,17 +40,8 @@ def glance(agent: Agent, seed: int = 0) -> Glance:
     cells = np.sort(np.argsort(-_variety(trace, agent), kind="stable")[: min(wanted, affordable)])
     tried = [each for each in all_damage(agent) if each.part == "sensor" or each.number in cells]
     damage = [assess(agent, starts, each, trace.scores) for each in tried]
-    models = _mapped(agent, trace, cells.tolist(), seed)
+    models = map_models(agent, world.sample(TRADING_FACTOR * episodes, seed), seed, only=WHOLE)
     return Glance(damage, models, total(trace.scores) / episodes, episodes, len(cells))
-
-
-def _mapped(agent: Agent, trace: Trace, cells: list[int], seed: int) -> list[ModelRecord]:
-    is_mapped = trace.lengths.cumsum() <= max(MOST_MAPPED_STEPS, 4 * FEWEST_BOARDS * agent.world.step_count)
-    few = trace._replace(memory=trace.memory[..., cells], lengths=trace.lengths * is_mapped)
-    if np.count_nonzero(few.lengths > 1) < FEWEST_BOARDS:
-        return []
-    names = [agent.cells[cell].name for cell in cells]
-    return [each for fact in agent.world.fact_labels for each in map_trace(few, names, fact, seed)]
 
 
 def _variety(trace: Trace, agent: Agent) -> Any:

@@ -78,6 +78,9 @@ class FactRecord(NamedTuple):
         return bool(self.knows and self.gains and not self.follows)
 
 
+COLUMNS = ("fact", "holder", "is_found", "knows", "acts", "gains", *FactRecord._fields[2:])
+
+
 class ModelRecord(NamedTuple):
     """Version 0.1.0's: what memory tells beyond the view alone. A clock passes, so it has no verdict."""
 
@@ -94,7 +97,10 @@ def holders(agent: Agent) -> dict[str, list[int]]:
     return {WHOLE: list(range(len(own))), **(own if len(own) > 1 else {})}
 
 
-def map_models(agent: Agent, starts: Starts, seed: int, parts: Parts | None = None) -> list[FactRecord]:
+def map_models(
+    agent: Agent, starts: Starts, seed: int, parts: Parts | None = None, only: str = ""
+) -> list[FactRecord]:
+    """Every fact against every holder, or against `only` that one."""
     if not (facts := list(starts.world.fact_labels)):
         return []
     parts, pieces = parts or Parts(), stepped_pieces(agent, starts)
@@ -116,6 +122,7 @@ def map_models(agent: Agent, starts: Starts, seed: int, parts: Parts | None = No
     return [
         _record(row[:-1], fact, holder)._replace(follows=facts[int(row[-1])] if row[-1] >= 0 else "")
         for holder, cells in holders(agent).items()
+        if only in ("", holder)
         for fact, row in zip(facts, parts.once(measure, cells).tolist(), strict=True)
     ]
 

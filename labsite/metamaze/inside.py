@@ -5,7 +5,7 @@ from django.shortcuts import render
 
 from engine.inside.damage import DamageRecord
 from engine.inside.glance import glance
-from engine.inside.mental_models import ModelRecord
+from engine.inside.mental_models import COLUMNS
 from engine.playing.agent import Agent
 from engine.studies.output import csv_pieces
 from labsite.analysis.pages import results_context
@@ -20,8 +20,8 @@ def analysis_part(request: HttpRequest, agent: Agent, part: str) -> HttpResponse
     if part == "damage":
         return download("damage.csv", csv_pieces(DamageRecord._fields, damage), "text/csv")
     if part == "models":
-        rows = [(*each, each.is_found) for each in models]
-        return download("models.csv", csv_pieces((*ModelRecord._fields, "is_found"), rows), "text/csv")
+        rows = [[getattr(each, column) for column in COLUMNS] for each in models]
+        return download("models.csv", csv_pieces(COLUMNS, rows), "text/csv")
     href = f"?damage={POINT}#replay"
     context = results_context(damage, models, agent.anatomy, agent.world, intact, episodes, href)
     return render(request, "metamaze/inside.html", context | {"tried": cells, "cells": len(agent.cells)})

@@ -8,7 +8,7 @@ import numpy as np
 from engine.agents.files import as_written, suffix
 from engine.errors import InputError
 from engine.inside.damage import DamageRecord, assess
-from engine.inside.mental_models import FactRecord, ModelRecord, map_models
+from engine.inside.mental_models import COLUMNS, FactRecord, ModelRecord, map_models
 from engine.inside.recording import read_recording
 from engine.pausing import Parts
 from engine.playing.agent import Agent
@@ -99,8 +99,7 @@ class AnalysisStudy(Study[AnalysisConfig]):
         def table(about: str, columns: Sequence[str], *kinds: type[Record]) -> Table:
             return Table(about, ("subject", "agent", *columns), partial(_lines, kinds, columns))
 
-        answers = "is_found", "knows", "acts", "gains"
-        models = *ModelRecord._fields, *answers, *FactRecord._fields[2:]
+        models = *ModelRecord._fields, *COLUMNS[2:]
 
         return {
             "results": table("One row for each agent", ScoreRecord._fields, ScoreRecord),
