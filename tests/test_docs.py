@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
@@ -18,6 +19,16 @@ PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.slow
+def test_the_engine_is_scripted_as_the_page_says(tmp_path):
+    (script,) = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs" / "api.md").read_text(), re.DOTALL)
+    (tmp_path / "script.py").write_text(script)
+    own = os.environ | {"PYTHONPATH": str(CHECKOUT)}
+    printed = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, env=own, text=True)
+    mean, _, columns, *rows = printed.splitlines()
+    assert 0 < float(mean) < 1 and "true_score" in columns and len(rows) == 2
 
 
 @pytest.mark.slow

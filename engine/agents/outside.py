@@ -62,7 +62,7 @@ class OutsideAgent(Agent):
             )
 
     def begin(self, count: int) -> Memory:
-        memory = np.asarray(self.player.begin(count))
+        memory = _array(self.player.begin(count))
         if memory.ndim != 2 or len(memory) != count or memory.dtype.kind not in "biuf":
             raise InputError(
                 f"Before step 0, begin({count}) returned {_shape(memory)}; "
@@ -92,7 +92,7 @@ class OutsideAgent(Agent):
     def _fault(self, returned: Any, memory: Memory) -> str:
         if not isinstance(returned, tuple | list) or len(returned) != 2:
             return f"a {type(returned).__name__}, not the pair (actions, memory)"
-        actions, after, names = np.asarray(returned[0]), np.asarray(returned[1]), self.world.actions
+        actions, after, names = _array(returned[0]), _array(returned[1]), self.world.actions
         if actions.shape != (len(memory),) or actions.dtype.kind not in "biu":
             return f"as actions {_shape(actions)}; they are whole numbers of shape ({len(memory)},)"
         if (illegal := (actions < 0) | (actions >= len(names))).any():
@@ -136,5 +136,14 @@ def check_cell_names(names: Sequence[str]) -> None:
         raise InputError("Two cells have the same name.")
 
 
+def _array(value: Any) -> Memory:
+    try:
+        return np.asarray(value)
+    except (ValueError, TypeError, RuntimeError) as error:  # Ragged lists, and tensors that keep gradients.
+        return np.array(f"a {type(value).__name__} that NumPy cannot read ({error})")
+
+
 def _shape(array: Memory) -> str:
+    if array.dtype.kind == "U" and not array.ndim:
+        return f"{array!s:.200}"
     return f"{array.dtype} of shape {array.shape}"

@@ -139,13 +139,16 @@ def check_recording(recording: Recording, world: World) -> None:
     check_cell_names([cell.name for cell in recording.cells])
     if not all(np.isfinite([cell.least, cell.most]).all() for cell in recording.cells):
         raise InputError("a cell's range must be finite")
+    for harm in recording.damage:
+        check_damage(Playback(recording, world), harm)
     plays = list(product([None, *recording.damage], range(len(recording.starts))))
     if len(set(plays)) != len(recording.episodes) or len(plays) != len(recording.episodes):
         raise InputError("a recording has one episode for each start, intact and under each damage")
-    if sum(len(row) for each in recording.episodes for row in (*each.seen, *each.memory)) > MOST_NUMBERS:
+    if (
+        sum(sum(map(len, each.seen)) + sum(map(len, each.memory)) for each in recording.episodes)
+        > MOST_NUMBERS
+    ):
         raise InputError(f"a recording may hold {MOST_NUMBERS:,} numbers")
-    for each in recording.damage:
-        check_damage(Playback(recording, world), each)
     if not _is_possible(recording.score, world):
         raise InputError(f"the recorded score is not one that {world.name} can give")
     for number, (damage, place) in enumerate(plays):

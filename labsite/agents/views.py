@@ -20,6 +20,7 @@ from engine.studies.analysis.summary import summarise
 from engine.studies.output import csv_pieces
 from engine.tartarus.world import Tartarus
 from labsite.agents.page import Shown, respond
+from labsite.agents.recorded import recorded_page
 from labsite.analysis import requests
 from labsite.analysis.pages import averaged
 from labsite.experiments.models import Run, Status
@@ -152,7 +153,8 @@ def analyse_champions(request: HttpRequest, scope: Scope) -> HttpResponse:
 def analysed_agent(request: HttpRequest, scope: Scope) -> HttpResponseBase:
     assert scope.run
     config = scope.study.config
-    subject = config.subject(scope.run.key)
+    if (subject := config.subject(scope.run.key)).is_recorded:
+        return recorded_page(request, scope)
     peers = {
         each.name: each.text for each in config.subjects if scope.sees_experiment and each is not subject
     }

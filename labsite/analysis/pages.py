@@ -68,7 +68,8 @@ def _experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
     config = scope.study.config
     if len(config.subjects) == 1 and (run := scope.runs.filter(status=Status.DONE).first()):
         own = own_results(run, "")
-        return Page([chart for chart in (*own.get("damage_charts", ()), own.get("model_chart")) if chart], {})
+        charts = [chart for chart in (*own.get("damage_charts", ()), own.get("model_chart")) if chart]
+        return Page(charts, {"only_agent": run.key})
     return Page(averaged(scope.rows, config.world), {})
 
 

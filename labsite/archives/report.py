@@ -1,13 +1,15 @@
 """The archive's report: one HTML file with the pages' own findings, figures, styles and scripts."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from contextlib import suppress
 from typing import NamedTuple
 
-from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
+from engine.errors import InputError
 from engine.studies.study import Summary
+from labsite.archives.inlining import import_map, static_text
+from labsite.archives.replay import replay_context
 from labsite.comparison.groups import conditions
 from labsite.experiments.charts import Chart
 from labsite.experiments.form_layout import sections
@@ -15,6 +17,7 @@ from labsite.experiments.scope import Scope
 from labsite.experiments.study_pages import Page, pages_for
 from labsite.experiments.views.results import page_of, status_counts
 
+STYLES = "css/base.css", "css/controls.css", "css/results.css", "agents/agents.css", "agents/maze.css"
 MOST_DRAWN_CONDITIONS = 12  # A browser slows down with more than some dozens of figures.
 
 
@@ -33,17 +36,24 @@ def report_parts(scope: Scope) -> list[ReportPart]:
     return parts
 
 
-def report_html(scope: Scope, analyses: Mapping[str, Scope]) -> str:
+def report_html(scope: Scope, analyses: Mapping[str, Scope], is_embedded: bool = False) -> str:
+    """One that is embedded in a notebook has no files beside it."""
+    parts, replay = report_parts(scope), {}
+    with suppress(InputError):  # Its world may be a plug-in that has been removed.
+        replay = replay_context(scope)
     context = {
         "experiment": scope.experiment,
         "notes": scope.notes,
         "analyses": {folder: each.study.summary(each.rows) for folder, each in analyses.items()},
         "counts": status_counts(scope),
-        "parts": report_parts(scope),
+        "parts": parts,
+        "is_embedded": is_embedded,
         "sections": sections(scope.study, pages_for(scope.experiment.study_name).choice_labels),
-        "styles": "".join(_static(f"css/{name}.css") for name in ("base", "controls", "results")),
-        "plotly": _static("plotly/plotly.min.js"),
-        "drawing": _static("charts.js"),
+        "styles": "".join(map(static_text, STYLES)),
+        "plotly": static_text("plotly/plotly.min.js") if any(part.charts for part in parts) else "",
+        "drawing": static_text("charts.js"),
+        "modules": import_map("agents/replay.js"),
+        **replay,
     }
     return render_to_string("experiments/report.html", context)
 
@@ -52,7 +62,3 @@ def _unlinked(chart: Chart) -> Chart:
     """Links lead nowhere offline, and may hold a share token."""
     traces = [{name: value for name, value in trace.items() if name != "meta"} for trace in chart.traces]
     return chart._replace(traces=traces, caption=chart.caption.partition(" Click ")[0])
-
-
-def _static(name: str) -> str:
-    return Path(str(finders.find(name))).read_text(encoding="utf-8")

@@ -114,7 +114,8 @@ def summarise(rows: Rows, world: World, boards: int, anatomy: Callable[[str], An
     elif len(scores) == 1:
         run = scores[0][0]
         relies = damage_finding(damage[run.key], boards, anatomy(run.key), an_episode(world))
-        finding = f"{run.key}: {relies} {model_finding(models[run.key], world)}"
+        named = "" if run.key == "agent" else f"{run.key}: "
+        finding = f"{named}{relies} {model_finding(models[run.key], world)}"
     else:
         relying = [key for key, own in parts.items() if own["cell"]]
         finding = f"{len(relying)} of {len(scores)} agents clearly lose points when their memory is damaged."
