@@ -9,7 +9,6 @@ from engine.studies.analysis.config import AnalysisConfig
 from engine.studies.metamaze.config import MetamazeConfig
 from engine.studies.study import Config, Study
 from engine.studies.tartarus.config import TartarusConfig
-from engine.tartarus.settings import WorldSettings
 
 
 def used_settings(study: Study[Any]) -> list[str]:
@@ -44,7 +43,6 @@ def _unused(config: Config) -> set[str]:
         if "controller" not in config.agents:
             unused.add("controller")
     elif isinstance(config, AnalysisConfig):
-        unused |= WorldSettings.model_fields.keys() if config.plays_in else set()
         unused |= {"boards", "seed"} if config.is_score_only else set()
     elif isinstance(config, MetamazeConfig):
         unused |= LEARNERS.keys() - {name for regime in config.regimes for name in config.learners_in(regime)}

@@ -68,6 +68,12 @@ def sections(study: Study[Any], choice_labels: Mapping[str, str]) -> list[Sectio
         shown[0].inputs.append(
             Input("maze_files", "Uploaded mazes", "Used in place of discovery.", "text", mazes)
         )
+    if plays_in := getattr(study.config, "plays_in", None):
+        inputs = [
+            Input(name, capfirst(name.replace("_", " ")), "", "text", str(value))
+            for name, value in plays_in.items()
+        ]
+        shown.append(Section("World", inputs))
     return [section for section in shown if section.inputs]
 
 
@@ -98,6 +104,8 @@ def all_sections(
     grouped: dict[str, list[Input]] = {}
     stored = study.as_dict()
     for title, name, field in _titled_settings(type(study.config)):
+        if name.partition(".")[0] not in stored:  # Tartarus' settings, in an analysis of another world.
+            continue
         value = (typed or {}).get(name, _as_text(field, reduce(getitem, name.split("."), stored)))
         is_default = value == _as_text(field, field.default)
         extra: Any = field.json_schema_extra

@@ -47,7 +47,7 @@ def experiment_page(request: HttpRequest, scope: Scope) -> HttpResponse:
     context = _common(scope) | {
         "subject": subject,
         "summary": page.summary or scope.study.summary(scope.rows),
-        "lead_chart": page.charts[0],
+        "lead_chart": next(iter(page.charts), None),
         "charts": page.charts[1:],
         "counts": status_counts(working),
         "seconds_left": seconds_left(work) if work.is_active else 0,

@@ -27,6 +27,8 @@ def test_the_arenas_champions_are_analysed_a_world_at_a_time(owner, signed_in):
     assert b"metamaze-gp-2,gp,sensor" in body(signed_in.get(f"{page}&part=damage"))
     assert (analysed["lacking"], signed_in.get(f"{url}champions/").context["lacking"]) == (0, 2)
     assert signed_in.get(f"{url}champions/?world=nowhere").status_code == 404
+    own = Experiment.objects.get(study_name="analysis").get_absolute_url()
+    assert "Board size" not in (text := signed_in.get(own).text) and "<dt>Rooms</dt><dd>4" in text
     copy = upload(signed_in, body(signed_in.get(f"{url}archive.zip"))).url
     assert "Sensor damage" in signed_in.get(f"{copy}runs/metamaze-gp-1/generations/3/").text
 
