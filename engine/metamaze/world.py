@@ -19,7 +19,8 @@ from numpy.typing import NDArray
 from engine.errors import InputError
 from engine.gp.instructions import KEY_ROWS, WORLD_ROWS
 from engine.gp.language import FIRST_INPUT, Integers
-from engine.kernels.compiling import bare_kernel
+from engine.gp.sets import lowest
+from engine.kernels.compiling import bare_kernel, inlined
 from engine.kernels.lanes import Lanes, Rows, load, minimum, select, store
 from engine.kernels.random import Stream, below, fraction, make_stream
 from engine.metamaze.discovery import Discovery, DiscoverySettings
@@ -34,7 +35,7 @@ from engine.settings import setting
 
 MAX_ROOMS = 50  # A program's values can then hold every mark, and the world's rows a bit for every link.
 SEARCHED_DOORS = 100_000  # In all the candidates together, so that finding the maze takes under a second.
-PLACE_ROW, PREVIOUS_ROW, FAILURES_ROW, OPEN_ROWS = range(WORLD_ROWS, WORLD_ROWS + 4)
+PLACE_ROW, PREVIOUS_ROW, FAILURES_ROW, ENDED_ROW, OPEN_ROWS = range(WORLD_ROWS, WORLD_ROWS + 5)
 SPARE_STARTS = 4096  # Drawn at a time, for renewing episodes.
 
 
@@ -98,10 +99,8 @@ class Metamaze(MazeWorld):
         return self.sample(count, seed).begin()
 
     def sample(self, count: int, seed: int, draw_seed: int = 0) -> "Instances":
-        plan, maze = _plan(self), self.maze
-        is_open, doors = np.zeros((count, len(maze.links)), bool), np.zeros(count, np.uint8)
-        reached = np.zeros(self.rooms, bool)
-        _draw(make_stream(seed), plan.links, plan.chances, maze.goal, self.doors, reached, is_open, doors)
+        is_open, doors = np.zeros((count, len(self.maze.links)), bool), np.zeros(count, np.uint8)
+        _draw(make_stream(seed), _plan(self), self.doors, is_open, doors)
         return Instances(self, is_open, doors, make_keys(count, seed, draw_seed))
 
 
@@ -118,7 +117,9 @@ def _best_maze(rooms: int, doors: int, seed: int) -> Maze:
 class _Plan(NamedTuple):
     """Places are the maze's rooms, then the goal and a dead end past the exit, then a start for each door."""
 
-    links: Integers  # The maze's: room, door, to.
+    goal: int
+    firsts: Integers  # Of each room's links, which are in the order of their rooms.
+    beyond: Integers  # For each link.
     chances: NDArray[np.float64]
     rules: "MazeRules"
 
@@ -140,40 +141,46 @@ def _plan(world: Metamaze) -> _Plan:
             ]
     views = np.array([(step.mark, *step.doors) for step in steps], np.uint8)
     chances = np.array([link.probability for link in maze.links])
-    return _Plan(links, chances, MazeRules(np.array(ways), views, goal))
+    firsts = links[:, 0].searchsorted(range(world.rooms + 1))
+    return _Plan(
+        maze.goal,
+        firsts,
+        links[:, 2].copy(),
+        chances,
+        MazeRules(np.array(ways), views, goal, world.rooms + 1),
+    )
 
 
 @bare_kernel
-def _draw(
-    stream: Stream,
-    links: Integers,
-    chances: NDArray[np.float64],
-    goal: int,
-    door_count: int,
-    reached: Flags,
-    is_open: Flags,
-    doors: Bytes,
-) -> None:
+def _draw(stream: Stream, plan: _Plan, door_count: int, is_open: Flags, doors: Bytes) -> None:
+    """Only the doors of rooms that can be reached decide whether an instance is kept, so the rest wait."""
     for index in range(len(is_open)):
-        doors[index], reached[goal] = below(stream, door_count), False
-        while not reached[goal]:
-            for link in range(len(links)):
-                is_open[index, link] = fraction(stream) < chances[link]
-            for room in range(len(reached)):
-                reached[room] = room == ENTRY
-            has_grown = True
-            while has_grown:
-                has_grown = False
-                for link in range(len(links)):
-                    is_new = is_open[index, link] & reached[links[link, 0]] & ~reached[links[link, 2]]
-                    reached[links[link, 2]] |= is_new
-                    has_grown |= is_new
+        doors[index], reached = below(stream, door_count), 0
+        while not reached >> plan.goal & 1:
+            reached, drawn = 1 << ENTRY, 0
+            while reached != drawn:
+                room = lowest(reached & ~drawn)
+                reached, drawn = reached | _draw_room(stream, plan, room, is_open[index]), drawn | 1 << room
+        for room in range(len(plan.firsts) - 1):
+            if not reached >> room & 1:
+                _draw_room(stream, plan, room, is_open[index])
+
+
+@inlined
+def _draw_room(stream: Stream, plan: _Plan, room: int, is_open: Flags) -> int:
+    """The set of rooms that its open doors lead to."""
+    beyond = 0
+    for link in range(plan.firsts[room], plan.firsts[room + 1]):
+        is_open[link] = opens = fraction(stream) < plan.chances[link]
+        beyond |= opens << plan.beyond[link]
+    return beyond
 
 
 class MazeRules(NamedTuple):
     ways: Integers  # Each a place, a door, the place beyond, and the bit that says whether it is open.
     views: Bytes  # (places, senses)
     goal: int
+    dead_end: int
 
     def take(self, rows: Rows, action: Lanes, batch: int, step: int) -> None:
         place = beyond = load(rows, PLACE_ROW)
@@ -193,7 +200,9 @@ class MazeRules(NamedTuple):
             store(rows, FIRST_INPUT + sense, seen)
 
     def tally(self, rows: Rows) -> None:
-        store(rows, POINTS_ROW, (load(rows, PLACE_ROW) == self.goal) & 1)
+        place = load(rows, PLACE_ROW)
+        store(rows, POINTS_ROW, (place == self.goal) & 1)
+        store(rows, ENDED_ROW, ((place == self.goal) | (place == self.dead_end)) & 1)
 
 
 class Instances(RuledStarts):
@@ -227,8 +236,7 @@ class Walks(RuledEpisodes, Renewable):
         self._spare = self.values[:, :0]
 
     def has_ended(self) -> Flags:
-        places, rules = self.read(PLACE_ROW)[:, 0], self.starts.rules
-        return np.asarray(places == rules.goal) | (places == self.starts.world.rooms + 1)
+        return self.read(ENDED_ROW)[:, 0].view(bool)
 
     def renew(self, places: Integers, chance: np.random.Generator) -> None:
         if self._spare.shape[1] < len(places):
