@@ -4,7 +4,7 @@ import sys
 
 import llvmlite.binding as llvm
 
-BENCHMARKS = ("gp", "networks", "scaling", "pages", "live", "workers", "bounds")
+BENCHMARKS = ("gp", "networks", "gymnasium", "ppo", "scaling", "pages", "live", "workers", "bounds")
 
 
 def main(names: list[str]) -> None:

@@ -29,7 +29,7 @@ from engine.metamaze.maze import ENTRY, MAX_DOORS, MIN_DOORS, MIN_ROOMS, Maze
 from engine.metamaze.regimes import goal_step, room_steps, start_step
 from engine.playing.kernel import POINTS_ROW
 from engine.playing.lanes import RuledEpisodes, RuledStarts
-from engine.playing.world import Bytes, Episodes, Flags, Renewable, make_keys
+from engine.playing.world import Bytes, Episodes, Flags, Renewable, Tile, make_keys
 from engine.seeds import derive_seed
 from engine.settings import setting
 
@@ -94,6 +94,15 @@ class Metamaze(MazeWorld):
             lines = {-1: f"start    door {scene['start_doors']}", **lines, self.rooms: "the goal"}
             lines[maze.goal] = f"room {maze.goal:<3} the exit"
         return "\n".join(f"{'>' if room == here else ' '} {line}".rstrip() for room, line in lines.items())
+
+    def as_tiles(self, scene: Mapping[str, NDArray[Any]]) -> Integers:
+        """A column for the start, each room and the goal: whether the agent is there, above its doors."""
+        tiles = np.full((1 + self.doors, self.rooms + 2), Tile.BLANK)
+        tiles[0, int(scene["rooms"]) + 1] = Tile.AGENT
+        tiles[1 + scene["start_doors"], 0] = Tile.FLOOR if self.regime == "context" else Tile.BLANK
+        for link, is_open in zip(self.maze.links, scene["open"], strict=True):
+            tiles[1 + link.door, 1 + link.room] = Tile.FLOOR if is_open else Tile.THING
+        return np.kron(tiles, np.pad(np.ones((8, 8), np.int64), 1))
 
     def begin(self, count: int, seed: int) -> Episodes:
         return self.sample(count, seed).begin()

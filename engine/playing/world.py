@@ -5,6 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
@@ -28,6 +29,10 @@ class Sense(NamedTuple):
 
     name: str
     limit: int
+
+
+class Tile(IntEnum):
+    BLANK, FLOOR, THING, AGENT = range(4)
 
 
 class Episodes(ABC):
@@ -166,6 +171,10 @@ class World(Settings, ABC):
     def as_text(self, scene: Mapping[str, NDArray[Any]]) -> str:
         """One episode's scene, for a terminal."""
         return "\n".join(f"{name}: {values}" for name, values in scene.items())
+
+    def as_tiles(self, scene: Mapping[str, NDArray[Any]]) -> Integers | None:
+        """One episode's scene, as a grid of Tile. Without one, a picture shows the senses."""
+        return None
 
     @property
     def interface(self) -> Interface:

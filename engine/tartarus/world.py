@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from engine.errors import InputError
 from engine.gp.language import Integers
 from engine.playing.lanes import RuledEpisodes, RuledStarts
-from engine.playing.world import TEST_SEED, Bytes, Episodes, Sense, TestSet, World
+from engine.playing.world import TEST_SEED, Bytes, Episodes, Sense, TestSet, Tile, World
 from engine.tartarus import rules
 from engine.tartarus.agents import ACTIONS, FORWARD, SENSORS, WALL
 from engine.tartarus.settings import MAX_BOXES, WorldSettings
@@ -35,6 +35,7 @@ MAX_EXACT_STEPS = 100_000_000  # A world with more starts times steps than this 
 MAX_EXACT_STARTS = 1_500_000
 _SENSES = tuple(Sense(name, WALL + 1) for name in SENSORS)
 _VIEWS = np.array(all_views(), np.uint8)
+_ARROW = 2 * abs(np.arange(7) - 3) <= np.arange(7)[:, None]  # Facing north.
 _DOWN, _ACROSS = np.array([-1, 0, 1, 0]), np.array([0, 1, 0, -1])  # By heading.
 
 
@@ -90,6 +91,13 @@ class Tartarus(WorldSettings, World):
         squares = np.full(self.board_size**2, ".")
         squares[scene["boxes"]], squares[scene["squares"]] = "#", "^>v<"[scene["headings"]]
         return "\n".join(map(" ".join, squares.reshape(-1, self.board_size)))
+
+    def as_tiles(self, scene: Mapping[str, NDArray[Any]]) -> Integers:
+        size = self.board_size
+        squares = np.zeros((size * size, 8, 8), np.int64)
+        squares[:, 1:, 1:], squares[scene["boxes"], 1:, 1:] = Tile.FLOOR, Tile.THING
+        squares[scene["squares"], 1:, 1:][np.rot90(_ARROW, -int(scene["headings"]))] = Tile.AGENT
+        return np.pad(squares.reshape(size, size, 8, 8).swapaxes(1, 2).reshape(8 * size, -1), (0, 1))
 
     def begin(self, count: int, seed: int) -> Episodes:
         return self.sample(count, seed).begin()

@@ -1,6 +1,6 @@
 """Any World as a Gymnasium environment, single or natively batched. See docs/gymnasium.md."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -15,13 +15,15 @@ from numpy.typing import NDArray
 
 from engine.errors import InputError
 from engine.gp.language import Integers
-from engine.playing.world import Episodes, Flags, Renewable, World
+from engine.playing.world import Bytes, Episodes, Flags, Renewable, Tile, World
 from engine.words import listing
 from engine.worlds.cohorts import Cohorts
 from engine.worlds.registry import GROUP, WORLDS, make_world
 
 Info = dict[str, Any]
-_METADATA: Info = {"render_modes": ["ansi"], "render_fps": 8}
+_METADATA: Info = {"render_modes": ["ansi", "rgb_array"], "render_fps": 8}
+COLOURS = np.array([(255, 255, 255), (222, 226, 230), (230, 159, 0), (0, 114, 178)], np.uint8)  # By Tile.
+PIXELS = 480  # Along a picture's longer side, at most.
 
 
 def register_worlds() -> None:
@@ -47,7 +49,7 @@ class _Bridge:
         self, world: World | str, render_mode: str | None, with_facts: bool, settings: Mapping[str, Any]
     ) -> None:
         if render_mode not in (None, *_METADATA["render_modes"]):
-            raise InputError(f"render_mode can be 'ansi' or None, not {render_mode!r:.40}.")
+            raise InputError(f"render_mode can be 'ansi', 'rgb_array' or None, not {render_mode!r:.40}.")
         if isinstance(world, World) and settings:
             raise InputError(f"A world that is already made takes no settings, such as {min(settings)}.")
         self.world = world if isinstance(world, World) else make_world(world, **settings)
@@ -66,20 +68,42 @@ class _Bridge:
         legal = listing([f"{number} ({name})" for number, name in enumerate(self.world.actions)], "or")
         return InputError(f"{what} is not an action of {self.world.name}; an action is {legal}.")
 
-    def _frames(self) -> tuple[str, ...] | None:
+    def _frames(self) -> tuple[Any, ...] | None:
         if self.render_mode is None:
             return None
-        scene, frames = self._under_way().scene(), []
-        for place, seen in enumerate(self._under_way().seen()):
-            senses = (f"{sense.name} {value}" for sense, value in zip(self.world.senses, seen, strict=True))
-            picture = self.world.as_text({name: values[place] for name, values in scene.items()})
-            frames.append(f"{picture}\n{', '.join(senses)}\n".lstrip("\n"))
-        return tuple(frames)
+        episodes, draw = self._under_way(), self._text if self.render_mode == "ansi" else self._picture
+        scene = episodes.scene()
+        return tuple(
+            draw({name: values[place] for name, values in scene.items()}, seen)
+            for place, seen in enumerate(episodes.seen())
+        )
+
+    def _text(self, scene: Info, seen: Bytes) -> str:
+        senses = (f"{sense.name} {value}" for sense, value in zip(self.world.senses, seen, strict=True))
+        return f"{self.world.as_text(scene)}\n{', '.join(senses)}\n".lstrip("\n")
+
+    def _picture(self, scene: Info, seen: Bytes) -> Bytes:
+        if (tiles := self.world.as_tiles(scene)) is None:  # A row for each sense, with its value lit.
+            limits = np.array([[sense.limit] for sense in self.world.senses])
+            tiles = np.where(np.arange(limits.max()) < limits, Tile.FLOOR, Tile.BLANK)
+            tiles[np.arange(len(seen)), seen] = Tile.AGENT
+        scale = 2 * max(PIXELS // 2 // max(tiles.shape), 1)  # Even, as video needs.
+        return COLOURS[tiles.repeat(scale, axis=0).repeat(scale, axis=1)]
 
 
 def _check_options(options: Info | None, *known: str) -> None:
     if unknown := set(options or ()) - set(known):
         raise InputError(f"reset has no option {min(unknown)!r:.40} here.")
+
+
+class _Limits(np.ndarray[Any, Any]):
+    """An array whose `sum` is an int. Stable-Baselines3 sizes an LSTM by it, and PyTorch takes no other."""
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from self.tolist()
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return np.asarray(array)[()]
 
 
 class WorldEnv(_Bridge, gymnasium.Env[Integers, Any]):
@@ -91,7 +115,8 @@ class WorldEnv(_Bridge, gymnasium.Env[Integers, Any]):
         self, world: World | str, render_mode: str | None = None, with_facts: bool = False, **settings: Any
     ) -> None:
         super().__init__(world, render_mode, with_facts, settings)
-        self.observation_space, self.action_space = self._spaces()
+        senses, self.action_space = self._spaces()
+        self.observation_space, senses.nvec = senses, senses.nvec.view(_Limits)
         self._steps, self._is_over = 0, False
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Integers, Info]:
@@ -198,7 +223,8 @@ class WorldVectorEnv(_Bridge, VectorEnv[Integers, Any, NDArray[Any]]):
         return self._frames()
 
     def _look(self) -> tuple[Integers, Info]:
-        episodes, info = self._under_way(), {}
+        episodes = self._under_way()
+        info: Info = {}
         if self._with_facts:
             for name, values in episodes.facts().items():
                 info |= {name: values.astype(np.int64), f"_{name}": np.ones(self.num_envs, bool)}

@@ -15,9 +15,9 @@ from engine.agents.outside import as_agent
 from engine.errors import InputError
 from engine.metamaze.world import Instances, Metamaze
 from engine.playing.rollout import rollout
-from engine.playing.world import make_keys
+from engine.playing.world import Tile, make_keys
 from engine.tartarus.world import Tartarus
-from engine.worlds.gymnasium import WorldEnv, WorldVectorEnv, register_worlds
+from engine.worlds.gymnasium import COLOURS, WorldEnv, WorldVectorEnv, register_worlds
 from engine.worlds.registry import WORLDS
 from tests.engine.worlds.examples import Countdown, Echo, Summer
 
@@ -66,6 +66,16 @@ def test_settings_are_keywords_and_bad_ones_are_refused():
     ]:
         with pytest.raises(InputError, match=cause):
             gymnasium.make_vec(METAMAZE, **keywords)
+
+
+def test_the_observation_space_is_ordinary_but_adds_up_to_an_int():
+    space = pickle.loads(pickle.dumps(gymnasium.make(TARTARUS).observation_space))
+    assert space == gymnasium.spaces.MultiDiscrete([3] * 8)
+    assert (type(sum(space.nvec)), type(space.sample())) == (int, np.ndarray)
+    assert space.sample(mask=(np.array([0, 0, 1], np.int8),) * 8).tolist() == [2] * 8
+    envs = gymnasium.make_vec(TARTARUS, 2, "sync", wrappers=[gymnasium.wrappers.FlattenObservation])
+    assert envs.reset()[0].shape == (2, 24)
+    assert (envs := gymnasium.make_vec(TARTARUS, 2, "sync")).reset()[0] in envs.observation_space
 
 
 @EVERY_EXAMPLE
@@ -191,6 +201,22 @@ def test_frames_show_the_scene_and_the_senses():
     for frame, door in zip(envs.render(), seen[:, 1:].argmax(axis=1), strict=True):
         assert frame.startswith(f"> start    door {door}\n  room 0")
         assert "the exit" in frame
+
+
+def test_pictures_show_the_scene_or_else_the_senses():
+    env = gymnasium.make(TARTARUS, board_size=4, render_mode="rgb_array")
+    env.reset(options={"start": "5-1-6"})
+    is_agent, is_box = ((env.render() == COLOURS[tile]).all(axis=2) for tile in (Tile.AGENT, Tile.THING))
+    square = len(is_box) / 4
+    assert [(np.argwhere(each).mean(axis=0) // square).tolist() for each in (is_agent, is_box)] == [
+        [1, 1],
+        [1, 2],
+    ]
+    heights = is_agent.sum(axis=0)[is_agent.any(axis=0)]
+    assert heights[0] > heights[-1]  # It points east.
+    env = WorldEnv(Countdown(), "rgb_array")
+    (fuse,), _ = env.reset(seed=0)
+    assert (env.render()[0] == COLOURS[Tile.AGENT]).all(axis=1).argmax() == fuse * 48
 
 
 @pytest.mark.slow
