@@ -13,7 +13,7 @@ from engine.errors import InputError
 from engine.gp.language import RANDOM
 from engine.gp.text import parse
 from engine.inside.damage import assess
-from engine.inside.mental_models import WHOLE, map_fact
+from engine.inside.mental_models import WHOLE, map_models
 from engine.playing.agent import Damage
 from engine.playing.draws import Draws
 from engine.playing.rollout import rollout
@@ -155,11 +155,10 @@ def test_every_fact_is_labelled_and_whole(world):
 
 
 @pytest.mark.slow
-def test_the_map_has_a_finite_figure_for_the_first_fact(world, played):
-    for fact in list(world.fact_labels)[:1]:
-        records = list(map_fact(played[0], fact, 0))
-        assert records[0].holder == WHOLE
-        assert all(np.isfinite(record[2:]).all() and record.gain <= 1 for record in records)
+def test_the_map_has_finite_figures_for_every_fact(world, played):
+    records = map_models(played[0], world.sample(512, 0), 0)
+    assert [record.fact for record in records if record.holder == WHOLE] == list(world.fact_labels)
+    assert all(np.isfinite(record[2:-1]).all() and record.knowledge <= 1 for record in records)
 
 
 @pytest.mark.slow

@@ -122,22 +122,25 @@ def test_each_environment_begins_again_in_the_step_after_its_own_end(count):
 def test_renewed_mazes_are_fresh_instances_that_play_as_they_do_alone():
     world, chance = Metamaze(rooms=5, regime="context", steps=8), np.random.default_rng(0)
     envs = WorldVectorEnv(world, 4, with_facts=True)
-    (seen, info), alone, is_over, drawn = envs.reset(seed=0), [None] * 4, np.ones(4, bool), []
+    (seen, info), alone, is_over, drawn = envs.reset(seed=0), [None] * 4, np.zeros(4, bool), []
     for _ in range(160):
         scene, actions = envs._episodes.scene(), chance.integers(3, size=4, dtype=np.uint8)
         for place in range(4):
-            if is_over[place] and (alone[place] is None or info["action"][place] == 0):
+            if alone[place] is None:
                 own = scene["open"][[place]], scene["start_doors"][[place]].astype(np.uint8)
-                alone[place], is_over[place] = Instances(world, *own, make_keys(1, 0)).begin(), False
+                alone[place] = Instances(world, *own, make_keys(1, 0)).begin()
                 drawn.append(own[0].tobytes() + own[1].tobytes())
             assert seen[place].tolist() == alone[place].seen()[0].tolist()
             assert all(info[name][place] == each[0] for name, each in alone[place].facts().items())
         seen, rewards, has_ended, is_cut_off, info = envs.step(actions)
-        for place in np.flatnonzero(~is_over):
-            (reward,), (ends,) = alone[place].step(actions[[place]])
-            is_late = alone[place].steps_taken == 8 and not ends
-            assert (rewards[place], has_ended[place], is_cut_off[place]) == (reward, ends, is_late)
-            is_over[place] = ends or is_late
+        for place in range(4):
+            if is_over[place]:
+                alone[place], expected = None, (0, False, False)
+            else:
+                (reward,), (ends,) = alone[place].step(actions[[place]])
+                expected = reward, ends, alone[place].steps_taken == 8 and not ends
+            assert (rewards[place], has_ended[place], is_cut_off[place]) == expected
+        is_over = has_ended | is_cut_off
     assert len(drawn) > 64 + 4  # So the spare starts ran out.
     assert len(set(drawn)) > 15
 
