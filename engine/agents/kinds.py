@@ -5,7 +5,7 @@ from typing import Literal
 from engine.gp.language import Vocabulary
 
 AgentKind = Literal[
-    "reactive", "random", "memory", "memory-adf", "controller", "memory-random", "memory-random-adf"
+    "reactive", "random", "memory", "memory-adf", "controller", "blind", "memory-random", "memory-random-adf"
 ]
 VOCABULARIES = {
     each.name: each
@@ -14,6 +14,7 @@ VOCABULARIES = {
         Vocabulary(random=True),
         Vocabulary(memory=True),
         Vocabulary(memory=True, adf=True),
+        Vocabulary(memory=True, blind=True),
         Vocabulary(memory=True, random=True),
         Vocabulary(memory=True, random=True, adf=True),
     )

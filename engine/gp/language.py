@@ -116,20 +116,23 @@ class Interface(NamedTuple):
 
 
 class Vocabulary(NamedTuple):
-    """What a program may use besides its senses, the constants and the plain functions."""
+    """What a program may use besides the constants and the plain functions. Unless blind, it has senses."""
 
     memory: bool = False
     random: bool = False
     adf: bool = False
+    blind: bool = False
 
     @classmethod
     def used_by(cls, program: Program) -> "Vocabulary":
-        """The least that has all that it uses. As in the paper, an ADF comes with memory."""
+        """The least that has senses and all that it uses. As in the paper, an ADF comes with memory."""
         has_adf = ADF in program.main
         return cls(has_adf or program.uses(READ) or program.uses(WRITE), program.uses(RANDOM), has_adf)
 
     @property
     def name(self) -> str:
+        if self.blind:
+            return "blind"
         return "-".join(word for word, has in zip(self._fields, self, strict=True) if has) or "reactive"
 
     @property

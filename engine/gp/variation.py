@@ -38,9 +38,9 @@ SYMBOL_TABLE = np.dtype(
 
 def symbol_tables(interface: Interface, memory_size: int, vocabulary: Vocabulary) -> Records:
     """What main and the ADF may be grown from, functions first. Without an ADF, its table is empty."""
-    memory, random, adf = vocabulary
+    memory, random, adf, blind = vocabulary
     functions = [OR, NOT, LESS, ADD, IF, SUB, EQ] + [READ, WRITE] * memory
-    inputs = range(FIRST_INPUT, FIRST_INPUT + len(interface.input_names))
+    inputs = () if blind else range(FIRST_INPUT, FIRST_INPUT + len(interface.input_names))
     terminals = [ANY_CONSTANT, *inputs] + [RANDOM] * random
     trees = [(functions + [ADF] * adf, terminals)] + [(functions, [*terminals, PARAMETER1, PARAMETER2])] * adf
     records = np.zeros(2, SYMBOL_TABLE)

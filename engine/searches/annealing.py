@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.agents.programs import Assembler
+from engine.agents.programs import Assembler, ProgramAgent
 from engine.gp.edits import ROOM_TO_GROW, make_candidates, make_palette
 from engine.gp.language import Population, Program, Vocabulary
+from engine.gp.sequences import Sequences
 from engine.gp.settings import MAX_NODES
 from engine.kernels.random import make_stream
 from engine.pausing import Parts
@@ -19,7 +20,10 @@ DOUBT = 1.4  # A candidate is dropped once it is this many standard deviations b
 
 
 class Annealer:
-    """Edits name the first `cells` cells and write values below `levels`, so that writes and reads meet."""
+    """Edits name the first `cells` cells and write values below `levels`, so that writes and reads meet.
+
+    A blind program is edited as a sequence of moves instead.
+    """
 
     def __init__(
         self, world: World, vocabulary: Vocabulary, memory_size: int, cells: int, levels: int
@@ -27,10 +31,22 @@ class Annealer:
         self._assembler = Assembler(world, memory_size)
         meanings, cells = self._assembler.meanings, cells if vocabulary.memory else 0
         self._palette = make_palette(world.interface, memory_size, meanings, cells, levels, vocabulary.random)
+        outputs = self._palette.outputs
+        self._sequences = Sequences(world.step_count, memory_size, outputs) if vocabulary.blind else None
         largest = MAX_NODES + ROOM_TO_GROW
         self._nodes, self._draft = np.empty((BATCH + 1) * largest, np.uint8), np.empty(largest, np.uint8)
         self._open_at = np.empty(largest + 3, np.int64)
         self.episodes = 0  # That the last call of `improve` played.
+
+    def editable(self, agent: ProgramAgent) -> ProgramAgent:
+        """The agent in the form that `improve` takes."""
+        if not self._sequences:
+            return agent
+        nothing, memory, actions = np.zeros((1, len(agent.world.senses)), np.uint8), agent.begin(1), []
+        for _ in range(self._sequences.length):
+            action, memory = agent.act(nothing, memory)
+            actions.append(int(action[0]))
+        return ProgramAgent(self._sequences.program(actions), agent.world)
 
     def improve(
         self,
@@ -81,6 +97,8 @@ class Annealer:
 
     def _candidates(self, program: Program, stream: NDArray[np.int64]) -> Population:
         """The incumbent first, so that edits which translate to its very code need not be played."""
+        if self._sequences:
+            return self._sequences.with_edits(program, BATCH, stream)
         size = program.size
         self._nodes[:size] = np.frombuffer(program.main, np.uint8)
         bounds = np.full(2 * BATCH + 3, size, np.int64)

@@ -6,7 +6,18 @@ from engine.agents.populations import score_population
 from engine.agents.programs import Assembler, ProgramAgent
 from engine.errors import InputError
 from engine.gp.breeding import Breeder
-from engine.gp.language import ADF, NAMES, PARAMETER1, RANDOM, READ, WRITE, Population, Program, Vocabulary
+from engine.gp.language import (
+    ADF,
+    FIRST_INPUT,
+    NAMES,
+    PARAMETER1,
+    RANDOM,
+    READ,
+    WRITE,
+    Population,
+    Program,
+    Vocabulary,
+)
 from engine.gp.settings import EvolutionSettings
 from engine.gp.variation import symbol_tables
 from engine.pausing import Parts
@@ -100,6 +111,8 @@ def fit_founder(
             raise InputError(
                 f"The founder uses {NAMES[symbol]}, which a {vocabulary.name} agent does not have."
             )
+    if vocabulary.blind and any(map(founder.uses, range(FIRST_INPUT, RANDOM))):
+        raise InputError("The founder uses a sense, and a blind agent has none.")
     if not bred:
         return founder
     if (nodes := max(len(founder.main), len(founder.adf))) > settings.max_nodes:

@@ -26,14 +26,17 @@ _MEMORY = (
     "Memory size M",
     f"Cells, and the range of values. Blank is {DEFAULT_MEMORY}, or what the world needs.",
 )
-_VOCABULARY = "Vocabulary", "What a program may use: Read and Write, Random, and a subroutine (ADF)."
+_VOCABULARY = (
+    "Vocabulary",
+    "What a program may use: Read and Write, Random, a subroutine (ADF). Blind is memory without senses.",
+)
 
 
 class GpSettings(EvolutionSettings):
     """Genetic programming"""
 
     vocabulary: Literal[
-        "reactive", "random", "memory", "memory-adf", "memory-random", "memory-random-adf"
+        "reactive", "random", "memory", "memory-adf", "blind", "memory-random", "memory-random-adf"
     ] = setting("memory", *_VOCABULARY)
     memory_size: int | None = setting(None, *_MEMORY, ge=MIN_MEMORY, le=MAX_MEMORY)  # type: ignore[assignment]
 
@@ -60,6 +63,10 @@ class ReactiveSettings(_EditSettings):
 
 class DiceSettings(ReactiveSettings):
     """Dice baseline"""
+
+
+class BlindSettings(ReactiveSettings):
+    """Blind baseline"""
 
 
 ProgramsT = TypeVar("ProgramsT", bound=GpSettings | _EditSettings)
@@ -152,6 +159,12 @@ class Dice(_Annealed[DiceSettings]):
     name, label = "dice", "Dice"
     about = "A baseline: the best program that annealing finds without memory, but with chance."
     settings_type, fixed_vocabulary = DiceSettings, Vocabulary(random=True)
+
+
+class Blind(_Annealed[BlindSettings]):
+    name, label = "blind", "Blind"
+    about = "A baseline: the best fixed sequence of moves that annealing finds. It has memory, but no senses."
+    settings_type, fixed_vocabulary = BlindSettings, VOCABULARIES["blind"]
 
 
 def _game_seconds(world: World, episodes: int, nodes: float) -> float:

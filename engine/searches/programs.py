@@ -40,7 +40,7 @@ class ProgramSearch(Contest[ProgramAgent]):
         super().__init__(settings.evaluations, settings.contenders, STAGES, generations, judge, seed, state)
 
     def begin(self, seed: int) -> ProgramAgent:
-        return self._founder
+        return self._annealer.editable(self._founder)
 
     def improve(self, agent: ProgramAgent, turn: Turn, parts: Parts) -> ProgramAgent:
         main = parts.once(self._annealed, agent, turn, parts).tobytes()

@@ -3,9 +3,9 @@
 from typing import Any
 
 from engine.plugins import Registry, check_described
-from engine.searches.methods import Annealing, Dice, GeneticProgramming, Reactive
+from engine.searches.methods import Annealing, Blind, Dice, GeneticProgramming, Reactive
 from engine.searches.search import SearchMethod
 
-_ALL = [GeneticProgramming, Annealing, Reactive, Dice]
+_ALL = [GeneticProgramming, Annealing, Reactive, Dice, Blind]
 
 SEARCHES = Registry[SearchMethod[Any]]("search", "mnemolab.searches", SearchMethod, _ALL, check_described)

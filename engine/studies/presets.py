@@ -26,6 +26,16 @@ PRESETS = {
         "Memory agents with M from 3 to 64 cells. M is also the range of every value, so both change.",
         {"study": "tartarus", "agents": ["memory"], "memory_size": [3, 5, 10, 20, 40, 64]},
     ),
+    "baselines": Preset(
+        "What is a score worth?",
+        "Agents without memory or without senses, beside one with both. Each is annealed five times.",
+        {
+            "study": "tartarus",
+            "agents": ["reactive", "random", "memory", "blind"],
+            "replicates": 5,
+            "search": "annealing",
+        },
+    ),
     "best-program": Preset(
         "The best program",
         "Annealed local search in Teller's own language. One run, of about five minutes.",

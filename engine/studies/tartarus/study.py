@@ -107,7 +107,7 @@ class TartarusStudy(SearchStudy[TartarusConfig]):
     def warm_up(cls) -> None:
         bred = TartarusConfig(agents=("memory-adf",), generations=0, population=20)
         annealed = TartarusConfig(
-            agents=("memory", "controller"),
+            agents=("memory", "controller", "blind"),
             search="annealing",
             annealing=AnnealingSettings(evaluations=1000, contenders=1),
             controller=ControllerSettings(evaluations=100_000, contenders=1, states=1),

@@ -50,6 +50,7 @@ AGENTS: dict[AgentKind, Kind] = {
     "controller": Kind(
         "Controller", "A table from its state and view to an action and the next state.", None
     ),
+    "blind": Kind("Blind", "Has memory but no senses, so it makes the same moves on every board.", None),
     "memory-random": Kind("Memory + Random", "Has both memory and dice.", None),
     "memory-random-adf": Kind("Memory + Random + ADF", "Has memory, dice and a subroutine.", None),
 }
@@ -63,6 +64,7 @@ CLAIMS: dict[tuple[AgentKind, AgentKind], str] = {
     ("memory", "random"): "Teller found that memory beats dice about threefold in best fitness",
     ("memory-adf", "memory"): "Teller found that the ADF raises best fitness about 1.4-fold",
 }
+SENSES: tuple[AgentKind, AgentKind] = "memory", "blind"  # What they add to memory, which he did not ask.
 Champions = Mapping[AgentKind, Sequence[ChampionRecord]]
 
 
@@ -110,6 +112,8 @@ def _claims(true: Mapping[AgentKind, Sequence[float]], champions: Champions, sca
     is_main = next(iter(CLAIMS)) in claimed
     leaders = next((pair for pair in claimed if set(pair) == {first, others[0]}), (first, others[0]))
     pairs = claimed if is_main else list(dict.fromkeys([leaders, *claimed]))
+    senses = [SENSES] if set(SENSES) <= set(true) and set(SENSES) != set(pairs[0]) else []
+    pairs = pairs + senses
     contrasts = [Contrast.apart(true[ours], true[theirs], scale) for ours, theirs in pairs]
     differences = compare(contrasts, 0 if is_main else math.comb(len(true), 2))
     said = {
@@ -121,6 +125,7 @@ def _claims(true: Mapping[AgentKind, Sequence[float]], champions: Champions, sca
         yield f"{said[pairs[0]]} That is {times} times the true score."
     else:
         yield said[pairs[0]]
+    yield from (said[pair] for pair in senses)
     for pair in claimed:
         ours, theirs = (fmean(best.best_fitness for best in champions[agent]) for agent in pair)
         ratio = f"; here that ratio is {figure(ours / theirs, 1, digits=1)}" if theirs else ""

@@ -56,7 +56,8 @@ def test_a_search_resumed_after_every_step_gives_the_same(name):
     assert method.cost(world) > 0 and len(reports) == method.report_count
     if name in SEARCHES.built_in:
         champion, starts = reports[-1].best, world.sample(20, 2)
-        assert true_score(champion).mean == 1
+        score = true_score(champion).mean
+        assert score < 0.5 if name == "blind" else score == 1
         assert (rollout(champion, starts).scores == score_starts(champion, starts)).all()
 
 

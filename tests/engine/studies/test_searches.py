@@ -45,7 +45,9 @@ def records(seconds=1000, **changes):
     return found
 
 
-@pytest.mark.parametrize(("agent", "least"), [("memory", 2), ("controller", 5)])
+@pytest.mark.parametrize(
+    ("agent", "least"), [("memory", 2), ("controller", 5), pytest.param("blind", 3, marks=pytest.mark.slow)]
+)
 def test_a_search_climbs_and_neither_slicing_nor_reporting_changes_it(agent, least):
     whole = records(agents=agent)
     assert records(seconds=0, agents=agent) == whole
@@ -68,7 +70,7 @@ def test_a_controller_trained_on_half_reports_the_rest():
 
 @pytest.mark.parametrize("search", ["generational", "annealing"])
 def test_a_founder_gives_the_search_its_start(search):
-    founder = write_program(example_agent("best-program"))
+    founder = example_agent("best-program").text
     found = records(
         agents="memory",
         search=search,
@@ -87,6 +89,7 @@ def test_a_founder_gives_the_search_its_start(search):
         ({"agents": "memory-adf"}, "does not evolve an ADF"),
         ({"agents": "controller", "board_size": 8}, "standard world only"),
         ({"agents": "reactive", "founder": "(main (Read 1))"}, "founder uses Read"),
+        ({"agents": "blind", "founder": "(main UpperLeft)"}, "a blind agent has none"),
         ({"agents": "memory", "founder": "(main (Reed 1))"}, "founder: line 1, column 8"),
         (
             {
