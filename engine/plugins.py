@@ -10,10 +10,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from engine.errors import InputError
 from engine.keywords import as_keyword
-from engine.settings import Settings
+from engine.settings import Settings, declared_settings
+from engine.validation import validated
 
 EntryT = TypeVar("EntryT")
 Offer = tuple[str, Callable[[], Any]]  # Where it comes from, and what imports it.
+NAME = r"[a-z][a-z0-9_-]{0,39}"
+MOST_VERSION = 9999
 _LOADING = threading.RLock()
 
 
@@ -41,20 +44,33 @@ class Registry(Mapping[str, type[EntryT]], Generic[EntryT]):
         check: Callable[[Any], object],
         more: Callable[[], Iterable[Offer]] = tuple,
     ) -> None:
-        self.noun, self._group, self._base, self._check, self._more = noun, group, base, check, more
+        self.noun, self._group, self.base, self.check, self._more = noun, group, base, check, more
         self.built_in: Mapping[str, type[EntryT]] = {entry.name: entry for entry in built_in}
         self.origins: dict[str, str] = {}  # Of the plug-ins that work.
         self._problems: list[Problem] = []
+        self.failed_to_warm: list[Problem] = []
         self._found: dict[str, type[EntryT]] | None = None
 
     def __getitem__(self, name: str) -> type[EntryT]:
         return self._entries[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(list(self._entries))
+        return iter(self.in_order(self._entries))
 
     def __len__(self) -> int:
         return len(self._entries)
+
+    def in_order(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Plug-ins go by name, so that installing or removing one changes the order of no others."""
+        return *self.built_in, *sorted({*names} - self.built_in.keys())
+
+    def absence(self, name: str, version: int) -> str:
+        """Why an experiment that was made with this entry cannot have it."""
+        if (present := getattr(self.get(name), "version", None)) is None:
+            return f"it was made with the {self.noun} {name}, which is not installed here or is broken"
+        if present == version:
+            return f"it was made with settings that the {self.noun} {name} no longer takes"
+        return f"it was made with version {version} of the {self.noun} {name}, and this lab has {present}"
 
     def named(self, name: str) -> type[EntryT]:
         if entry := self.get(as_keyword(str(name))):
@@ -63,7 +79,7 @@ class Registry(Mapping[str, type[EntryT]], Generic[EntryT]):
 
     @property
     def problems(self) -> list[Problem]:
-        return self._problems if self._entries else []
+        return [*self._problems, *self.failed_to_warm] if self._entries else []
 
     def refuse(self, name: str, cause: str) -> None:
         del self._entries[name]
@@ -75,7 +91,7 @@ class Registry(Mapping[str, type[EntryT]], Generic[EntryT]):
             if name in self.built_in:
                 use(entry)
             else:
-                with self._reporting(self.origins[name], "warming up, "):
+                with self._reporting(self.origins[name], self.failed_to_warm, "in warming up, "):
                     use(entry)
 
     @property
@@ -84,39 +100,39 @@ class Registry(Mapping[str, type[EntryT]], Generic[EntryT]):
             if self._found is None:
                 self._found = dict(self.built_in)
                 for origin, load in self._offers():
-                    with self._reporting(origin):
+                    with self._reporting(origin, self._problems):
                         self._add(load(), origin)
             return self._found
 
     def _offers(self) -> Iterator[Offer]:
-        with self._reporting("list of plug-ins"):
+        with self._reporting("list of plug-ins", self._problems):
             for point in sorted(entry_points(group=self._group), key=lambda each: (each.name, each.value)):
                 yield f"{point.name} ({point.value})", point.load
             yield from self._more()
 
     def _add(self, entry: Any, origin: str) -> None:
-        if not (isinstance(entry, type) and issubclass(entry, self._base)):
-            raise InputError(f"it must be a subclass of {self._base.__name__}, not {entry!r:.80}")
+        if not (isinstance(entry, type) and issubclass(entry, self.base)):
+            raise InputError(f"it must be a subclass of {self.base.__name__}, not {entry!r:.80}")
         if inspect.isabstract(entry):
             raise InputError(f"it lacks {', '.join(sorted(vars(entry)['__abstractmethods__']))}")
         name = getattr(entry, "name", None)
-        if not (isinstance(name, str) and re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name)):
+        if not (isinstance(name, str) and re.fullmatch(NAME, name)):
             raise InputError(f"its name must be up to 40 small letters, digits, _ or -, not {name!r:.60}")
         if name in self:
             raise InputError(f"there is already a {self.noun} named {name}")
-        settings_type_of(entry)().model_dump_json()
-        self._check(entry)
+        if not (type(version := getattr(entry, "version", None)) is int and 1 <= version <= MOST_VERSION):
+            raise InputError(f"its version must be a whole number from 1 to {MOST_VERSION}")
+        _check_settings(settings_type_of(entry))
+        self.check(entry)
         self._entries[name], self.origins[name] = entry, origin
 
     @contextmanager
-    def _reporting(self, origin: str, when: str = "") -> Iterator[None]:
+    def _reporting(self, origin: str, problems: list[Problem], when: str = "") -> Iterator[None]:
         try:
             yield
         except (Exception, SystemExit) as error:
             cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            problem = Problem(self.noun, origin, when + " ".join(cause.split())[:400])
-            if problem not in self._problems:
-                self._problems.append(problem)
+            problems.append(Problem(self.noun, origin, when + " ".join(cause.split())[:400]))
 
 
 def settings_type_of(entry: Any) -> type[Settings]:
@@ -125,6 +141,21 @@ def settings_type_of(entry: Any) -> type[Settings]:
     if not (isinstance(kind, type) and issubclass(kind, Settings)):
         raise InputError("its settings_type must be a subclass of Settings")
     return kind
+
+
+def _check_settings(schema: type[Settings]) -> None:
+    """A form sends every group as text, so one that cannot take its own defaults would spoil it for all."""
+    hash(usual := schema())
+    values = usual.model_dump(mode="json")
+    for name, _ in declared_settings(schema):
+        value = values.get(name)
+        values[name] = (
+            "" if value is None else ", ".join(map(str, value)) if type(value) is list else str(value)
+        )
+    try:
+        validated(schema, values)
+    except InputError as error:
+        raise InputError(f"a form cannot hold its default settings: {error}") from None
 
 
 def check_described(entry: Any) -> None:

@@ -11,6 +11,7 @@ from django.template.loader import render_to_string
 from engine.examples import example_table
 from engine.learners.registry import LEARNERS
 from engine.metamaze.regimes import REGIMES
+from engine.studies.installed import problems
 from engine.studies.statistics import estimate
 from engine.studies.tartarus.teller import AGENTS
 from engine.words import percent
@@ -22,7 +23,8 @@ def home(request: HttpRequest) -> HttpResponse:
     recent = (
         Experiment.objects.filter(owner=request.user).listed()[:5] if request.user.is_authenticated else []
     )
-    return render(request, "home.html", {"experiments": recent})
+    broken = problems() if request.user.is_superuser else []
+    return render(request, "home.html", {"experiments": recent, "broken": broken})
 
 
 @login_not_required

@@ -67,6 +67,7 @@ class Learner(ABC, Generic[SettingsT]):
     label: ClassVar[str]
     about: ClassVar[str]  # One sentence for a visitor.
     settings_type: ClassVar[type[Settings]]
+    version: ClassVar[int] = 1  # Raise it with any change to what a seed gives, or to the trained state.
     regimes: ClassVar[tuple[Regime, ...]] = tuple(REGIMES)
     by_default: ClassVar[bool] = True  # Whether an experiment that names no learners has it.
     unit: ClassVar[str] = "epochs"  # What training is counted in.

@@ -60,7 +60,7 @@ class SearchMethod(ABC, Generic[SettingsT]):
 
     @property
     def report_count(self) -> int:
-        """Roughly how many reports a run makes, for the estimate of storage."""
+        """How many reports a run makes, for figures and the estimate of storage."""
         return 41
 
     @property

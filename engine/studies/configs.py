@@ -4,20 +4,22 @@ import copy
 import itertools
 import math
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, get_origin
 
 import tomli_w
 
 from engine.errors import ConfigError, InputError
 from engine.settings import declared_settings
-from engine.studies.choosing import complete
+from engine.studies.choosing import with_stand_ins
 from engine.studies.commas import doubt_about
 from engine.studies.presets import PRESETS
 from engine.studies.registry import STUDIES
 from engine.studies.study import Config, Study
 from engine.studies.sweep import Sweep
+from engine.studies.used import NOTES, stored_config
 from engine.validation import validated
+from engine.words import listing
 
 MOST_CONDITIONS = 200
 
@@ -45,7 +47,7 @@ def with_preset(config: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def write_config(study: Study[Any]) -> str:
-    return tomli_w.dumps(_without_nulls(study.as_dict()))
+    return tomli_w.dumps(_without_nulls(stored_config(study)))
 
 
 def _without_nulls(value: Any) -> Any:
@@ -68,7 +70,7 @@ def with_changes(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[
     return changed
 
 
-def make_study(config: Mapping[str, Any]) -> Study[Any]:
+def make_study(config: Mapping[str, Any], stand_ins: Iterable[Any] = ()) -> Study[Any]:
     """Validate a config. Any value may be text, as typed in a form or on the command line.
 
     A list, in a setting that takes one value, makes a sweep.
@@ -78,8 +80,10 @@ def make_study(config: Mapping[str, Any]) -> Study[Any]:
         raise ConfigError(
             {"study": f"name a study ({', '.join(STUDIES)}) or a preset ({', '.join(PRESETS)})"}
         )
-    kind, schema = STUDIES[name], complete(STUDIES[name].config_type)
-    config = {**config, "study": name}
+    kind, schema = STUDIES[name], with_stand_ins(STUDIES[name].config_type, *stand_ins)
+    noted = config[NOTES] if isinstance(config.get(NOTES), dict) else {}
+    absent = [each for each in noted if schema.registries and each not in schema.model_fields]
+    config = {each: value for each, value in config.items() if each not in (NOTES, *absent)} | {"study": name}
     lists, problems = _listed(schema, config)
     if (count := math.prod(map(len, lists.values()))) > MOST_CONDITIONS:
         raise ConfigError(
@@ -98,7 +102,8 @@ def make_study(config: Mapping[str, Any]) -> Study[Any]:
         without_data = {name: value for name, value in config.items() if name in settings}
         problems = {**_wrong_in_lists(schema, without_data, lists), **error.problems, **problems}
     if problems:
-        raise ConfigError(problems)
+        lacking = {NOTES: f"it was made with {listing(absent)}, which this lab lacks"} if absent else {}
+        raise ConfigError(lacking | problems)
     swept = [each for each in lists if len({made.value_of(each) for made in configs}) > 1]
     if swept and not kind.measure:
         raise ConfigError({swept[0]: "takes one value in this study"})

@@ -28,6 +28,7 @@ def stored_bytes(study: Study[Any]) -> int:
 def planned_runs(study: Study[Any]) -> list[RunSpec]:
     """The runs of an experiment that is to be launched or extended, unless it is past a limit."""
     try:
+        study.check_installed()
         for condition in study.conditions().values():
             condition.config.check_limits()
     except InputError as error:

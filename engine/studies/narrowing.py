@@ -8,6 +8,7 @@ from engine.studies.metamaze.runs import first_in_run, size_of
 from engine.studies.stored import stored_study
 from engine.studies.study import RunSpec, Study
 from engine.studies.tartarus.config import TartarusConfig
+from engine.studies.used import stored_config
 
 
 def narrowed_to(run: RunSpec, study: Study[Any]) -> Study[Any]:
@@ -25,4 +26,4 @@ def narrowed_to(run: RunSpec, study: Study[Any]) -> Study[Any]:
         kept = {"founder": ""}
     else:
         return study
-    return stored_study(study.as_dict() | kept)
+    return stored_study(stored_config(study) | kept)

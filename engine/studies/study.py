@@ -27,6 +27,7 @@ class Config(Settings):
 
     # Settings that choose several names from a registry. `choosing.complete` adds a group for each name.
     registries: ClassVar[Mapping[str, Registry[Any]]] = {}
+    stand_ins: ClassVar[Mapping[str, Any]] = {}  # By name, for a stored experiment's missing plug-ins.
     study: str
     seed: int = setting(
         1, "Seed", "The same settings and seed always give the same results.", ge=0, le=2**32 - 1
@@ -38,11 +39,20 @@ class Config(Settings):
 
     def entry(self, setting: str, name: str) -> Any:
         """The class of a world, search or learner."""
-        return self.registries[setting][name]
+        return self.stand_ins.get(name) or self.registries[setting][name]
+
+    def chosen(self) -> dict[str, Any]:
+        """Each world, search and learner that it uses, with its settings."""
+        kinds = {name: self.entry(each, name) for each in self.registries for name in getattr(self, each)}
+        groups = {name: getattr(self, name) for name in kinds}
+        return {
+            name: group if isinstance(group, kinds[name]) else kinds[name](group)
+            for name, group in groups.items()
+        }
 
     def place(self, setting: str, name: str) -> int:
         """An entry's number, which fixes its colour."""
-        return [*self.registries[setting], name].index(name)
+        return self.registries[setting].in_order([*self.registries[setting], *self.stand_ins]).index(name)
 
     @abstractmethod
     def stored_bytes(self) -> float:
@@ -191,6 +201,15 @@ class Study(ABC, Generic[ConfigT]):
     def as_dict(self) -> dict[str, Any]:
         """JSON from which `make_study` gives this study again."""
         return self.config.model_dump(mode="json")
+
+    @property
+    def missing(self) -> list[str]:
+        """Why each plug-in that it was made with is not to be had."""
+        return [each.absence for name, each in self.config.stand_ins.items() if name in self.config.chosen()]
+
+    def check_installed(self) -> None:
+        if self.missing:
+            raise InputError("; ".join(self.missing))
 
     def conditions(self) -> Mapping[int, "Study[Any]"]:
         return {0: self}

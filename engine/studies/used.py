@@ -1,14 +1,32 @@
-"""The settings that have a say in an experiment's results. A config holds those of every learner."""
+"""The settings that have a say in an experiment's results. Only those groups of them are stored."""
 
 from typing import Any
 
 from engine.gp.settings import EvolutionSettings
-from engine.learners.registry import LEARNERS
-from engine.settings import declared_settings
+from engine.settings import declared_settings, group_of
 from engine.studies.analysis.config import AnalysisConfig
 from engine.studies.metamaze.config import MetamazeConfig
+from engine.studies.stand_ins import REGISTRIES, note_on, noun_of
 from engine.studies.study import Config, Study
 from engine.studies.tartarus.config import TartarusConfig
+
+NOTES = "plug_ins"
+
+
+def stored_config(study: Study[Any]) -> dict[str, Any]:
+    """Without the groups that it neither uses nor sweeps, and with a note on each plug-in that it uses."""
+    configs = [condition.config for condition in study.conditions().values()]
+    swept = {name.partition(".")[0] for name in getattr(study, "swept", ())}
+    groups = {name for name, field in type(study.config).model_fields.items() if group_of(field)}
+    idle = groups.intersection(*map(_unused, configs)) - swept
+    settings = {name: value for name, value in study.as_dict().items() if name not in idle}
+    chosen = [config.chosen() for config in configs]
+    notes = {
+        name: note_on([each[name] for each in chosen])
+        for name, first in chosen[0].items()
+        if name not in REGISTRIES[noun_of(first)].built_in
+    }
+    return settings | {NOTES: notes} if notes else settings
 
 
 def used_settings(study: Study[Any]) -> list[str]:
@@ -31,7 +49,8 @@ def uploaded_mazes(study: Study[Any]) -> str:
 
 def _unused(config: Config) -> set[str]:
     """Settings, and whole groups of them."""
-    unused: set[str] = set()
+    unused = {name for registry in config.registries.values() for name in registry} | {*config.stand_ins}
+    unused -= config.chosen().keys()
     if isinstance(config, TartarusConfig):
         programs = [agent for agent in config.agents if agent != "controller"]
         if not any(map(config.is_bred, programs)):
@@ -45,7 +64,9 @@ def _unused(config: Config) -> set[str]:
     elif isinstance(config, AnalysisConfig):
         unused |= {"boards", "seed"} if config.is_score_only else set()
     elif isinstance(config, MetamazeConfig):
-        unused |= LEARNERS.keys() - {name for regime in config.regimes for name in config.learners_in(regime)}
+        unused |= {*config.learners} - {
+            name for regime in config.regimes for name in config.learners_in(regime)
+        }
         if config.maze_files:
             unused |= {"rooms", "doors", "discovery"}
         if "modular" not in config.regimes:

@@ -15,7 +15,9 @@ from pathlib import Path
 from engine.kernels import caching
 from engine.kernels.dependencies import compiler
 from engine.kernels.describing import is_library
+from engine.plugins import Problem
 from engine.studies.registry import STUDIES
+from engine.studies.stand_ins import REGISTRIES
 
 
 def uncompiled(studies: Iterable[str]) -> list[str]:
@@ -28,20 +30,28 @@ def compile_kernels(studies: list[str]) -> None:
         list(pool.map(_compile, studies))
 
 
+def problems_in_warming() -> list[Problem]:
+    """The plug-ins that failed when the kernels were last compiled. Each start tries those again."""
+    markers = filter(None, (caching.read(_marker(study)) for study in STUDIES))
+    failed = (Problem(*each) for content in markers for each in json.loads(content)[2:])
+    return [each for each in failed if each.origin in REGISTRIES[each.noun].origins.values()]
+
+
 def _compile(study: str) -> None:
     STUDIES[study].warm_up()
     ours = [module for name, module in list(sys.modules.items()) if not is_library(name)]
     sources = {file: _stamp(file) for module in ours if (file := getattr(module, "__file__", None))}
     kernels = [file.name for file in caching.used_files]
-    caching.write(_marker(study), json.dumps([sources, kernels]).encode())
+    failed = [problem for registry in REGISTRIES.values() for problem in registry.failed_to_warm]
+    caching.write(_marker(study), json.dumps([sources, kernels, *failed]).encode())
 
 
 def _is_compiled(study: str) -> bool:
     if not (content := caching.read(_marker(study))):
         return False
-    sources, kernels = json.loads(content)
+    sources, kernels, *failed = json.loads(content)
     unedited = all(_stamp(file) == stamp for file, stamp in sources.items())
-    return unedited and all(caching.read(caching.FOLDER / name) for name in kernels)
+    return unedited and not failed and all(caching.read(caching.FOLDER / name) for name in kernels)
 
 
 def _stamp(file: str) -> str | None:

@@ -65,7 +65,9 @@ def lacking(subjects: Subjects, runs: Sequence[Run]) -> Subjects:
 def ask_for(scope: Scope, subjects: Subjects) -> None:
     lifecycle.hold(parent := scope.experiment)
     if wanted := lacking(subjects, stored(scope, subjects)):
-        study = make_study(analysis_of(_world_of(scope, wanted), wanted))
+        if (world := _world_of(scope, wanted)).name in scope.study.config.stand_ins:
+            scope.study.check_installed()
+        study = make_study(analysis_of(world, wanted))
         index(lifecycle.launch(parent.owner, f"Analysis of {parent.name}"[:200], study, parent))
 
 

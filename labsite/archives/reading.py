@@ -20,8 +20,9 @@ from pydantic import ValidationError
 
 from engine.errors import InputError
 from engine.studies.analysis.study import AnalysisStudy
-from engine.studies.configs import make_study, read_config
+from engine.studies.configs import read_config
 from engine.studies.output import CONFIG_FILE, all_files
+from engine.studies.stored import reopened_study
 from engine.studies.study import Record
 from labsite.analysis import requests
 from labsite.archives import layout
@@ -87,7 +88,8 @@ def _create(
             f"the archive has format {stated['format']!r:.20}; this lab reads up to {layout.FORMAT}"
         )
     manifest = layout.Manifest.model_validate(stated)
-    study = make_study(read_config(contents.text(folder + CONFIG_FILE)))
+    config = read_config(contents.text(folder + CONFIG_FILE))
+    study = reopened_study(config, lambda: max(run.condition for run in manifest.runs))
     if parent and study.config.study != "analysis":
         raise InputError(f"the archive is damaged: {folder} holds no analysis")
     about: dict[str, Any] = manifest.model_dump(include={"notes", "status", "results_version", "versions"})

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from engine.errors import InputError
 from engine.processes import pin_import_path
-from labsite.cli.terminal import refusing_bad_input
+from labsite.cli.terminal import compile_if_needed, refusing_bad_input, report_broken_plug_ins
 
 CHECKOUT = Path(__file__).parents[2]
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -150,6 +150,21 @@ def presets(name: Annotated[str | None, Argument(help="A preset to print in full
 
     for name, preset in PRESETS.items():
         print(f"{name:<17}{preset.about}")
+
+
+@app.command()
+def plugins() -> None:
+    """List the worlds, searches and learners that installed packages add. Status 1 if any is broken."""
+    from engine.studies.installed import working
+    from engine.studies.registry import STUDIES
+
+    compile_if_needed(STUDIES)
+    for noun, name, version, origin in (found := working()):
+        print(f"{noun:<8} {name}, version {version}, from {origin}")
+    if report_broken_plug_ins():
+        raise typer.Exit(1)
+    if not found:
+        print("No plug-ins are installed.")
 
 
 @app.command()

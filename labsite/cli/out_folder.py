@@ -18,6 +18,7 @@ from engine.studies.journal import Journal
 from engine.studies.output import CONFIG_FILE, all_files, file_names, table_names
 from engine.studies.stored import results_version
 from engine.studies.study import Study
+from engine.studies.used import stored_config
 from engine.text_files import naming
 
 RESULTS_FILE = "results.csv"
@@ -86,7 +87,7 @@ class OutFolder:
             raise InputError(
                 "another version of the engine began its experiment; add --replace to begin again"
             )
-        if begun and begun["config"] != config and _study_in(begun["config"]) != self.study:
+        if begun and begun["config"] != config and not self._is_same(_study_in(begun["config"])):
             raise InputError(
                 f"holds another experiment, unfinished. To go on with that, run {self.path / CONFIG_FILE}; "
                 "else choose another folder, or add --replace"
@@ -97,7 +98,7 @@ class OutFolder:
         """Remove another experiment's files. True if the folder holds this very one, finished."""
         present, config = {file.name for file in self.path.iterdir()}, self.path / CONFIG_FILE
         old = _study_in(config.read_text("utf-8-sig", "replace")) if CONFIG_FILE in present else None
-        if old != self.study and present & {CONFIG_FILE, RESULTS_FILE} and not replace:
+        if not self._is_same(old) and present & {CONFIG_FILE, RESULTS_FILE} and not replace:
             raise InputError("holds another experiment; choose another folder, or add --replace")
         its_own = {CONFIG_FILE}
         if present & {RESULTS_FILE, JOURNAL_FILE}:
@@ -107,11 +108,15 @@ class OutFolder:
                 f"this would write over {', '.join(in_the_way[:5])}, which no experiment there wrote; "
                 "choose another folder"
             )
-        if old == self.study and RESULTS_FILE in present and JOURNAL_FILE not in present and not replace:
+        if self._is_same(old) and RESULTS_FILE in present and JOURNAL_FILE not in present and not replace:
             return True
         # Those that name the others go last, so that a command that is stopped here can be run again.
         self._remove([*its_own - {CONFIG_FILE, RESULTS_FILE}, RESULTS_FILE, *JOURNAL_FILES])
         return False
+
+    def _is_same(self, other: Study[Any] | None) -> bool:
+        """Settings that are not stored make no difference."""
+        return other is not None and stored_config(other) == stored_config(self.study)
 
     def _champions(self) -> set[str]:
         """The agent files that results.csv names. It knows them even if the config has been edited since."""

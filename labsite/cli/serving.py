@@ -10,7 +10,7 @@ from typing import Any
 from engine.errors import InputError
 from labsite.cli.database import sign_in_link
 from labsite.cli.supervisor import Supervisor
-from labsite.cli.terminal import compile_if_needed
+from labsite.cli.terminal import compile_if_needed, report_broken_plug_ins
 
 SERVER: dict[str, Any] = {
     "ident": "Mnemolab",
@@ -40,6 +40,7 @@ def serve_lab(host: str, port: int, workers: int) -> None:
     from labsite.wsgi import application
 
     compile_if_needed(STUDIES)
+    report_broken_plug_ins()
     _exit_on_signals()
     with Supervisor(workers):
         options: dict[str, Any] = SERVER | (BEHIND_A_PROXY if settings.BEHIND_TLS else {})

@@ -27,6 +27,14 @@ def typed_settings(changes: Iterable[str]) -> dict[str, str]:
     return settings
 
 
+def report_broken_plug_ins() -> bool:
+    from engine.studies.installed import problems
+
+    for problem in (found := problems()):
+        print(problem, file=sys.stderr)
+    return bool(found)
+
+
 def compile_if_needed(studies: Iterable[str]) -> None:
     from engine.studies.warming import compile_kernels, uncompiled
 

@@ -1,5 +1,6 @@
 """What a worker does besides its slices: report as alive, look for forgotten work, and mind its claim."""
 
+import logging
 import os
 import threading
 import time
@@ -12,6 +13,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.dispatch import Signal
 
+from engine.studies import installed
 from engine.studies.registry import STUDIES
 from labsite.experiments import removal, scheduler
 from labsite.experiments.models import Worker
@@ -41,6 +43,8 @@ def _prepare(**_: object) -> None:
     connection_created.connect(_limit_idle_transactions)
     for study in STUDIES.values():
         study.warm_up()
+    for problem in installed.problems():
+        logging.getLogger(__name__).warning("%s", problem)
 
 
 def _limit_idle_transactions(connection: BaseDatabaseWrapper, **_: object) -> None:

@@ -25,7 +25,8 @@ def extendable(experiment: Experiment) -> dict[str, int]:
 
 def plan(experiment: Experiment, changes: Mapping[str, Any]) -> tuple[Study[Any], list[Run]]:
     """The study with its settings raised, and the unsaved runs that have work to do."""
-    before, study = extendable(experiment), make_study(with_changes(experiment.config, changes))
+    experiment.study.check_installed()
+    before, study = extendable(experiment), make_study(with_changes(experiment.study.as_dict(), changes))
     after = study.as_dict()
     for name in changes:
         if not isinstance(after[name], int) or after[name] < before[name]:

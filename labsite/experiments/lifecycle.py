@@ -13,6 +13,7 @@ from engine.errors import InputError
 from engine.studies.limits import counted_runs, planned_runs
 from engine.studies.stored import results_version
 from engine.studies.study import Study
+from engine.studies.used import stored_config
 from engine.studies.versions import versions
 from labsite.accounts.models import Allowance
 from labsite.experiments import extensions, removal
@@ -86,7 +87,7 @@ def _create(owner: User, name: str, study: Study[Any], runs: list[Run], **fields
         owner=owner,
         name=name,
         study_name=study.config.study,
-        config=study.as_dict(),
+        config=stored_config(study),
         run_count=len(runs),
         cost=sum(run.cost for run in runs),
         **fields,
@@ -98,6 +99,7 @@ def _create(owner: User, name: str, study: Study[Any], runs: list[Run], **fields
 
 
 def _check_can_go_on(experiment: Experiment, *statuses: Status) -> None:
+    experiment.study.check_installed()
     if experiment.imported:
         raise InputError("an imported experiment has no checkpoints to go on from; clone it instead")
     if experiment.results_version != results_version(experiment.study):

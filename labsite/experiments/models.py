@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 from django.db import models
-from django.db.models import Count, F, Sum
+from django.db.models import Count, F, Max, Sum
 from django.urls import reverse
 
 from engine.studies.registry import STUDIES
@@ -123,7 +123,7 @@ class Experiment(Progressing):
 
     @cached_property
     def study(self) -> Study[Any]:
-        return stored_study(self.config)
+        return stored_study(self.config, lambda: self.runs.aggregate(last=Max("condition"))["last"] or 0)
 
     @property
     def study_title(self) -> str:

@@ -96,6 +96,7 @@ def _next_slice(run: Run, is_dropped: Callable[[], bool]) -> Slice:
         raise InputError(
             f"Its worker died {MOST_ATTEMPTS} times in a row. The machine may be short of memory."
         )
+    experiment.study.check_installed()
     if experiment.results_version != results_version(experiment.study):
         raise InputError(
             "It was begun by another version of the engine. Clone the experiment to run it afresh."

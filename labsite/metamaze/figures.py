@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from engine.learners.registry import LEARNERS
 from engine.metamaze.regimes import REGIMES, Regime
 from engine.studies.metamaze.published import archived_success, paper_figure
 from engine.studies.metamaze.results import Averaging, Point, Results, Success
@@ -21,7 +20,7 @@ AVERAGES: dict[Averaging, str] = {"pooled": "All trials pooled", "per-maze": "Me
 
 
 def series_of(results: Results, learner: str) -> Series:
-    return Series(full_label(results.config, learner), list(LEARNERS).index(learner))
+    return Series(full_label(results.config, learner), results.config.place("learners", learner))
 
 
 def overview(results: Results, averaging: Averaging) -> Chart:
@@ -41,7 +40,7 @@ def overview(results: Results, averaging: Averaging) -> Chart:
         headings.append(heading)
         for learner in config.learners_in(regime):
             row += 1
-            ticks[row] = LEARNERS[learner].label
+            ticks[row] = results.config.learner(learner).label
             if not (sizes := results.sizes_of(learner, regime)):
                 continue
             series, value = series_of(results, learner), results.success(learner, regime, averaging=averaging)
@@ -149,7 +148,9 @@ def learning_curves(results: Results, regime: Regime) -> Chart:
     lines = {learner: results.curve(learner, regime) for learner in _tested(results, regime)}
     units: dict[str, list[str]] = {}
     for learner in lines or results.config.learners_in(regime):
-        units.setdefault(LEARNERS[learner].unit, []).append(LEARNERS[learner].label)
+        units.setdefault(results.config.learner(learner).unit, []).append(
+            results.config.learner(learner).label
+        )
     counted = ", and in ".join(f"{unit} for {listing(labels)}" for unit, labels in units.items())
     caption = f"The test, repeated as training goes on, in {counted}. {_bands_caption(lines.values())}"
     layout = axes(f"Training, in {' or '.join(units)}", PASSED, {"type": "log", "dtick": 1}, PERCENT)

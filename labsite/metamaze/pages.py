@@ -46,14 +46,16 @@ def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
     curves = [figures.learning_curves(results, regime) for regime in _context_first(regimes)]
     context = {
         "comparison": comparison,
-        "learners": [(figures.series_of(results, name), LEARNERS[name].about) for name in config.learners],
+        "learners": [
+            (figures.series_of(results, name), results.config.learner(name).about) for name in config.learners
+        ],
         "entry_room": entry_room_remark(config),
         "forgetting": forgetting(results, MetamazeStudy(config).samples(scope.rows)),
         "length_charts": by_length,
         "curve_charts": curves,
         "size_rows": [(row, scope.url("run", mazes_key(row.size))) for row in results.size_rows()],
         "measures": [
-            (full_label(config, name), regime, LEARNERS[name].measures[measure], mean)
+            (full_label(config, name), regime, results.config.learner(name).measures[measure], mean)
             for name, regime in results.taught
             for measure, mean in results.measures(name, regime).items()
         ],
@@ -100,7 +102,7 @@ def _comparison(
                     label: trial_grid(scope, treatment, records[0]).instances[0][0].url
                     for treatment, records in largest.items()
                     if treatment.regime == regime
-                    and (label := LEARNERS[treatment.learner].label) not in failures
+                    and (label := results.config.learner(treatment.learner).label) not in failures
                 },
             }
             for regime in regimes
@@ -112,7 +114,7 @@ def _failures(scope: Scope, results: Results, regime: Regime) -> dict[str, str]:
     """For each learner that failed any trial, the replay of one."""
     found: dict[str, str] = {}
     for treatment, records in results.trainings.items():
-        label = LEARNERS[treatment.learner].label
+        label = results.config.learner(treatment.learner).label
         if (
             treatment.regime == regime
             and label not in found
@@ -180,7 +182,7 @@ def learning_curves(scope: Scope) -> dict[str, Curve]:
     results, curves = Results(scope.study.config, scope.rows), {}
     for learner, regime in results.taught:
         points = np.array([(point.at, *point.value) for point in results.curve(learner, regime)], np.float64)
-        curves[learner_group(learner, regime).key] = Curve(*points.T)
+        curves[learner_group(results.config, learner, regime).key] = Curve(*points.T)
     return curves
 
 

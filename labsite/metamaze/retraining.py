@@ -9,8 +9,9 @@ from django.db.models.functions import Now
 
 from engine.errors import InputError
 from engine.metamaze.maze import Maze
-from engine.studies.configs import make_study
 from engine.studies.metamaze.runs import TrainingRecord, treatment_of
+from engine.studies.stored import reopened_study
+from engine.studies.used import stored_config
 from labsite.experiments import lifecycle
 from labsite.experiments.models import ACTIVE, Experiment
 from labsite.experiments.scope import Scope
@@ -35,7 +36,7 @@ def ask_for(scope: Scope, maze: Maze, number: int) -> Experiment | None:
         assert scope.run
         learner, regime, _ = treatment_of(scope.run.spec)
         alone = {"maze_files": [maze], "learners": [learner], "regimes": [regime]}
-        study = make_study(scope.study.as_dict() | alone)
+        study = reopened_study(stored_config(scope.study) | alone, int)
         made = lifecycle.launch(parent.owner, f"A learner for a replay of {parent.name}"[:200], study, parent)
         Experiment.objects.filter(pk=made.pk).update(fingerprint=_fingerprint(scope, number))
         return made

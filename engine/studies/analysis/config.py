@@ -27,7 +27,8 @@ from engine.studies.storage import ROW_BYTES, RUN_BYTES
 from engine.studies.study import Config
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.world import Tartarus
-from engine.worlds.registry import make_world
+from engine.validation import validated
+from engine.worlds.registry import WORLDS
 
 MOST_AGENTS = 200
 MOST_SECONDS = 600  # For one agent.
@@ -91,10 +92,12 @@ def analysis_of(world: World, subjects: Sequence[Any]) -> dict[str, Any]:
     return {"study": "analysis", **place, "subjects": list(subjects)}
 
 
-def _world_in(config: Mapping[str, Any]) -> World:
+def _world_in(config: Mapping[str, Any], stand_ins: Mapping[str, Any]) -> World:
     if plays_in := config.get("plays_in"):
         settings = dict(plays_in)
-        return make_world(str(settings.pop("name", "")), **settings)
+        name = str(settings.pop("name", ""))
+        world: World = validated(stand_ins.get(name) or WORLDS.named(name), settings)
+        return world
     return Tartarus(**{name: config[name] for name in WorldSettings.model_fields if name in config})
 
 
@@ -121,8 +124,8 @@ class AnalysisConfig(WorldSettings, Config):
         for subject, raw in zip(subjects, given, strict=True):
             if not isinstance(raw, Subject):
                 if subject.is_recorded:
-                    check_recording(read_recording(subject.text), _world_in(info.data))
-                _build_of(subject, _world_in(info.data))
+                    check_recording(read_recording(subject.text), _world_in(info.data, cls.stand_ins))
+                _build_of(subject, _world_in(info.data, cls.stand_ins))
         return subjects
 
     @model_validator(mode="after")
@@ -142,7 +145,10 @@ class AnalysisConfig(WorldSettings, Config):
 
     @cached_property
     def world(self) -> World:
-        return _world_in(vars(self))
+        return _world_in(vars(self), self.stand_ins)
+
+    def chosen(self) -> dict[str, Any]:
+        return {self.world.name: self.world}
 
     @property
     def facts(self) -> Sequence[str]:

@@ -95,15 +95,16 @@ class MetamazeConfig(Config):
         return {Size(doors, rooms): self.discovery.mazes for doors in self.doors for rooms in self.rooms}
 
     def learner(self, name: str) -> Learner[Any]:
-        return LEARNERS[name](getattr(self, name))
+        learner: Learner[Any] = self.entry("learners", name)(getattr(self, name))
+        return learner
 
     def learners_in(self, regime: Regime) -> Sequence[str]:
-        return [name for name in self.learners if regime in LEARNERS[name].regimes]
+        return [name for name in self.learners if regime in self.learner(name).regimes]
 
     def shows_entry(self, learner: str) -> bool:
         """Whether this learner's modular door trials include the entry room."""
         if self.entry_room == "original":
-            return LEARNERS[learner].entry_in_door_trials
+            return self.learner(learner).entry_in_door_trials
         return self.entry_room == "always"
 
     def task(self, maze: Maze, regime: Regime, learner: str) -> Task:

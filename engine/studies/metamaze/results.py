@@ -144,7 +144,7 @@ class Results:
         records = self.records(learner, regime)
         shares = np.array(_parsed([record.curve for record in records])).T
         totals = np.array([record.total for record in records])
-        checkpoints = self.config.learner(learner).checkpoints
+        checkpoints = self.config.learner(learner).checkpoints or range(1, len(shares) + 1)
         return [
             Point(at, success(np.column_stack([share * totals, totals]).tolist()))
             for at, share in zip(checkpoints, shares, strict=True)

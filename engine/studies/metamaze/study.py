@@ -46,7 +46,7 @@ class MetamazeStudy(Study[MetamazeConfig]):
         return DiscoveryWork(self.config.discovery_of(size_of(run)), state)
 
     def group_of(self, run: RunSpec) -> Group | None:
-        return learner_group(*treatment_of(run)[:2]) if run.needs else None
+        return learner_group(self.config, *treatment_of(run)[:2]) if run.needs else None
 
     @property
     def scale(self) -> Scale:
@@ -60,7 +60,9 @@ class MetamazeStudy(Study[MetamazeConfig]):
     def samples(self, rows: Rows) -> Samples:
         found = {sample.group.key: sample for sample in samples(self, rows)}
         taught = ((learner, regime) for learner in self.config.learners for regime in self.config.regimes)
-        return {each: found[key] for each in taught if (key := learner_group(*each).key) in found}
+        return {
+            each: found[key] for each in taught if (key := learner_group(self.config, *each).key) in found
+        }
 
     def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:
         """One for each maze, named by its content, so that experiments on the same mazes are paired."""
@@ -68,7 +70,7 @@ class MetamazeStudy(Study[MetamazeConfig]):
         for run, record in rows.of(TrainingRecord):
             learner, regime, size = treatment_of(run)
             yield (
-                learner_group(learner, regime),
+                learner_group(self.config, learner, regime),
                 mazes[size, record.maze],
                 100 * record.correct / record.total,
             )
@@ -105,7 +107,9 @@ class MetamazeStudy(Study[MetamazeConfig]):
 
     def _measures(self) -> list[str]:
         return list(
-            dict.fromkeys(name for learner in self.config.learners for name in LEARNERS[learner].measures)
+            dict.fromkeys(
+                name for learner in self.config.learners for name in self.config.learner(learner).measures
+            )
         )
 
     def _who(self, learner: str, regime: str) -> tuple[str, str, str]:
@@ -136,7 +140,8 @@ class MetamazeStudy(Study[MetamazeConfig]):
     def _curve_lines(self, results: Results) -> Lines:
         for learner, regime in results.taught:
             yield from _point_lines(
-                (*self._who(learner, regime), LEARNERS[learner].unit), results.curve(learner, regime)
+                (*self._who(learner, regime), self.config.learner(learner).unit),
+                results.curve(learner, regime),
             )
 
     def files(self, rows: Rows) -> Iterator[tuple[str, str]]:
@@ -157,10 +162,10 @@ def _averages(results: Results, learner: str, regime: Regime, size: Size | None)
     return *pooled, per_maze.success, per_maze.low, per_maze.high, authors
 
 
-def learner_group(learner: str, regime: str) -> Group:
-    label = LEARNERS[learner].label
+def learner_group(config: MetamazeConfig, learner: str, regime: str) -> Group:
+    label = config.learner(learner).label
     parts = ("Learner", label), ("Regime", regime)
-    return Group(f"{learner}-{regime}", f"{label}, {regime}", list(LEARNERS).index(learner), parts)
+    return Group(f"{learner}-{regime}", f"{label}, {regime}", config.place("learners", learner), parts)
 
 
 def _point_lines(who: Sequence[str], points: Iterable[Point]) -> Lines:

@@ -16,6 +16,7 @@ from engine.studies.limits import planned_runs, stored_bytes
 from engine.studies.presets import PRESETS
 from engine.studies.storage import in_bytes
 from engine.studies.study import RunSpec, Study
+from engine.studies.used import stored_config
 from labsite.addresses import public_url
 from labsite.experiments.form_layout import Input, all_inputs, all_sections, marks, typed_values
 from labsite.experiments.forms import NameForm
@@ -85,7 +86,7 @@ def _draft(request: HttpRequest) -> Draft:
         origin, name, base = (
             {"clone": cloned},
             f"Copy of {original.experiment.name}"[:200],
-            original.shown_study,
+            _afresh(original.shown_study),
         )
     else:
         origin = {"preset": request.GET.get("preset", next(iter(PRESETS)))}
@@ -105,6 +106,15 @@ def _draft(request: HttpRequest) -> Draft:
     except ConfigError as error:
         problems |= error.problems
     return Draft(name, origin, base, typed, problems, None)
+
+
+def _afresh(study: Study[Any]) -> Study[Any]:
+    """With the plug-ins that are installed now, in place of any stand-ins."""
+    try:
+        return make_study(stored_config(study)) if study.config.stand_ins else study
+    except ConfigError:
+        study.check_installed()
+        raise
 
 
 def _estimate(request: HttpRequest, draft: Draft) -> dict[str, Any]:

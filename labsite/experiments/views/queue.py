@@ -5,6 +5,7 @@ from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from engine.studies import installed
 from labsite.experiments import scheduler
 from labsite.experiments.models import Experiment, Run, Status
 from labsite.experiments.timing import live_workers
@@ -26,4 +27,6 @@ def status_page(request: HttpRequest) -> HttpResponse:
         "waiting": len(order),
         "ready": scheduler.claimable().count(),
     }
+    if request.user.is_superuser:
+        context |= {"plug_ins": installed.working(), "broken": installed.problems()}
     return render(request, "experiments/status.html", context)

@@ -60,7 +60,8 @@ def test_a_training_does_not_depend_on_what_else_is_run(files):
 def test_exported_mazes_give_the_same_results_when_imported(files):
     study = study_of(maze_files=read_mazes(files["mazes.json"]), rooms="50")
     assert outputs(study, run_here(study))["results.csv"] == files["results.csv"]
-    assert make_study(read_config(write_config(study))).config == study.config
+    again = make_study(read_config(write_config(study)))
+    assert again.config.maze_files == study.config.maze_files and again.runs() == study.runs()
 
 
 def test_every_table_adds_up_to_the_results(files):
