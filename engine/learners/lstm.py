@@ -264,10 +264,10 @@ class Lstm(NetworkLearner[LstmSettings]):
     def memory(self) -> Sequence[Units]:
         blocks = self.settings.blocks
         return [
-            Units("Cell states", blocks, -NOISY_STATE, NOISY_STATE),
+            Units("Block states", blocks, -NOISY_STATE, NOISY_STATE),
             Units("Input gates", blocks, first=FIRST_ACTIVATION),
             Units("Output gates", blocks, first=FIRST_ACTIVATION),
-            Units("Cell outputs", blocks, -1, first=FIRST_ACTIVATION),
+            Units("Block outputs", blocks, -1, first=FIRST_ACTIVATION),
             Units("Hidden units", self.settings.hidden, first=FIRST_ACTIVATION),
         ]
 

@@ -40,7 +40,7 @@ export function drawMemory(panel, game, jump) {
   return (step, isOver) => {
     heat(step);
     for (const [cell, item] of items) {
-      item.textContent = isReal ? memory[step][cell].toFixed(2).replace("-", "−") : figure(memory[step][cell]);
+      item.textContent = isReal ? (Number(memory[step][cell].toFixed(2)) + 0).toFixed(2).replace("-", "−") : figure(memory[step][cell]);
       item.dataset.use = isOver ? "" : (read?.[step].includes(cell) ? "R" : "") + (written?.[step].includes(cell) ? "W" : "");
     }
   };

@@ -15,7 +15,6 @@ export function drawGame(panel, game, first, jump) {
   const scene = isBoard ? drawBoard(add(part(".scene"), "div", { className: "board" }), game) : part(".maze-graph") && drawMaze(part(".maze-graph"), game);
   const see = isBoard ? drawView(part(".view")) : null;
   const timeline = isBoard ? null : drawTimeline(part(".timeline"), game, first, jump);
-  if (!scene) part(".scene").append(part(".timeline"));
   const outputs = game.strengths && drawOutputs(part(".outputs"), game);
   const memory = drawMemory(panel, game, jump);
   let sum = 0;

@@ -12,7 +12,7 @@ export function drawTimeline(holder, game, first, jump) {
     ["Action", (step) => names.actions[actions[step]]],
     ["Reward", (step) => (rewards[step] ? signed(rewards[step]) : figure(0)), outcome],
   ];
-  if (right) rows.push(["Its door", (step) => `${actions[step]} ${actions[step] === right[step] ? "✓" : "✕"}`, outcome]);
+  if (right) rows.push(["Its door", (step) => (step in actions ? `${actions[step]} ${actions[step] === right[step] ? "✓" : "✕"}` : ""), outcome]);
   holder.addEventListener("click", ({ target }) => target.dataset.step && jump(Number(target.dataset.step)));
   let from = null;
   return (now) => {
@@ -23,7 +23,7 @@ export function drawTimeline(holder, game, first, jump) {
       for (const [name, value, kind] of [["Step", (step) => step + first], ...rows]) {
         const row = add(table, "tr");
         add(row, "th", { scope: "row", textContent: name });
-        for (let step = from; step < Math.min(from + PAGE, actions.length); step++) add(row, "td", { textContent: value(step), className: kind?.(step) ?? "" }).dataset.step = step;
+        for (let step = from; step < Math.min(from + PAGE, (right ?? actions).length); step++) add(row, "td", { textContent: value(step), className: kind?.(step) ?? "" }).dataset.step = step;
       }
     }
     for (const cell of holder.querySelectorAll("td")) cell.classList.toggle("now", Number(cell.dataset.step) === now);

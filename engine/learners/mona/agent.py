@@ -25,7 +25,7 @@ def mona_agent(network: Network, world: World) -> LearnerAgent:
     inner = np.intersect1d(live[is_bridge], net.events[live[is_bridge], :2])
     longest = np.where(is_bridge, net.rules.time_out, moves)
     cells = [
-        Cell("last door", 0, len(world.actions)),
+        Cell("last door, plus one", 0, len(world.actions)),
         *(
             Cell(f"{'bridge' if bridges else 'mediator'} {slot}", 0, int(most))
             for slot, bridges, most in zip(live, is_bridge, longest, strict=True)
