@@ -10,10 +10,8 @@ from playwright.sync_api import expect
 
 from engine.agents.outside import as_agent
 from engine.inside.replay import played
-from engine.metamaze.world import Metamaze
 from engine.playing.tapes import NO_ANSWER, Tape, TapeWorld
 from engine.playing.world import Sense
-from engine.studies.analysis.config import analysis_of
 from tests.browser.actions import button, launch
 
 pytestmark = pytest.mark.slow
@@ -35,7 +33,7 @@ class Echo(TapeWorld):
 
 
 class Sinking:
-    cell_names = (MARKUP, "trace 0", "trace 1")
+    cell_names = ("depth", "trace 0", "trace 1")
 
     def begin(self, count):
         return np.zeros((count, 3))
@@ -75,23 +73,28 @@ def test_a_world_with_no_drawing_is_a_table_and_its_names_stay_text(page):
 
 
 def open_a_walker(page, lab):
-    text = "(main (IF-T-E Door0 (IF-T-E Door1 (Write (NOT (Read 1)) 1) 0) (IF-T-E Door1 1 2)))"
-    subjects = [{"name": "walker", "agent": "memory", "text": f"(world metamaze) {text}"}]
-    lab.wait_for(
-        experiment := lab.launch(analysis_of(Metamaze(regime="context"), subjects) | {"boards": 100})
-    )
-    page.goto(f"{experiment}runs/walker/agent/")
+    config = {"study": "arena", "worlds": "metamaze,tartarus", "learners": "gp", "replicates": 1}
+    config |= {"metamaze": {"rooms": 6, "regime": "context"}, "gp": {"generations": 10, "population": 100}}
+    lab.wait_for(experiment := lab.launch(config))
+    page.goto(f"{experiment}runs/metamaze-gp-1/generations/10/")
 
 
 def test_an_agent_walks_the_drawn_maze(page, lab):
     open_a_walker(page, lab)
-    start = page.locator(".marker").get_attribute("style")
+    page.emulate_media(reduced_motion="reduce")
+    page.reload()
+    ring, room = (page.locator(each).bounding_box() for each in (".marker", "[data-room='-1'] circle"))
+    assert ring["x"] < room["x"] < ring["x"] + 20 and ring["y"] < room["y"] < ring["y"] + 20
     button(page, "Next step").click()
-    assert page.locator(".marker").get_attribute("style") != start
+    expect(page.locator(".timeline .now").first).to_have_text("1")
     page.get_by_label("Damage", exact=True).select_option("sensor-1-zero")
     expect(page.locator(".maze-graph")).to_have_count(2)
     expect(page.locator("#clock")).to_contain_text("Step 1 of")
     expect(button(page, "Place by hand")).to_have_count(0)
+    others = page.get_by_label("Another agent beside it")
+    expect(others.locator("option[value^=tartarus], option[value=best-program]")).to_have_count(0)
+    others.select_option("metamaze-gp-1.0")
+    expect(page.locator(".maze-graph")).to_have_count(3)
 
 
 def test_damage_a_trained_learner_from_its_replay(page):
