@@ -1,4 +1,4 @@
-"""Does an agent model a hidden fact? Only if some part of its memory knows the fact, and it gains by that.
+"""Does an agent model a hidden fact? Only if its memory knows the fact, and it gains by that.
 
 All three answers come from matched games (see `trading`), so the view, the clock and the last step count for
 nothing. docs/mental-models.md explains the method.
@@ -6,6 +6,7 @@ nothing. docs/mental-models.md explains the method.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,12 +71,16 @@ class FactRecord(NamedTuple):
     def gains(self) -> bool | None:
         if self.compared < FEWEST_PAIRS:
             return None
-        control = max(self.loss_control, 0)
-        return self.loss - control > self.loss_margin and self.loss >= LEAST_RATIO * control
+        return self.costs_more and self.loss >= LEAST_RATIO * self.loss_control
 
     @property
-    def is_found(self) -> bool:
-        return bool(self.knows and self.gains and not self.follows)
+    def costs_more(self) -> bool:
+        return self.compared >= FEWEST_PAIRS and self.loss - max(self.loss_control, 0) > self.loss_margin
+
+    @property
+    def is_found(self) -> bool | None:
+        """None for a cell: trading one alone can make a memory that no game has, and so do harm by itself."""
+        return bool(self.knows and self.gains and not self.follows) if self.holder == WHOLE else None
 
 
 COLUMNS = ("fact", "holder", "is_found", "knows", "acts", "gains", *FactRecord._fields[2:])
@@ -184,30 +189,44 @@ class _Evidence:
         return follows
 
     def _numbers(self, fact: int, fixed: int | None = None) -> list[float]:
-        differs, misses = self.differences.in_fact[fact], self.misses[fact]
-        if fixed is not None:
-            agrees = ~self.differences.in_fact[fixed]
-            differs, misses = differs[agrees], misses[agrees]
-        pairs, contrast = int(differs.sum()), self._contrast(fact, fixed)
+        """Among the pairs that agree on the fact `fixed`."""
+        in_fact = self.differences.in_fact
+        kept = np.ones(in_fact.shape[1], bool) if fixed is None else ~in_fact[fixed]
+        numbers = self._among(fact, kept, kept)
+        if (record := _record(numbers)).costs_more and not record.gains:
+            # Other facts in use raise the control, so set the pairs that differ in them aside.
+            others = [each for each in self._costly if each != fact]
+            alone = self._among(fact, kept, kept & ~in_fact[others].any(axis=0))
+            return alone if _record(alone).gains else numbers
+        return numbers
+
+    @cached_property
+    def _costly(self) -> list[int]:
+        every = np.ones(self.misses.shape[1], bool)
+        return [
+            fact for fact in range(len(self.misses)) if _record(self._among(fact, every, every)).costs_more
+        ]
+
+    def _among(self, fact: int, probed: Flags, traded: Flags) -> list[float]:
+        differs, misses = self.differences.in_fact[fact, probed], self.misses[fact, probed]
+        pairs, contrast = int(differs.sum()), self._contrast(fact, traded)
         missed = misses.sum() / pairs if pairs else 1.0
         margin = ERRORS * np.sqrt(((misses - missed * differs) ** 2).sum()) / max(pairs, 1)
         changes, losses = map(contrast.means, self.effects)
         return [pairs, 1 - missed, margin, contrast.compared, *changes, *losses]
 
     def _loss_explained(self, fact: int) -> float:
-        contrast = self._contrast(fact, None)
+        contrast = self._contrast(fact, np.ones(self.misses.shape[1], bool))
         loss, control, _ = contrast.means(self.effects[1])
         return (loss - control) * float(np.sqrt((contrast.leanings**2).sum()))
 
-    def _contrast(self, fact: int, fixed: int | None) -> "_Contrast":
+    def _contrast(self, fact: int, kept: Flags) -> "_Contrast":
         matches, in_fact, in_past = self.differences
-        if fixed is not None:
-            matches = 2 * matches + in_fact[fixed]
         # Games with one past have one memory, and tend to agree on every fact: they would lend each the
         # whole use of memory. They are the control only if this fact is all that tells pasts apart.
         if (in_past & ~in_fact[fact]).sum() >= 0.01 * in_past.sum():
-            matches = np.where(in_past, matches, -1)
-        return _Contrast(matches, in_fact[fact])
+            kept = kept & in_past
+        return _Contrast(np.where(kept, matches, -1), in_fact[fact])
 
 
 class _Contrast:

@@ -13,12 +13,8 @@ WITHDRAWN = (
 
 
 def telling(records: Sequence[FactRecord]) -> list[FactRecord]:
-    """For each fact, the holder that goes furthest. Of equals, the whole."""
-    ranked = sorted(
-        records, key=lambda each: (each.is_found, bool(each.knows), each.holder == WHOLE, each.knowledge)
-    )
-    best = {each.fact: each for each in ranked}
-    return [best[fact] for fact in dict.fromkeys(each.fact for each in records)]
+    """Those of memory as a whole, on which every verdict rests."""
+    return [each for each in records if each.holder == WHOLE]
 
 
 def modelled(records: Sequence[FactRecord]) -> list[FactRecord]:
@@ -42,10 +38,9 @@ def model_finding(records: Sequence[FactRecord], world: World) -> str:
     known = [each for each in facts if each.knows and not each.is_found]
     if found:
         best, others = found[0], found[1:]
-        traded = "memories" if best.holder == WHOLE else best.holder
         sentences = [
             f"It models {named([best.fact])}: its memory knows this, and trading "
-            f"{traded} costs {_points(best.loss)} points between games "
+            f"memories costs {_points(best.loss)} points between games "
             f"that differ in it, against {_points(best.loss_control)} between games that agree.",
             *([f"It also models {named(each.fact for each in others)}."] if others else []),
         ]
