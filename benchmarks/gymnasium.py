@@ -1,15 +1,12 @@
-"""Steps a second through Gymnasium's interface, here and in POPGym, on one core.
-
-POPGym is optional: `pip install popgym==1.0.7`.
-"""
+"""Steps a second through Gymnasium's interface, here and in POPGym, on one core."""
 
 import time
 from collections.abc import Callable
-from importlib.util import find_spec
 from typing import Any
 
 import gymnasium
 import numpy as np
+from popgym.envs import ALL
 
 from engine.worlds.gymnasium import register_worlds
 
@@ -59,11 +56,6 @@ def speeds(runs: dict[str, Run], tries: int) -> dict[str, float]:
 
 
 def main() -> None:
-    if not find_spec("popgym"):
-        print("Skipped: POPGym is not installed (pip install popgym==1.0.7).")
-        return
-    from popgym.envs import ALL
-
     register_worlds()
     # Bare, without the wrappers that `gymnasium.make` would slow them with.
     screened = speeds({kind.__name__: single(kind(), 1000) for kind in ALL}, 2)

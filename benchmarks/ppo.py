@@ -15,7 +15,7 @@ from engine.tartarus.world import Tartarus
 from engine.worlds.gymnasium import register_worlds
 
 ENVIRONMENTS, UNITS = 64, 64
-STAGES, BATCHES_A_STAGE = 5, 80  # A batch is a whole episode in each environment.
+STAGES, BATCHES_A_STAGE = 2, 80  # A batch is a whole episode in each environment.
 TEST_BOARDS = 2048
 
 
