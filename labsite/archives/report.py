@@ -51,7 +51,7 @@ def report_html(scope: Scope, analyses: Mapping[str, Scope], is_embedded: bool =
         "sections": sections(scope.study, pages_for(scope.experiment.study_name).choice_labels),
         "styles": "".join(map(static_text, STYLES)),
         "plotly": static_text("plotly/plotly.min.js") if any(part.charts for part in parts) else "",
-        "drawing": static_text("charts.js"),
+        "charts_script": static_text("charts.js"),
         "modules": import_map("agents/replay.js"),
         **replay,
     }

@@ -51,6 +51,7 @@ def test_a_network_is_scored_imported_replayed_and_shared(folder, page, new_visi
     elsewhere.get_by_role("link", name="My network").click()
     expect(page.locator(".finding")).to_contain_text(f"{mean:.4f} points a board, over all 297,040 starts")
     expect(page.get_by_label("Recorded episode").locator("option")).to_have_count(5)
+    expect(page.locator(".game")).to_have_count(1)
     page.get_by_label("Damage", exact=True).select_option(index=1)
     expect(page.locator(".game")).to_have_count(2)
     assert page.request.get(f"{page.url.partition('?')[0]}?board=14-0-8-9-15-19-21-27").status // 100 == 4
@@ -62,7 +63,7 @@ def test_a_network_is_scored_imported_replayed_and_shared(folder, page, new_visi
     expect(guest.locator(".game")).to_have_count(2)
     button(guest, "Next step").click()
     expect(guest.locator("#clock")).to_have_text("Step 1 of 80")
-    expect(guest.locator(".js-plotly-plot")).to_have_count(3)
+    expect(guest.locator("[data-chart=damage-cell] .js-plotly-plot")).to_be_visible()
 
 
 @pytest.mark.parametrize(("file", "games"), [("0.html", 2), ("1.html", 1)])
@@ -72,5 +73,6 @@ def test_a_notebook_shows_figures_and_a_replay_offline(folder, new_visitor, file
     report = page.frame_locator("iframe")
     expect(report.locator(".js-plotly-plot").first).to_be_visible()
     expect(report.locator(".game")).to_have_count(games)
+    expect(report.locator(".scene svg")).to_have_count(games)
     button(report, "Next step").click()
     expect(report.locator("#clock")).to_have_text("Step 1 of 80")

@@ -42,4 +42,5 @@ def test_the_wheel_and_a_git_url_each_give_a_lab_that_finishes_an_experiment(tmp
                 "/static/plotly/plotly.min.js",
             ):
                 assert lab.get(page)
+        run(venv / "bin" / "python", "-c", "import mnemolab; mnemolab.world('tartarus')")
         run("chmod", "-R", "u+w", venv)

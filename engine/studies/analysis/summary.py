@@ -54,8 +54,8 @@ def an_episode(world: World) -> str:
 def score_finding(score: ScoreRecord, world: World) -> str:
     if score.true_score_margin:
         mean = f"{score.true_score:.3f} ± {score.true_score_margin:.3f}"
-        return f"It scores {mean} points {an_episode(world)} in {world.name}, on a sample of starts."
-    return f"Its true score in {world.name} is {score.true_score:.4f} points {an_episode(world)}."
+        return f"It scores {mean} points {an_episode(world)} in {world.title()}, on a sample of starts."
+    return f"Its true score in {world.title()} is {score.true_score:.4f} points {an_episode(world)}."
 
 
 def damage_finding(
