@@ -130,7 +130,7 @@ class _Annealed(_ForPrograms[EditsT]):
         plan = Stages.of(given.evaluations, given.contenders, STAGES, ProgramSearch.largest_turn)
         edits = np.maximum(plan.budgets, BATCH * np.array(plan.turns))
         cheapness = (FIRST_NODE_COST / given.node_cost) ** ((np.arange(STAGES) + 0.5) / STAGES)
-        racing = 1e-5 + cheapness * _game_seconds(world, BLOCK, 40)
+        racing = [1e-5 + _game_seconds(world, round(BLOCK * each), 40) for each in cheapness]
         judging = _game_seconds(world, min(JUDGED_ON, world.test_size), 40)
         return float(edits @ racing + 1e-3 * sum(plan.turns) + self.report_count * given.contenders * judging)
 

@@ -15,15 +15,14 @@ from labsite.experiments.study_pages import Page, StudyPages
 from labsite.tartarus.figures import Figures
 from labsite.tartarus.pages import best_fitness, search_context
 
-X_TITLE = "Generation, or equal part of the budget"
-CAPTION = "The best agent of each generation, on the episodes that it was judged by in training."
+CAPTION = "The best agent on its training episodes. Outside GP, generations are equal parts of the budget."
 
 
 def _figures(study: ArenaStudy, keys: list[str]) -> Figures:
     learners = {key: study.pairs[key].learner for key in keys}
     series = {key: Series(each.label, study.groups[key].number) for key, each in learners.items()}
     last = max(each.report_count for each in learners.values()) - 1
-    return Figures(series, last, X_TITLE, "Score an episode", "episodes")
+    return Figures(series, last, "Generation", "Score an episode", "episodes")
 
 
 def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
@@ -37,7 +36,6 @@ def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
         ours = [(run, best) for run, best in champions if run.treatment in figures.series]
         retested.append(_of_world(figures.champion_scores(ours, scope.url("run", POINT)), name, title))
     context = {
-        "worlds": worlds,
         "learning": learning,
         "retested": retested,
         "learners": [(series, study.pairs[key].learner.about) for key, series in figures.series.items()],
@@ -65,5 +63,5 @@ PAGES = StudyPages(
     choice_labels={name: each.title() for name, each in WORLDS.items()}
     | {name: each.label for name, each in SEARCHES.items()},
     curves=best_fitness,
-    curve_axes=axes(X_TITLE, "Best fitness"),
+    curve_axes=axes("Generation", "Best fitness"),
 )

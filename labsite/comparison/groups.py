@@ -47,7 +47,8 @@ def _entries(scope: Scope, name: str) -> Iterator[Entry]:
     for number, study in studies.items():
         found = {sample.group: sample for sample in samples(study, scope.rows.within(number))}
         swept = whole.typed(number) if isinstance(whole, Sweep) else {}
-        for group, count in sorted(statuses[number].items(), key=lambda item: item[0].number):
+        for group in sorted(statuses[number], key=lambda each: (study.scale_of(each).world, each.number)):
+            count = statuses[number][group]
             yield Entry(
                 key=f"{scope.experiment.pk}.{number}.{group.key}",
                 scope=parts[number],

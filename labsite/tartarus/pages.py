@@ -84,11 +84,14 @@ def search_context(scope: Scope, figures: Figures) -> dict[str, Any]:
     drawn = {"generation__in": evenly_spaced(figures.generations + 1)} if is_long else {}
     records = [record for _, record in scope.rows.of(GenerationRecord, **drawn)]
     lead, *others = figures.run_curves(scope.run.spec, records, scope.own_url("individual", POINT))
+    champion = next((best for _, best in scope.rows.of(ChampionRecord)), None)
     return {
         "lead_chart": lead,
         "charts": others,
         "latest": records[-1] if records else None,
-        "champion": next((best for _, best in scope.rows.of(ChampionRecord)), None),
+        "champion": champion,
+        # A sample has no margin either, if all its scores are the same.
+        "is_sample": champion and champion.starts == scope.study.agents_of(scope.run.spec).world.test_size,
     }
 
 

@@ -76,16 +76,17 @@ def _naming_plug_ins(pair: Pair) -> Iterator[None]:
         raise
     except Exception as error:
         plugged = {
-            type(entry).__module__.partition(".")[0]: f"{registry.noun} {entry.name}"
+            f"{registry.noun} {entry.name}": type(entry).__module__.partition(".")[0]
             for entry, registry in ((pair.learner, SEARCHES), (pair.world, WORLDS))
             if entry.name not in registry.built_in
         }
         if not plugged:
             raise
-        culprit, place = " or ".join(plugged.values()), ""
+        culprits, place = list(plugged), ""
         for frame, line in traceback.walk_tb(error.__traceback__):
             package = frame.f_globals.get("__name__", "").partition(".")[0]
-            if package in plugged and package != "engine":
-                culprit, place = plugged[package], f" in {Path(frame.f_code.co_filename).name}, line {line}"
+            if package != "engine" and (own := [name for name in plugged if plugged[name] == package]):
+                culprits, place = own, f" in {Path(frame.f_code.co_filename).name}, line {line}"
+        culprit = " or ".join(culprits)
         cause = " ".join(str(error).split())[:400]
         raise InputError(f"The {culprit} raised {type(error).__name__}{place}: {cause}") from error

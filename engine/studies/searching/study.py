@@ -8,7 +8,7 @@ from typing import ClassVar
 from engine.agents.files import load_agent, suffix
 from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.statistics import Curve, curve_from_sums
-from engine.studies.study import Cell, ConfigT, Group, Rows, RunSpec, Study, Table
+from engine.studies.study import Cell, ConfigT, Group, Record, Rows, RunSpec, Study, Table
 
 RANGES = {"memory_share": (0, 1), "mean_size": (0, math.inf)}  # Of the measures that are not scores.
 
@@ -16,7 +16,7 @@ RANGES = {"memory_share": (0, 1), "mean_size": (0, math.inf)}  # Of the measures
 class SearchStudy(Study[ConfigT]):
     measure = "True score"
     has_agents = True
-    closing_records = (ChampionRecord,)
+    closing_records: ClassVar[Sequence[type[Record]]] = (ChampionRecord,)
     identity: ClassVar[Sequence[str]]  # The first columns of its tables: a run's labels, and its seed.
 
     @property

@@ -54,6 +54,18 @@ def test_extending_gives_what_one_experiment_would_and_an_archive_keeps_it(owner
     assert drawn[0].traces == drawn[1].traces == drawn[2].traces
 
 
+@pytest.mark.slow
+def test_champions_are_analysed_in_their_own_world_and_archived_with_that(owner, signed_in):
+    url = finish(owner, replicates=1).get_absolute_url()
+    signed_in.post(f"{url}champions/analyse/?world=metamaze")
+    work()
+    assert "Door0" in signed_in.get(f"{url}champions/?world=metamaze").text
+    assert signed_in.get(f"{url}champions/").context["lacking"] == 1
+    archive = SimpleUploadedFile("a.zip", body(signed_in.get(f"{url}archive.zip")))
+    imported = signed_in.post("/experiments/import/", {"archive": archive}).url
+    assert signed_in.get(f"{imported}champions/?world=metamaze").context["lacking"] == 0
+
+
 def test_sweeps_and_comparisons_test_only_within_a_world(owner, signed_in):
     url = finish(owner, gp={"generations": 3, "population": [4, 20]}).get_absolute_url()
     assert len(signed_in.get(url).context["lead_chart"].traces) == 2
