@@ -11,8 +11,17 @@ from engine.studies.statistics import Estimate
 
 Trace = dict[str, Any]
 
-DASHES = ("dot", "dashdot", "solid", "dash", "longdash", "longdashdot", "9px,3px,2px,3px,2px,3px")
-_SYMBOLS = ("square", "triangle-up", "circle", "diamond", "cross", "x", "triangle-down")
+DASHES = (
+    "dot",
+    "dashdot",
+    "solid",
+    "dash",
+    "longdash",
+    "longdashdot",
+    "9px,3px,2px,3px,2px,3px",
+    "5px,2px,5px,8px",
+)
+_SYMBOLS = ("square", "triangle-up", "circle", "diamond", "cross", "x", "triangle-down", "hourglass")
 COLOURS = len(DASHES)
 POINT = (
     "987654321"  # In place of a run's key or a number, which `reverse` takes it for. charts.js has it too.

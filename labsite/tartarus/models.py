@@ -26,7 +26,7 @@ class Generation(StoredRecord):
     @classmethod
     def after_storing(cls, run: Run, records: Sequence[GenerationRecord]) -> None:
         if max(record.generation for record in records) > MAX_GENERATIONS:
-            raise ValueError("a generation is out of range")
+            raise ValueError("a generation is out of bounds")
         group = {"experiment": run.experiment, "condition": run.condition, "agent": run.spec.treatment}
         totals = Totals.objects.filter(**group).first() or Totals(**group)
         totals.sums = added_up(totals.array(), sums_of(records)).tobytes()

@@ -59,7 +59,8 @@ def test_champions_are_analysed_in_their_own_world_and_archived_with_that(owner,
     url = finish(owner, replicates=1).get_absolute_url()
     signed_in.post(f"{url}champions/analyse/?world=metamaze")
     work()
-    assert "Door0" in signed_in.get(f"{url}champions/?world=metamaze").text
+    page = signed_in.get(f"{url}champions/?world=metamaze").context
+    assert [(row[0], generation) for row, generation in page["lines"]] == [("metamaze-gp-1", 3)]
     assert signed_in.get(f"{url}champions/").context["lacking"] == 1
     archive = SimpleUploadedFile("a.zip", body(signed_in.get(f"{url}archive.zip")))
     imported = signed_in.post("/experiments/import/", {"archive": archive}).url

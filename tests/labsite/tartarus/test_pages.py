@@ -54,9 +54,11 @@ def test_kept_sums_are_those_of_the_records_and_spare_reading_them(finished, dja
 def test_no_two_agents_share_a_colour_a_marker_or_a_dash():
     traces = [series.trace() for series in SERIES.values()]
     for part, cue in (("line", "color"), ("line", "dash"), ("marker", "symbol")):
-        assert len({trace[part][cue] for trace in traces}) == len(SERIES) == 7
+        assert len({trace[part][cue] for trace in traces}) == len(SERIES)
     styles = (CHECKOUT / "static/css/base.css").read_text()
-    assert len({re.search(rf"{each.colour[4:-1]}: (.*);", styles)[1] for each in SERIES.values()}) == 7
+    assert len({re.search(rf"{each.colour[4:-1]}: (.*);", styles)[1] for each in SERIES.values()}) == len(
+        SERIES
+    )
     plotly.io.from_json(json.dumps({"data": traces}))
 
 
