@@ -11,7 +11,7 @@ from engine.playing.agent import Anatomy
 from engine.playing.world import World
 from engine.searches.registry import SEARCHES
 from engine.studies.analysis.summary import an_episode, losses
-from engine.studies.arena.study import NUMBERS
+from engine.studies.arena.study import learner_number
 from engine.studies.statistics import estimate
 from labsite.experiments.charts import Chart, Series, Trace, axes, numbers
 from labsite.tartarus.figures import SERIES
@@ -26,7 +26,7 @@ def _series(kind: str, kinds: Iterable[str]) -> Series:
     """Tartarus' kinds of agent, and the arena's learners, keep their own colours."""
     known = {str(name): series for name, series in SERIES.items()}
     if kind in SEARCHES:
-        return Series(SEARCHES[kind].label, NUMBERS.get(kind, list(SEARCHES).index(kind)))
+        return Series(SEARCHES[kind].label, learner_number(kind, list(SEARCHES).index(kind)))
     return known.get(kind) or Series(kind, list(kinds).index(kind))
 
 

@@ -24,8 +24,10 @@ from engine.studies.searching.work import ChampionRecord
 from engine.studies.study import Agents, Cell, Group, Rows, RunSpec, Scale, Summary, Table
 from engine.worlds.registry import WORLDS
 
-# These take the colours of Teller's agents that they most resemble.
-NUMBERS = {"reactive": 0, "dice": 1, "gp": 2, "annealing": 3}
+
+def learner_number(name: str, place: int) -> int:
+    """Ours take the colours of the Tartarus agents that they most resemble, and plug-ins the next ones."""
+    return {"reactive": 0, "dice": 1, "gp": 2, "annealing": 3, "blind": 5}.get(name, place + 1)
 
 
 class ArenaStudy(SearchStudy[ArenaConfig]):
@@ -44,7 +46,7 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
             key: Group(
                 key,
                 f"{learner.label} in {world.title()}",
-                NUMBERS.get(learner.name, self.config.place("learners", learner.name)),
+                learner_number(learner.name, self.config.place("learners", learner.name)),
                 (("World", world.title()), ("Learner", learner.label)),
             )
             for key, (world, learner) in self.pairs.items()
