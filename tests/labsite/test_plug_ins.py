@@ -18,10 +18,8 @@ from tests.processes import CHECKOUT, Lab, lab_command, wait_until
 
 ECHO = '''
 import numpy as np
-import engine.studies.configs  # Any of the lab's modules will do.
-from engine.playing.tapes import Tape, TapeWorld
-from engine.playing.world import Sense
-from engine.settings import setting
+import engine.studies.configs  # Any of the engine's modules will do.
+from mnemolab import Sense, Tape, TapeWorld, setting
 
 class Echo(TapeWorld):
     """Echo"""
