@@ -1,9 +1,11 @@
 """The settings of generational genetic programming."""
 
+from math import ceil
 from typing import Self
 
 from pydantic import model_validator
 
+from engine.errors import InputError
 from engine.settings import Settings, setting
 
 MIN_MEMORY = 3
@@ -13,6 +15,7 @@ MAX_NODES = 5_000  # In one tree.
 MAX_DEPTH = 200
 MAX_GENERATIONS = 10_000
 MAX_POPULATION_NODES = 20_000_000
+MOST_GENERATION_WORK = 5 * 10**10
 
 
 class TreeSettings(Settings):
@@ -107,3 +110,9 @@ class EvolutionSettings(BreedingSettings):
         if self.population * self.boards > 4_000_000:
             raise ValueError("population times boards must not exceed 4,000,000")
         return self
+
+    def check_generation(self, steps: int, nodes: int) -> None:
+        if self.population * ceil(self.boards / 64) * steps * nodes > MOST_GENERATION_WORK:
+            raise InputError(
+                f"population × boards/64 × steps × max_nodes must not exceed {MOST_GENERATION_WORK:,}"
+            )

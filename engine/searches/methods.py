@@ -104,6 +104,10 @@ class GeneticProgramming(_ForPrograms[GpSettings]):
     def effort(self) -> str:
         return f"{self.settings.population * self.report_count:,} programs"
 
+    def check(self, world: World) -> None:
+        super().check(world)
+        self.settings.check_generation(world.step_count, self.settings.max_nodes)
+
     def cost(self, world: World) -> float:
         given, nodes = self.settings, self.agent_size
         each = 5e-7 + 3.3e-8 * nodes + _game_seconds(world, given.boards, nodes)

@@ -1,7 +1,6 @@
 """The settings of a Tartarus experiment, and what they cost."""
 
 from functools import lru_cache
-from math import ceil
 from typing import Literal, Self, get_args
 
 from pydantic import field_validator, model_validator
@@ -20,7 +19,6 @@ from engine.tartarus.agents import read_program
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.world import Tartarus
 
-MOST_GENERATION_WORK = 5 * 10**10
 MOST_CONTROLLER_REPORTS = 500  # Each may store a whole controller.
 
 
@@ -87,11 +85,8 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
     @model_validator(mode="after")
     def _a_generation_is_bounded(self) -> Self:
         nodes = max(self.max_nodes, _read_founder(self.founder)[0].expanded_size if self.founder else 0)
-        work = self.population * ceil(self.boards / 64) * self.step_count * nodes
-        if work > MOST_GENERATION_WORK and self.breeds:
-            raise ValueError(
-                f"population × boards/64 × steps × max_nodes must not exceed {MOST_GENERATION_WORK:,}"
-            )
+        if self.breeds:
+            self.check_generation(self.step_count, nodes)
         return self
 
     @property

@@ -118,6 +118,9 @@ def test_a_pair_that_cannot_work_is_refused_before_launch():
         ConfigError, match=r"programming cannot learn metamaze.* M must be \d+ or more, not 4"
     ):
         planned_runs(study)
+    huge = {"tartarus": {"steps": 2000}, "gp": {"population": 900, "boards": 4096}}
+    with pytest.raises(ConfigError, match=r"cannot learn tartarus\. population × boards/64"):
+        planned_runs(make_study(TINY | huge))
 
 
 @pytest.mark.parametrize(
