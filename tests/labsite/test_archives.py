@@ -185,7 +185,7 @@ DAMAGE = {
     "status": changed("manifest.json", b'"done"', b'"running"'),
     "its runs are not": changed("experiment.toml", b"seed = 1", b"seed = 2"),
     "finite": changed("records.jsonl", b'"memory_share":0.0', b'"memory_share":NaN'),
-    "out of range": changed("records.jsonl", b'"generation":0', b'"generation":99999999999'),
+    "out of bounds": changed("records.jsonl", b'"generation":0', b'"generation":99999999999'),
     "records": lambda entries: zipped(entries | {"records.jsonl": b""}),
 }
 
