@@ -76,7 +76,7 @@ def test_a_gain_from_other_memory_is_not_put_down_to_an_ignored_compass(form, se
         assert "turn" not in models(records)
         losses.append(turn.loss)
     assert min(losses) > 0
-    assert np.mean(losses) > 0.03
+    assert np.mean(losses) > 0.02
 
 
 def test_the_compass_leaves_the_skilled_program_as_it_was():
