@@ -8,14 +8,22 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from engine.agents.kinds import AgentKind
 from engine.examples import example_table
 from engine.learners.registry import LEARNERS
 from engine.metamaze.regimes import REGIMES
 from engine.studies.installed import problems
-from engine.studies.statistics import estimate
+from engine.studies.statistics import Estimate, estimate
 from engine.studies.tartarus.teller import AGENTS
 from engine.words import percent
 from labsite.experiments.models import Experiment
+
+ANNEALED: dict[AgentKind, str] = {
+    "reactive": "Senses alone",
+    "random": "Senses and dice",
+    "blind": "Memory alone",
+    "memory": "Senses and memory",
+}
 
 
 @login_not_required
@@ -38,20 +46,13 @@ def health(request: HttpRequest) -> HttpResponse:
 def guide(request: HttpRequest, paper: str) -> HttpResponse:
     """A paper's question, told with the tables of real runs that come with the lab."""
     if paper == "tartarus":
-        runs = example_table("teller")
         bars = [
-            (
-                about.label,
-                *(
-                    estimate([float(run[measure]) for run in runs if run["agent"] == agent], 0, 10)
-                    for measure in ("true_score", "best_fitness")
-                ),
-                about.published,
-            )
+            (about.label, _mean("teller", agent), _mean("teller", agent, "best_fitness"), about.published)
             for agent, about in AGENTS.items()
             if about.published
         ]
-        return render(request, "guide/tartarus.html", {"bars": bars})
+        annealed = [(AGENTS[agent].label, has, _mean("baselines", agent)) for agent, has in ANNEALED.items()]
+        return render(request, "guide/tartarus.html", {"bars": bars, "annealed": annealed})
     if paper != "metamazes":
         raise Http404
     lines = [*example_table("portegys"), *example_table("mona-as-printed")]
@@ -70,6 +71,10 @@ def guide(request: HttpRequest, paper: str) -> HttpResponse:
         for regime in REGIMES
     }
     return render(request, "guide/metamazes.html", regimes)
+
+
+def _mean(preset: str, agent: AgentKind, measure: str = "true_score") -> Estimate:
+    return estimate([float(run[measure]) for run in example_table(preset) if run["agent"] == agent], 0, 10)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -18,13 +18,24 @@ class Example(NamedTuple):
     made_as: str
 
 
+BASELINES = {
+    "baseline-reactive": Example("Reactive: senses, no memory", "baseline-reactive.lisp", "reactive-3.lisp"),
+    "baseline-dice": Example("Dice: senses and chance, no memory", "baseline-dice.lisp", "random-5.lisp"),
+    "baseline-blind": Example("Blind: memory, no senses", "baseline-blind.lisp", "blind-3.lisp"),
+}
 EXAMPLES = {
     "best-controller": Example("Our best controller", "best-controller.json", "controller-1.json"),
     "best-program": Example("Our best program", "best-program.lisp", "memory-1.lisp"),
     "teller-memory": Example("Teller's GP, with memory", "teller-memory.lisp", "memory-1.lisp"),
     "teller-reactive": Example("Teller's GP, without memory", "teller-reactive.lisp", "reactive-1.lisp"),
+    **BASELINES,
 }
-TABLES = {"teller": "results.csv", "portegys": "overall.csv", "mona-as-printed": "overall.csv"}
+TABLES = {
+    "teller": "results.csv",
+    "baselines": "results.csv",
+    "portegys": "overall.csv",
+    "mona-as-printed": "overall.csv",
+}
 
 
 @cache

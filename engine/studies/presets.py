@@ -28,7 +28,7 @@ PRESETS = {
     ),
     "baselines": Preset(
         "What is a score worth?",
-        "Agents without memory or without senses, beside one with both. Each is annealed five times.",
+        "Annealed agents without memory or without senses, beside one that has both.",
         {
             "study": "tartarus",
             "agents": ["reactive", "random", "memory", "blind"],

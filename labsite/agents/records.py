@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from engine.examples import EXAMPLES, example_agent, example_config
+from engine.examples import BASELINES, EXAMPLES, example_agent, example_config
 from engine.playing.world import World
 from engine.studies.configs import make_study, read_config
 from engine.studies.tartarus.study import STANDARD_BOUND
@@ -76,6 +76,7 @@ PUBLISHED = {
 @login_not_required
 def records_page(request: HttpRequest) -> HttpResponse:
     tables = {kind: list(entries) for kind, entries in PUBLISHED.items()}
+    tables["baselines"] = []
     for name, example in EXAMPLES.items():
         agent, config = example_agent(name), make_study(read_config(example_config(name))).config
         score = surveyed(agent.stored, Tartarus()).score.mean
@@ -87,7 +88,8 @@ def records_page(request: HttpRequest) -> HttpResponse:
             config.effort(agent.kind),
             reverse("example", args=[name]),
         )
-        tables["controllers" if agent.kind == "controller" else "programs"].append(entry)
+        kind = "controllers" if agent.kind == "controller" else "programs"
+        tables["baselines" if name in BASELINES else kind].append(entry)
     if isinstance(user := request.user, User):
         own, is_controller = (
             Champion.objects.filter(run__experiment__imported=False),
@@ -102,9 +104,9 @@ def records_page(request: HttpRequest) -> HttpResponse:
         surveyed(example_agent(name).stored, LARGER_WORLD).score
         for name in ("best-controller", "best-program")
     ]
-    return render(
-        request, "agents/records.html", {"tables": tables, "bound": STANDARD_BOUND, "larger": larger}
-    )
+    blind = surveyed(example_agent("baseline-blind").stored, Tartarus()).score.mean
+    context = {"tables": tables, "bound": STANDARD_BOUND, "blind": blind, "larger": larger}
+    return render(request, "agents/records.html", context)
 
 
 def _champions(user: User, found: QuerySet[Champion]) -> Iterator[Entry]:

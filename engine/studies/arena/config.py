@@ -63,7 +63,7 @@ class ArenaConfig(Config):
     learners: tuple[str, ...] = setting(
         ("gp", "reactive", "dice"),
         "Learners",
-        "Each learns each world from rewards alone. Reactive and Dice are baselines without memory.",
+        "Each learns from rewards alone. The baselines lack memory (Reactive, Dice) or senses (Blind).",
         min_length=1,
     )
     replicates: int = setting(
