@@ -190,7 +190,7 @@ class ProgramAgent(Agent):
         ]
         outputs, *marks = np.split(np.hstack(played), [1, 1 + cells, 1 + 2 * cells])
         notes = {
-            name: [np.flatnonzero(step).tolist() for step in each.T]
+            name: [step.nonzero()[0].tolist() for step in each.T]
             for name, each in zip(rows, marks, strict=True)
         }
         return notes | {"outputs": outputs[0].tolist()}

@@ -109,6 +109,8 @@ def _page(request: HttpRequest, shown: Shown, agent: Agent) -> dict[str, Any]:
 
 def frame(world: World, games: list[Game], **more: Any) -> dict[str, Any]:
     """What agents/frame.html needs. All the games have one start."""
+    for beside in games[1:]:
+        beside.pop("ran", None)  # The bulk of a game, and only the first has its tree shown.
     context: dict[str, Any] = {"replay": {"games": games, **more}}
     if isinstance(world, Metamaze) and "rooms" in games[0]:
         door = games[0]["start_doors"][0] if world.regime == "context" else None

@@ -58,7 +58,9 @@ def door_states(maze: Maze, path: Path | None) -> dict[Door, bool]:
 
 def draw(maze: Maze, path: Path | None = None) -> Drawing:
     """The metamaze, or one instance with the teacher's path."""
-    return _picture(maze, path, _known_doors(maze), {ENTRY: "entry", maze.goal: "goal"})
+    return _picture(
+        maze, path, _known_doors(maze), {ENTRY: "entry", maze.goal: "goal"}, with_chances=path is None
+    )
 
 
 def draw_trial(maze: Maze, path: Path | None, context_door: int | None, wrong: Door | None = None) -> Drawing:
@@ -84,7 +86,11 @@ def _known_doors(maze: Maze) -> dict[Door, int | None]:
 
 
 def _picture(
-    maze: Maze, path: Path | None, leads_to: dict[Door, int | None], roles: dict[int, str]
+    maze: Maze,
+    path: Path | None,
+    leads_to: dict[Door, int | None],
+    roles: dict[int, str],
+    with_chances: bool = False,
 ) -> Drawing:
     pairs = tuple((room, to) for (room, _), to in leads_to.items() if to is not None)
     places, (width, height) = _layout(pairs, maze.goal)
@@ -97,7 +103,7 @@ def _picture(
         if to is not None:
             around[room].append(_unit(places[to] - places[room]))
             around[to].append(-around[room][-1])
-    wordy = path is None and maze.has_probabilities and len(leads_to) <= MOST_WITH_PROBABILITIES
+    wordy = with_chances and maze.has_probabilities and len(leads_to) <= MOST_WITH_PROBABILITIES
     arcs, parallel = [], Counter[tuple[int, int]]()
     for (room, door), to in leads_to.items():
         if to is None:

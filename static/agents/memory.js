@@ -36,7 +36,7 @@ export function drawMemory(panel, game, jump) {
   const states = has_states ? [...new Set(memory.flat())].sort((a, b) => a - b) : null;
   const labels = states?.map(String) ?? used.map((cell) => names.cells[cell].replace(/^cell (?=\d+$)/, ""));
   const marks = (cells) => (states ? [[states.indexOf(cells[0]), 1]] : used.map((cell, row) => [row, cells[cell] / largest[cell]]));
-  const heat = drawHeat(panel.querySelector(".heat"), labels, states ? STATES_HEIGHT : HEIGHT, memory.map(marks), jump);
+  const heat = drawHeat(panel.querySelector(".heat"), labels, states ? STATES_HEIGHT : HEIGHT, memory, marks, jump);
   return (step, isOver) => {
     heat(step);
     for (const [cell, item] of items) {
@@ -46,8 +46,8 @@ export function drawMemory(panel, game, jump) {
   };
 }
 
-/** `steps` has, for each step, rows with their strengths from -1 to 1. */
-function drawHeat(canvas, labels, tallest, steps, jump) {
+/** `marks` turns one of `steps` into rows with their strengths from -1 to 1. */
+function drawHeat(canvas, labels, tallest, steps, marks, jump) {
   const rowHeight = Math.max(1, Math.min(16, tallest / labels.length));
   const margin = Math.min(LONGEST_LABEL, 10 + 5.5 * Math.max(2, ...labels.map(({ length }) => length)));
   const across = () => (canvas.clientWidth - margin) / steps.length;
@@ -68,10 +68,14 @@ function drawHeat(canvas, labels, tallest, steps, jump) {
     if (paintedFor !== (paintedFor = `${width} ${borderColor}`)) {
       const pen = blank(map);
       const every = Math.max(1, Math.floor(1 / stride / devicePixelRatio)); // No more columns than pixels.
-      for (let step = 0; step < steps.length; step += every) {
-        for (const [row, strength] of steps[step]) {
-          Object.assign(pen, { fillStyle: strength < 0 ? caretColor : color, globalAlpha: 0.06 + 0.94 * Math.abs(strength) });
-          pen.fillRect(margin + step * stride, row * rowHeight, every * stride, rowHeight > 3 ? rowHeight - 1 : rowHeight);
+      for (const isNegative of [false, true]) {
+        pen.fillStyle = isNegative ? caretColor : color;
+        for (let step = 0; step < steps.length; step += every) {
+          for (const [row, strength] of marks(steps[step])) {
+            if (strength < 0 !== isNegative) continue;
+            pen.globalAlpha = 0.06 + 0.94 * Math.abs(strength);
+            pen.fillRect(margin + step * stride, row * rowHeight, every * stride, rowHeight > 3 ? rowHeight - 1 : rowHeight);
+          }
         }
       }
       Object.assign(pen, { globalAlpha: 1, fillStyle: borderColor, font: `10px ${fontFamily}`, textBaseline: "middle" });

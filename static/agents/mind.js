@@ -28,12 +28,12 @@ export function drawGame(panel, game, first, jump) {
     outputs?.(last);
     memory(last, isOver);
     const does = (game.outputs ? `Output ${game.outputs[last]}: ` : "") + (isBoard ? MOVES[actions[last]] : `It chooses ${names.actions[actions[last]]}.`);
-    const sensed = isBoard ? "this, facing up" : names.sensors.map((name, sense) => `${name} ${sensors[last][sense]}`).join(", ");
+    const sensed = isBoard ? "this, facing up" : names.sensors.map((name, sense) => `${name} = ${sensors[last][sense]}`).join(", ");
     part(".senses").classList.toggle("over", isOver && !right);
     part(".sensed").textContent = game.sensed?.[last] ?? `It senses ${sensed}.`;
     part(".does").textContent = game.said?.[last] ?? (isOver ? "The game is over." : does);
     if (right) part(".does").className = `does ${actions[last] === right[last] ? "right" : "wrong"}`;
-    else part(".earns").textContent = `Reward ${signed(rewards[last])}, making ${figure(sums[last])}.`;
+    else part(".earns").textContent = `Reward ${signed(rewards[last])}; ${figure(sums[last])} so far.`;
   };
 }
 

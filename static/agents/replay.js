@@ -30,7 +30,7 @@ function show(step) {
   for (const part of document.querySelectorAll("[data-only-at]")) part.hidden = Number(part.dataset.onlyAt) !== index;
   byId("replay")?.dispatchEvent(new CustomEvent("replay:step", { detail: { index, detail: games[0].details?.[index] } }));
 }
-const player = startPlayer(steps - first, steps > 30 ? 200 : 1100, show, first);
+const player = startPlayer(steps - first, first ? 1100 : steps > 30 ? 200 : 600, show, first);
 for (const event of ["theme", "resize"]) (event === "theme" ? document : window).addEventListener(event, player.redraw);
 
 byId("end")?.addEventListener("click", () => player.jump(games[0].actions.length - first));

@@ -61,7 +61,7 @@ def test_a_world_with_no_drawing_is_a_table_and_its_names_stay_text(page):
     long, short = (page.locator(".game").nth(place) for place in range(2))
     expect(long.locator("h2")).to_have_text(f"{MARKUP}: score −1")
     long.locator(".timeline td[data-step='2']").first.click()
-    expect(short).to_contain_text("Reward −0.25, making −0.75.")
+    expect(short).to_contain_text("Reward −0.25; −0.75 so far.")
     page.get_by_label("Step", exact=True).fill("55")
     expect(page.locator("#clock")).to_have_text("Step 55 of 64")
     expect(long.locator(".timeline .now").first).to_have_text("55")

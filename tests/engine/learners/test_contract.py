@@ -1,10 +1,13 @@
 """What every registered learner must do, and the rules particular to the simpler ones."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from engine.errors import InputError
+from engine.inside.glance import glance
 from engine.learners.lstm import Lstm, LstmSettings
 from engine.learners.network import encode
 from engine.learners.qlearning import QLearning, QSettings
@@ -132,3 +135,14 @@ def test_as_an_agent_a_learner_chooses_as_in_its_test(name, regime):
 def test_monas_row_of_memory_is_all_that_she_keeps(changes, regime):
     mona = LEARNERS["mona"](LEARNERS["mona"].settings_type(**changes))
     assert_the_agent_chooses_as_the_replays_do(mona, make_task(read_mazes(ORIGINAL)[0], regime, True))
+
+
+def test_a_glance_tries_the_cells_that_tell_trials_apart_and_refuses_what_is_too_large():
+    task, mona = make_task(FIGURE_ONE, "modular", True), usual("mona")
+    agent = mona.agent(mona.train(task, 0).state, task)
+    found = glance(agent)
+    assert found.cells < len(agent.cells)
+    worst = max((each for each in found.damage if each.part == "cell"), key=lambda each: each.loss)
+    assert worst.loss > 0.1
+    with pytest.raises(InputError, match="too large"):
+        glance(replace(agent, work=10**8))

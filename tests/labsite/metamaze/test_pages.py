@@ -8,6 +8,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from engine.learners.learner import Learner
+from engine.learners.qlearning import QLearning
 from engine.metamaze.files import read_mazes, write_mazes
 from engine.studies.configs import make_study
 from labsite.experiments.lifecycle import launch
@@ -146,3 +148,26 @@ def test_files_that_a_refused_form_lost_are_not_silently_replaced_by_discovery(s
     assert 'name="had_mazes"' in refused.text
     assert "Choose the maze files again" in post_form(signed_in, had_mazes="true").text
     assert not Experiment.objects.exists()
+
+
+def test_a_trained_learner_is_damaged_and_mapped_from_its_replay(owner, signed_in):
+    url = finished_url(owner, IMPORTED | {"learners": "gru,qlearning", "regimes": "context"})
+    gru, baseline = (f"{url}runs/{name}-context-d3-r4-m0/mazes/0/trials/1/" for name in ("gru", "qlearning"))
+    intact, blinded = signed_in.get(f"{gru}?damage=sensor-2-zero").context["replay"]["games"]
+    assert intact["actions"] == intact["right"]
+    assert intact["sensors"][0] == [0, 0, 1, 0] != blinded["sensors"][0] == [0, 0, 0, 0]
+    assert intact["memory"][0] != blinded["memory"][0]
+    assert re.search(r"relies on \d+ memory cell", signed_in.get(f"{gru}?part=analysis").text)
+    assert "relies on no memory cell" in signed_in.get(f"{baseline}?part=analysis").text
+    assert body(signed_in.get(f"{gru}?part=damage")).count(b"\n") == 1 + 2 * (16 + 4)
+    assert b"start," in body(signed_in.get(f"{gru}?part=models"))
+    assert signed_in.get(f"{baseline}?damage=cell-0-zero").status_code == 400
+
+
+def test_a_learner_that_is_no_agent_has_the_replay_alone(owner, signed_in, monkeypatch):
+    monkeypatch.setattr(QLearning, "agent", Learner.agent)
+    url = finished_url(owner, IMPORTED | {"learners": "qlearning", "regimes": "plain"})
+    page = signed_in.get(f"{url}runs/qlearning-plain-d3-r4-m0/mazes/0/trials/0/")
+    assert page.context["replay"]["games"][0]["names"]["cells"][0] == "door value 0"
+    assert "No damage" not in page.text
+    assert "What does it rely on?" not in page.text
