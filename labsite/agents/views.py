@@ -69,10 +69,9 @@ def _peer(peers: QuerySet[Run], world: World, name: str) -> tuple[str, Agent] | 
     if not (parts := re.fullmatch(r"([-\w]+)\.([0-9]{1,9})", name)):
         return None
     found = Individual.objects.filter(run__in=peers, run__key=parts[1], generation=parts[2]).first()
-    return found and (
-        f"{found.run.title}, generation {found.generation}",
-        load_agent(found.program.text, world),
-    )
+    if not found:
+        return None
+    return f"{found.run.title}, generation {found.generation}", load_agent(found.program.text, world)
 
 
 def _as_subjects(scope: Scope, individual: Individual) -> requests.Subjects:

@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 
 from tests.browser.actions import button, launch, link
 
+BOARD = "#choices input[name=board]"
+
 
 def boards(page):
     return [board.inner_html() for board in page.locator("#games .board").all()]
@@ -11,7 +13,7 @@ def boards(page):
 def test_share_a_step_and_open_it_signed_out(page, new_visitor):
     sweep = launch(page, "preset=teller-quick&agents=memory&replicates=2&generations=2&memory_size=5,10")
     page.goto(f"{sweep}conditions/2/runs/memory-1/generations/2/?board=random")
-    board = page.locator("#replay").get_attribute("data-board")
+    board = page.locator(BOARD).input_value()
     page.get_by_label("Step", exact=True).fill("17")
     page.get_by_label("Damage", exact=True).select_option("cell-7-noise")
     expect(page.locator("#games .game")).to_have_count(2)
@@ -21,7 +23,7 @@ def test_share_a_step_and_open_it_signed_out(page, new_visitor):
     link(page, "Earlier").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("The best of generation 1")
     expect(page.locator("#clock")).to_have_text("Step 18 of 80")
-    expect(page.locator("#replay")).to_have_attribute("data-board", board)
+    expect(page.locator(BOARD)).to_have_value(board)
 
     button(page, "Next step").click()
     button(page, "Share").click()
@@ -40,7 +42,7 @@ def test_share_a_step_and_open_it_signed_out(page, new_visitor):
         assert boards(guest) == boards(page)[:games]
         assert len(boards(guest)) == games
     button(guest, "Its best").click()
-    expect(guest.locator("#replay")).not_to_have_attribute("data-board", board)
+    expect(guest.locator(BOARD)).not_to_have_value(board)
     expect(guest.locator("#clock")).to_have_text("Step 19 of 80")
     expect(guest.locator("#games .game")).to_have_count(2)
 
@@ -55,5 +57,5 @@ def test_share_a_step_of_a_maze_trial(page, new_visitor):
     guest = new_visitor()
     guest.goto(page.get_by_label("Only the run").input_value())
     assert guest.url.endswith("/mazes/0/trials/1/?try=4&step=2")
-    expect(guest.locator(".frame:visible h2")).to_contain_text("Step 2 of")
+    expect(guest.locator("#clock")).to_contain_text("Step 2 of")
     expect(guest.locator("#mona-says")).to_have_text(page.locator("#mona-says").inner_text())

@@ -161,7 +161,7 @@ def test_a_trained_learner_is_damaged_and_mapped_from_its_replay(owner, signed_i
     assert "relies on no memory cell" in signed_in.get(f"{baseline}?part=analysis").text
     assert body(signed_in.get(f"{gru}?part=damage")).count(b"\n") == 1 + 2 * (16 + 4)
     assert b"start," in body(signed_in.get(f"{gru}?part=models"))
-    assert signed_in.get(f"{baseline}?damage=cell-0-zero").status_code == 400
+    assert signed_in.get(f"{baseline}?damage=cell-0-zero").status_code == 422
 
 
 def test_a_learner_that_is_no_agent_has_the_replay_alone(owner, signed_in, monkeypatch):
