@@ -11,7 +11,7 @@ def listing(words: Sequence[str], last: str = "and", most: int = 8) -> str:
     # Names such as "Mona, plain" need a stronger mark between them.
     between = "; " if any("," in word for word in words) else ", "
     return f"{between if between == '; ' else ' '}{last} ".join(
-        filter(None, (between.join(words[:-1]), words[-1]))
+        filter(None, (between.join(words[:-1]), *words[-1:]))
     )
 
 

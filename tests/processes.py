@@ -14,6 +14,8 @@ from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+
 from tests.owner_links import OwnerLinks
 
 CHECKOUT = Path(__file__).parents[1]
@@ -75,6 +77,14 @@ class Visitor:
         token = next(cookie.value for cookie in self._cookies if "csrf" in cookie.name)
         body = urlencode(fields | {"csrfmiddlewaretoken": token}, doseq=True).encode()
         with self._http.open(self.url + path, body, timeout=60) as response:
+            return response.url.removeprefix(self.url)
+
+    def import_archive(self, path):
+        token = next(cookie.value for cookie in self._cookies if "csrf" in cookie.name)
+        with path.open("rb") as file:
+            body = encode_multipart(BOUNDARY, {"archive": file, "csrfmiddlewaretoken": token})
+        request = Request(f"{self.url}/experiments/import/", body, {"Content-Type": MULTIPART_CONTENT})
+        with self._http.open(request, timeout=60) as response:
             return response.url.removeprefix(self.url)
 
     def status(self, experiment):

@@ -20,6 +20,7 @@ from engine.playing.agent import Agent
 from engine.playing.rollout import all_damage
 from engine.playing.world import World
 from labsite.analysis.pages import own_results
+from labsite.analysis.trades import trade_replay
 from labsite.experiments.charts import POINT
 from labsite.experiments.models import Run, Status
 from labsite.experiments.scope import Scope
@@ -53,6 +54,10 @@ def respond(
     request: HttpRequest, shown: Shown, template: str, context: Mapping[str, Any]
 ) -> HttpResponseBase:
     agent, part = load_agent(shown.text, shown.world), request.GET.get("part")
+    if part is None and request.GET.get("trade"):
+        games, trade = trade_replay(agent, request.GET)
+        replay = frame(shown.world, games, trade_step=trade.get("step")) if games else {}
+        return render(request, "analysis/trade.html", {**context, **trade, **replay, "title": shown.title})
     if part is None:
         return render(
             request, template, {**context, **_page(request, shown, agent), **_analysis(request, shown)}
@@ -108,12 +113,13 @@ def _page(request: HttpRequest, shown: Shown, agent: Agent) -> dict[str, Any]:
 
 
 def frame(world: World, games: list[Game], **more: Any) -> dict[str, Any]:
-    """What agents/frame.html needs. All the games have one start."""
+    """What agents/frame.html needs."""
     for beside in games[1:]:
         beside.pop("ran", None)  # The bulk of a game, and only the first has its tree shown.
     context: dict[str, Any] = {"replay": {"games": games, **more}}
     if isinstance(world, Metamaze) and "rooms" in games[0]:
-        door = games[0]["start_doors"][0] if world.regime == "context" else None
+        doors = {each["start_doors"][0] for each in games}
+        door = doors.pop() if world.regime == "context" and len(doors) == 1 else None
         context["drawing"] = draw_trial(world.maze, None, door)
     return context
 
@@ -143,5 +149,5 @@ def _other(shown: Shown, key: str) -> tuple[str, Agent]:
 
 def _analysis(request: HttpRequest, shown: Shown) -> dict[str, Any]:
     run = shown.analysis
-    results = own_results(run, f"?damage={POINT}#replay") if run and run.status == Status.DONE else {}
+    results = own_results(run, f"?damage={POINT}#replay", True) if run and run.status == Status.DONE else {}
     return {"analysis": run, **results}

@@ -30,7 +30,7 @@ def recorded_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
         {damage_name(each): each for each in recording.damage},
     )
     choice, harm = request.GET.get("board") or choices[0], request.GET.get("damage", "")
-    if choice not in choices or harm not in ("", *harms):
+    if choice not in choices or harm not in ("", *harms) or request.GET.get("trade"):
         raise InputError("That episode was not recorded, and this agent's code is not here to play it.")
     agent = Playback(recording, world)
     context = {
@@ -42,7 +42,7 @@ def recorded_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
         "choices": {each: CHOICES[each] for each in recording.starts},
         "harms": damage_labels(agent.anatomy, recording.damage),
         **recorded_frame(recording, world, choices.index(choice), harms.get(harm)),
-        **(own_results(run, "") if run.status == Status.DONE else {}),
+        **(own_results(run, "", can_trade=False) if run.status == Status.DONE else {}),
     }
     return render(request, "agents/recorded.html", context)
 

@@ -22,7 +22,7 @@ from engine.tartarus.world import Tartarus
 from labsite.agents.page import Shown, respond
 from labsite.agents.recorded import recorded_page
 from labsite.analysis import requests
-from labsite.analysis.pages import averaged
+from labsite.analysis.pages import averaged, counted_models
 from labsite.experiments.models import Run, Status
 from labsite.experiments.rows import StoredRows
 from labsite.experiments.scope import Scope, owner_action, readable
@@ -75,8 +75,7 @@ def _peer(peers: QuerySet[Run], world: World, name: str) -> tuple[str, Agent] | 
 
 
 def _as_subjects(scope: Scope, individual: Individual) -> requests.Subjects:
-    run = individual.run
-    return [{"name": run.key, "agent": scope.study.agents_of(run.spec).kind, "text": individual.program.text}]
+    return [requests.as_subject(scope, individual.program.text)]
 
 
 @owner_action
@@ -102,6 +101,7 @@ def champions_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
         "world": world,
         "count": len(champions),
         "lacking": len(requests.lacking(champions, runs)),
+        "unanalysed": len(champions) - sum(run.is_active or run.status == Status.DONE for run in runs),
         "failures": [run for run in runs if run.status == Status.FAILED][:5],
     }
     if runs := [run for run in runs if run.is_active or run.status == Status.DONE]:
@@ -111,11 +111,10 @@ def champions_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
             if not (table := study.tables().get(part)):
                 raise Http404
             return download(f"{part}.csv", csv_pieces(table.columns, table.rows(rows)), "text/csv")
-        lead, *charts = averaged(rows, world)
         summary = summarise(rows, world, study.config.boards, anatomies.__getitem__)
         context |= {
-            "lead_chart": lead,
-            "charts": charts,
+            **counted_models(rows, world),
+            "charts": averaged(rows, world),
             "csv_start": f"?world={world.name}&part=" if len(worlds) > 1 else "?part=",
             "summary": summary,
             "lines": [(line, generations[str(line[0])]) for line in summary.rows],
@@ -162,7 +161,7 @@ def analysed_agent(request: HttpRequest, scope: Scope) -> HttpResponseBase:
         name=subject.name,
         text=subject.text,
         world=config.world,
-        analysis=scope.run,
+        analysis=requests.renewals(scope).get(subject.name, scope.run),
         others={name: name for name in peers},
         find_other=lambda name: (name, load_agent(peers[name], config.world)) if name in peers else None,
     )

@@ -1,15 +1,16 @@
 """Figures of an analysis: pure functions from records to charts."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from html import escape
 from typing import Any
 
 from engine.inside.damage import DamageRecord
-from engine.inside.mental_models import WHOLE, FactRecord
 from engine.playing.agent import Anatomy
 from engine.playing.world import World
 from engine.searches.registry import SEARCHES
+from engine.studies.analysis.history import Stage
+from engine.studies.analysis.modelling import telling
 from engine.studies.analysis.summary import an_episode, losses
 from engine.studies.arena.study import learner_number
 from engine.studies.statistics import estimate
@@ -22,7 +23,7 @@ AXES = {"cell": "Damaged cell", "sensor": "Damaged sensor"}
 PATTERNS = ("\\", "x", "", "/", "", "/")  # By series, so that colour is never the only cue.
 
 
-def _series(kind: str, kinds: Iterable[str]) -> Series:
+def series_of(kind: str, kinds: Iterable[str]) -> Series:
     """Tartarus' kinds of agent, and the arena's learners, keep their own colours."""
     known = {str(name): series for name, series in SERIES.items()}
     if kind in SEARCHES:
@@ -89,7 +90,7 @@ def mean_damage(agents: Mapping[str, Sequence[Sequence[DamageRecord]]], world: W
                 means = [estimate(values) for values in losses.values()]
                 margins = [(each.margin or 0) * (len(each_ones) > 2) for each in means]
                 traces.append(
-                    _bars(_series(agent, agents), list(losses), [each.mean for each in means], margins)
+                    _bars(series_of(agent, agents), list(losses), [each.mean for each in means], margins)
                 )
                 counts.add(len(each_ones))
         held = " or ".join(map(str, sorted(counts))) or "no"
@@ -134,57 +135,55 @@ def mean_damage(agents: Mapping[str, Sequence[Sequence[DamageRecord]]], world: W
     ]
 
 
-def model_map(records: Sequence[FactRecord], world: World) -> Chart:
-    holders = list(dict.fromkeys(each.holder for each in records))
-    found = {(each.fact, each.holder): each for each in records}
-    grid = [[found.get((fact, holder)) for holder in holders] for fact in world.fact_labels]
-    columns = ["all" if holder == WHOLE else re.sub(r"^(cell|state) ", "", holder) for holder in holders]
-    trace = _heat(
-        world,
-        columns,
-        [[each and each.knowledge * bool(each.knows) for each in row] for row in grid],
-        [[each and f"{each.knowledge:.1%}" for each in row] for row in grid],
-    )
-    caption = "The percentage of the differences between matched games that memory predicts."
-    layout = _map_axes("Memory cell")
-    return Chart("models", "What its memory knows", caption, "models", [trace], layout)
+def history(stages: Sequence[Stage], world: World, href: str) -> Chart:
+    """Three plots over one axis. A point opens `href`, with its generation in place of POINT."""
 
+    def line(series: Series, values: Sequence[float | None], axis: str, **fields: Any) -> Trace:
+        generations = [each.generation for each in stages]
+        return series.trace(
+            x=generations,
+            y=list(values),
+            yaxis=axis,
+            mode="lines+markers",
+            customdata=generations,
+            meta={"href": href},
+            cliponaxis=False,
+            **fields,
+        )
 
-def mean_map(agents: Mapping[str, Sequence[Sequence[FactRecord]]], world: World) -> Chart:
-    shares, words = [], []
-    for fact in world.fact_labels:
-        wholes = [
-            [it for own in kind for it in own if (it.fact, it.holder) == (fact, WHOLE)]
-            for kind in agents.values()
+    scores = numbers([each.score.true_score for each in stages])
+    traces, rings = [line(Series("True score", 5), scores, "y3", showlegend=False)], []
+    for number, (fact, label) in enumerate(world.fact_labels.items()):
+        own = [next((it for it in telling(each.records) if it.fact == fact), None) for each in stages]
+        known = [round(100 * it.knowledge, 2) if it and it.knows is not None else None for it in own]
+        gained = [round(it.loss - it.loss_control, 4) if it and it.gains is not None else None for it in own]
+        series = Series(escape(label, quote=False), number)
+        traces += [line(series, known, "y2"), line(series, gained, "y", showlegend=False)]
+        rings += [
+            (stage.generation, {"y": gain, "y2": knowledge, "y3": score})
+            for stage, it, gain, knowledge, score in zip(stages, own, gained, known, scores, strict=True)
+            if it and it.is_found
         ]
-        shares.append([sum(it.is_found for it in kind) / len(kind) if kind else None for kind in wholes])
-        words.append([f"found in {sum(it.is_found for it in kind)} of {len(kind)}" for kind in wholes])
-    caption = "The percentage of agents whose memory as a whole models each fact."
-    trace = _heat(world, [_series(agent, agents).label for agent in agents], shares, words)
-    return Chart("models", "What their memories know", caption, "models", [trace], _map_axes("Kind of agent"))
-
-
-def _heat(
-    world: World, columns: Sequence[str], shares: Sequence[Sequence[Any]], words: Sequence[Sequence[Any]]
-) -> Trace:
-    return {
-        "type": "heatmap",
-        "x": list(columns),
-        "y": list(world.fact_labels.values()),
-        "z": shares,
-        "text": [[f"{100 * share:.0f}" if share else "" for share in row] for row in shares],
-        "texttemplate": "%{text}",
-        "customdata": words,
-        "hovertemplate": "%{y}, from %{x}: %{customdata}<extra></extra>",
-        "colorscale": [[0, "var(--wash)"], [1, "var(--series-2)"]],
-        "zmin": 0,
-        "zmax": 1,
-        "xgap": 2,
-        "ygap": 2,
-        "showscale": False,
-    }
-
-
-def _map_axes(x_title: str) -> dict[str, Any]:
-    plain = {"type": "category", "showgrid": False}
-    return axes(x_title, "Hidden fact", plain, plain | {"autorange": "reversed"})
+    traces += [
+        Series("A model is found", 0).trace(
+            x=[generation for generation, _ in rings],
+            y=[heights[axis] for _, heights in rings],
+            yaxis=axis,
+            mode="markers",
+            marker={"symbol": "circle-open", "size": 17, "color": "var(--ink)", "line": {"width": 1.6}},
+            showlegend=axis == "y",
+            cliponaxis=False,
+            hoverinfo="skip",
+        )
+        for axis in ("y", "y2", "y3")
+    ]
+    ticks = {"tickvals": [each.generation for each in stages], "zeroline": False}
+    layout = axes("Generation", "Points gained", ticks, {"domain": [0, 0.32]})
+    for axis, title, domain in ("yaxis2", "Knowledge, %", [0.38, 0.7]), ("yaxis3", "True score", [0.76, 1]):
+        layout[axis] = axes("", title, y={"domain": domain})["yaxis"]
+    caption = (
+        "Knowledge is the share of the differences in a fact that memory predicts. Points gained are what a "
+        "trade costs between games that differ in the fact, less its cost between games that agree. A ring "
+        "marks a model; a gap means too few matched games. Click a point to open that agent."
+    )
+    return Chart("history", "Score, knowledge and gain", caption, "history", traces, layout, 44)

@@ -7,12 +7,14 @@ from itertools import chain, islice
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 
 from engine.playing.world import World
-from engine.studies.analysis.config import MOST_AGENTS, analysis_of
+from engine.studies.analysis.config import MOST_AGENTS, AnalysisConfig, analysis_of
 from engine.studies.configs import make_study
 from engine.studies.searching.work import ChampionRecord
 from engine.studies.study import RecordT, RunSpec
+from labsite.analysis.models import FactTest, ModelTest
 from labsite.experiments import lifecycle
 from labsite.experiments.models import Experiment, Run, Status
 from labsite.experiments.rows import StoredRows
@@ -40,7 +42,32 @@ def champions(scope: Scope, world: World) -> list[tuple[dict[str, Any], int]]:
 
 def _world_of(scope: Scope, subjects: Subjects) -> World:
     """They are named after their runs, and are all of one world."""
+    if isinstance(config := scope.study.config, AnalysisConfig):
+        return config.world
     return scope.study.agents_of(scope.siblings.get(key=subjects[0]["name"]).spec).world
+
+
+def as_subject(scope: Scope, text: str) -> dict[str, Any]:
+    """An agent that the scope's run found."""
+    assert scope.run
+    return {"name": scope.run.key, "agent": scope.study.agents_of(scope.run.spec).kind, "text": text}
+
+
+def _keeper(scope: Scope) -> Experiment:
+    """The parent of new analyses. A child has no children."""
+    return scope.experiment.parent or scope.experiment
+
+
+def _withdrawn_among(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """Those that version 0.1.0 finished."""
+    old, new = (Exists(each.objects.filter(run=OuterRef("pk"))) for each in (ModelTest, FactTest))
+    return runs.filter(old, ~new, status=Status.DONE)
+
+
+def current(runs: Sequence[Run]) -> list[Run]:
+    """Those that are under way, or are finished and not withdrawn."""
+    old = set(_withdrawn_among(Run.objects.filter(pk__in=[run.pk for run in runs])))
+    return [run for run in runs if run.is_active or (run.status == Status.DONE and run not in old)]
 
 
 def stored(scope: Scope, subjects: Subjects) -> list[Run]:
@@ -49,25 +76,38 @@ def stored(scope: Scope, subjects: Subjects) -> list[Run]:
         return []
     world = _world_of(scope, subjects)
     wanted = [fingerprint(world, subject) for subject in subjects]
-    runs = Run.objects.filter(experiment__in=scope.experiment.children.all(), fingerprint__in=wanted)
-    ranked = sorted(runs, key=lambda run: (run.status == Status.DONE, run.is_active, run.pk))
+    runs = list(Run.objects.filter(experiment__in=_keeper(scope).children.all(), fingerprint__in=wanted))
+    serving = set(current(runs))
+    ranked = sorted(runs, key=lambda run: (run in serving, run.status == Status.DONE, run.pk))
     best = {run.fingerprint: run for run in ranked}
     return [best[each] for each in wanted if each in best]
 
 
 def lacking(subjects: Subjects, runs: Sequence[Run]) -> Subjects:
-    """Those whose analysis is neither finished nor under way."""
-    served = {run.key for run in runs if run.is_active or run.status == Status.DONE}
+    """Those with no current analysis."""
+    served = {run.key for run in current(runs)}
     return [subject for subject in subjects if subject["name"] not in served]
+
+
+def withdrawn(scope: Scope) -> dict[str, dict[str, Any]]:
+    """The subjects of an analysis whose verdicts are withdrawn, by name."""
+    return {run.key: scope.study.config.subject(run.key).model_dump() for run in _withdrawn_among(scope.runs)}
+
+
+def renewals(scope: Scope) -> dict[str, Run]:
+    """The current analyses of those, by name."""
+    return {run.key: run for run in current(stored(scope, list(withdrawn(scope).values())))}
 
 
 @transaction.atomic
 def ask_for(scope: Scope, subjects: Subjects) -> None:
-    lifecycle.hold(parent := scope.experiment)
+    """An analysis that is made again keeps its episodes, and so its results on damage."""
+    lifecycle.hold(parent := _keeper(scope))
     if wanted := lacking(subjects, stored(scope, subjects)):
-        if (world := _world_of(scope, wanted)).name in scope.study.config.stand_ins:
+        if (world := _world_of(scope, wanted)).name in (config := scope.study.config).stand_ins:
             scope.study.check_installed()
-        study = make_study(analysis_of(world, wanted))
+        kept = {"boards": config.boards, "seed": config.seed} if isinstance(config, AnalysisConfig) else {}
+        study = make_study(analysis_of(world, wanted) | kept)
         index(lifecycle.launch(parent.owner, f"Analysis of {parent.name}"[:200], study, parent))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.template.loader import render_to_string
 
@@ -25,6 +25,7 @@ class ReportPart(NamedTuple):
     title: str
     summary: Summary
     charts: list[Chart]
+    context: Mapping[str, Any]
 
 
 def report_parts(scope: Scope) -> list[ReportPart]:
@@ -32,7 +33,9 @@ def report_parts(scope: Scope) -> list[ReportPart]:
     for part in [scope, *conditions(scope)] if scope.is_sweep else [scope]:
         page = page_of(part, {}) if part.condition <= MOST_DRAWN_CONDITIONS else Page([], {})
         summary = page.summary or part.study.summary(part.rows)
-        parts.append(ReportPart(part.condition_name, summary, list(map(_unlinked, page.charts))))
+        parts.append(
+            ReportPart(part.condition_name, summary, list(map(_unlinked, page.charts)), page.context)
+        )
     return parts
 
 

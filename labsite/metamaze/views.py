@@ -34,7 +34,7 @@ from labsite.experiments.scope import Scope, readable
 from labsite.experiments.timing import live_workers
 from labsite.metamaze import retraining
 from labsite.metamaze.drawing import door_states, draw, draw_trial
-from labsite.metamaze.inside import analysis_part
+from labsite.metamaze.inside import analysis_part, trade_page
 from labsite.metamaze.replay import beside_teacher, chosen_game, moves, verdict
 from labsite.metamaze.trials import trial_grid
 from labsite.metamaze.tries import first_failing, make_try
@@ -152,6 +152,10 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
     agent = learner.agent(state, task)
     if agent and (part := request.GET.get("part")):
         return analysis_part(request, agent, part)
+    if request.GET.get("trade"):
+        if not agent:
+            raise InputError("This learner shows no memory to trade.")
+        return trade_page(request, scope, agent, f"{full_label(config, learner.name)} in maze {number}")
 
     def replay(attempt: int) -> list[Choice]:
         return learner.replay(state, task, trial, derive_seed(seed, "replay", trial, attempt))

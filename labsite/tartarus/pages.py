@@ -88,6 +88,7 @@ def search_context(scope: Scope, figures: Figures) -> dict[str, Any]:
     return {
         "lead_chart": lead,
         "charts": others,
+        "has_facts": bool(scope.study.agents_of(scope.run.spec).world.fact_labels),
         "latest": records[-1] if records else None,
         "champion": champion,
         # A sample has no margin either, if all its scores are the same.

@@ -7,7 +7,7 @@ import { drawGame } from "./mind.js";
 import { drawTree } from "./tree.js";
 
 const byId = (id) => document.getElementById(id);
-const { games, tree, board } = JSON.parse(byId("replay-data").textContent);
+const { games, tree, board, trade_step } = JSON.parse(byId("replay-data").textContent);
 const [holder, choices] = [byId("games"), byId("choices")];
 const steps = Math.max(...games.map(({ actions }) => actions.length));
 // A teacher's trial counts its steps from 1, and ends on its last choice.
@@ -26,6 +26,8 @@ function show(step) {
   panels.forEach((panel) => panel(step));
   light?.(games[0].ran?.[index]);
   byId("clock").textContent = `Step ${step + first} of ${games[0].trial_steps ?? steps}`;
+  if (trade_step) byId("clock").textContent += [": before the trade", ": they trade memories", ": after the trade"][Math.sign(step - trade_step) + 1];
+  holder.classList.toggle("trading", step === trade_step);
   if (choices) choices.elements.step.value = step + first;
   for (const part of document.querySelectorAll("[data-only-at]")) part.hidden = Number(part.dataset.onlyAt) !== index;
   byId("replay")?.dispatchEvent(new CustomEvent("replay:step", { detail: { index, detail: games[0].details?.[index] } }));
@@ -34,5 +36,6 @@ const player = startPlayer(steps - first, first ? 1100 : steps > 30 ? 200 : 600,
 for (const event of ["theme", "resize"]) (event === "theme" ? document : window).addEventListener(event, player.redraw);
 
 byId("end")?.addEventListener("click", () => player.jump(games[0].actions.length - first));
+byId("to-trade")?.addEventListener("click", () => player.jump(trade_step));
 choices?.addEventListener("change", () => choices.requestSubmit());
 if (byId("editor")) startEditor(board, games[0].size);

@@ -7,6 +7,8 @@ from contextlib import closing
 from itertools import count
 from typing import NamedTuple
 
+from tests.processes import CHECKOUT
+
 PASSWORD = "six boxes, eighty steps"
 TINY = {"agents": "memory", "replicates": 1, "generations": 1, "population": 10}
 _numbers = count(1)
@@ -37,6 +39,10 @@ def queued(lab):
 
 def finished(below=""):
     return lambda lab: lab.finished.pop() + below
+
+
+def withdrawn(lab):
+    return lab.import_archive(CHECKOUT / "tests/released/format-1/kept.zip")
 
 
 def cancelled(lab):
@@ -110,6 +116,8 @@ FORMS = [
         finished("runs/memory-1/generations/0/"),
     ),
     Form("agents/champions", "analyse-champions", "Analyse 1 champion", finished("champions/")),
+    Form("analysis/ask_history", "analyse-history", "Analyse over generations", finished("runs/memory-1/")),
+    Form("analysis/again", "analyse-again", "Analyse again", withdrawn),
     Form("accounts/class", "invite", "Make an invitation link", uninviting),
     Form("accounts/class", "withdraw", "Withdraw", inviting),
     Form("accounts/class", "class", "Save the limit", at("/class/"), {"hours": "3"}),

@@ -40,7 +40,7 @@ def lab(browser, tmp_path_factory):
             Visitor(lab.url, join := invitation(lab)).post(
                 join, username=name, password1=PASSWORD, password2=PASSWORD
             )
-        lab.finished = [queued(lab) for _ in range(3)]
+        lab.finished = [queued(lab) for _ in range(4)]
         with WorkerApart(home):
             for address in lab.finished:
                 lab.wait_for(address)

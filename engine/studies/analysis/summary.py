@@ -9,6 +9,7 @@ from engine.inside.mental_models import FactRecord, ModelRecord
 from engine.playing.agent import HARMS, Anatomy
 from engine.playing.scoring import NORMAL_95
 from engine.playing.world import World
+from engine.studies.analysis.answers import answer_remarks, tallies, tally_remarks
 from engine.studies.analysis.modelling import WITHDRAWN, model_finding, modelled
 from engine.studies.comparing import Judgement, Verdict, judge
 from engine.studies.permutation import ShiftTest
@@ -109,6 +110,7 @@ def summarise(rows: Rows, world: World, boards: int, anatomy: Callable[[str], An
         )
         for run, score in scores
     ]
+    remarks: list[str] = []
     if not scores:
         finding = "No agent's analysis has finished yet."
     elif len(scores) == 1:
@@ -116,7 +118,9 @@ def summarise(rows: Rows, world: World, boards: int, anatomy: Callable[[str], An
         relies = damage_finding(damage[run.key], boards, anatomy(run.key), an_episode(world))
         named = "" if run.key == "agent" else f"{run.key}: "
         finding = f"{named}{relies} {model_finding(models[run.key], world)}"
+        remarks = answer_remarks(models[run.key], world)
     else:
+        remarks = tally_remarks(tallies(rows, world))
         relying = [key for key, own in parts.items() if own["cell"]]
         finding = f"{len(relying)} of {len(scores)} agents clearly lose points when their memory is damaged."
         if (tested := [key for key in parts if key not in withdrawn]) and world.fact_labels:
@@ -126,5 +130,5 @@ def summarise(rows: Rows, world: World, boards: int, anatomy: Callable[[str], An
             )
         finding += f" {WITHDRAWN}" * bool(withdrawn)
     return Summary(
-        finding, [], ("Agent", "True score", "Cells needed", "Sensors needed", "Facts modelled"), lines
+        finding, remarks, ("Agent", "True score", "Cells needed", "Sensors needed", "Facts modelled"), lines
     )

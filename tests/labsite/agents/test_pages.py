@@ -46,7 +46,7 @@ def test_a_guest_sees_a_stored_analysis_and_can_start_none(finished, signed_in, 
     assert finished.children.count() == 1
     work()
     page = client.get(shared)
-    for chart in (*page.context["damage_charts"], page.context["model_chart"]):
+    for chart in page.context["damage_charts"]:
         assert plotly.io.from_json(
             chart.as_json().replace("var(--wash)", "white").replace("var(--series-2)", "blue")
         ).data
@@ -117,7 +117,7 @@ def test_a_controller_run_has_its_replay_analysis_archive_and_record(owner, sign
     signed_in.post(f"{url}runs/controller-1/generations/3/analyse/")
     work()
     page = signed_in.get(f"{url}runs/controller-1/generations/3/", {"damage": "sensor-1-noise"})
-    assert page.context["model_chart"].traces[0]["x"] == ["all"]
+    assert [(fact.cells, fact.other_cells) for fact in page.context["facts"]] == [([], 0)] * 4
     for exported in (experiment, experiment.children.get()):
         archive = SimpleUploadedFile(
             "a.zip", body(signed_in.get(f"{exported.get_absolute_url()}archive.zip"))

@@ -27,8 +27,8 @@ RULES = {
     **dict.fromkeys(["status", "account", "make-token", "sign-out"], MEMBERS),
     **dict.fromkeys(["class", "invite", "withdraw", "reset-password", "reset-link", "set-access"], OWNER),
     **dict.fromkeys(["experiment", "run", "table", "config", "archive", "compare"], READERS),
-    **dict.fromkeys(["individual", "champions", "analysed-agent"], READERS),
-    **dict.fromkeys(["analyse-individual", "analyse-champions"], AUTHOR),
+    **dict.fromkeys(["individual", "champions", "analysed-agent", "history"], READERS),
+    **dict.fromkeys(["analyse-individual", "analyse-champions", "analyse-history", "analyse-again"], AUTHOR),
     **dict.fromkeys(["example", "play", "records", "guide"], ANYONE),
     "workbench": MEMBERS,
     "extension-estimate": AUTHOR,
@@ -98,7 +98,7 @@ def test_every_route_admits_those_it_should_and_nobody_else(owner, member):
         if name.startswith("maze"):
             run = mazes.runs.last() if name == "maze-replay" else mazes.runs.first()
             experiment, parts = mazes, {"run": run.key, "number": 0, "trial": 0}
-        if name == "analysed-agent":
+        if name in ("analysed-agent", "analyse-again"):
             experiment = analysis
         if name == "revoke-token":
             parts = {"number": member.apitoken_set.get().pk}
