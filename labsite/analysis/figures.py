@@ -6,6 +6,7 @@ from html import escape
 from typing import Any
 
 from engine.inside.damage import DamageRecord
+from engine.inside.mental_models import LEAST_KNOWLEDGE
 from engine.playing.agent import Anatomy
 from engine.playing.world import World
 from engine.searches.registry import SEARCHES
@@ -181,8 +182,12 @@ def history(stages: Sequence[Stage], world: World, href: str) -> Chart:
     layout = axes("Generation", "Points gained", ticks, {"domain": [0, 0.32]})
     for axis, title, domain in ("yaxis2", "Knowledge, %", [0.38, 0.7]), ("yaxis3", "True score", [0.76, 1]):
         layout[axis] = axes("", title, y={"domain": domain})["yaxis"]
+    least = 100 * LEAST_KNOWLEDGE
+    threshold = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "yref": "y2", "y0": least, "y1": least}
+    layout["shapes"] = [threshold | {"line": {"color": "var(--ink)", "width": 1, "dash": "dash"}}]
     caption = (
-        "Knowledge is the share of the differences in a fact that memory predicts. Points gained are what a "
+        "Knowledge is the share of the differences in a fact that memory predicts; a model needs the "
+        f"{least:g}% of the level line. Points gained are what a "
         "trade costs between games that differ in the fact, less its cost between games that agree. A ring "
         "marks a model; a gap means too few matched games. Click a point to open that agent."
     )

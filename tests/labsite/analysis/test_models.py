@@ -15,7 +15,7 @@ from engine.studies.analysis.modelling import WITHDRAWN
 from engine.studies.analysis.summary import ScoreRecord
 from engine.studies.configs import make_study
 from engine.tartarus.world import Tartarus
-from labsite.analysis import requests
+from labsite.analysis import figures, requests
 from labsite.experiments.lifecycle import cancel, launch
 from labsite.experiments.models import Experiment
 from tests.labsite.conftest import TINY, TINY_MAZES, body, work
@@ -70,6 +70,16 @@ def test_a_historys_sentence_is_true(records, said, unsaid):
     assert said in finding and unsaid not in finding
 
 
+def test_a_historys_figure_rings_each_model_and_leaves_a_gap_for_too_few():
+    stages = [Stage(at, ScoreRecord(at, 0, at, 1), [each]) for at, each in enumerate([UNTOLD, IDLE, FOUND])]
+    score, knowledge, gain, *_, on_gain, on_knowledge, on_score = figures.history(
+        stages, Tartarus(), ""
+    ).traces
+    assert (score["y"], knowledge["y"], gain["y"]) == ([0, 1, 2], [None, 40, 40], [None, 0, 1.45])
+    rings = [(each["x"], each["y"]) for each in (on_gain, on_knowledge, on_score)]
+    assert rings == [([2], [1.45]), ([2], [40]), ([2], [2])]
+
+
 def test_the_spread_has_both_ends_and_at_most_eight():
     assert (spread(0), spread(3), spread(70)) == ([0], [0, 1, 2, 3], [0, 10, 20, 30, 40, 50, 60, 70])
 
@@ -105,6 +115,22 @@ def test_a_maze_learner_has_the_answers_and_a_trade(owner, signed_in):
         assert "A trade of memories" in signed_in.get(page, {"trade": fact.record.fact}).text
 
 
+@pytest.mark.slow
+def test_a_walker_of_mazes_has_a_history_and_trades(owner, signed_in):
+    config = {"study": "arena", "worlds": "metamaze", "learners": "gp", "replicates": 1}
+    config |= {"metamaze": {"rooms": 6, "regime": "context"}, "gp": {"generations": 1, "population": 50}}
+    run = f"{launch(owner, 'Walks', make_study(config)).get_absolute_url()}runs/metamaze-gp-1/"
+    work()
+    assert "Analyse over generations" in signed_in.get(run).text
+    signed_in.post(f"{run}history/analyse/")
+    work()
+    facts = [each.record.fact for each in signed_in.get(f"{run}generations/1/").context["facts"]]
+    assert [row["fact"] for row in table(signed_in.get(f"{run}history/?part=history"))] == facts * 2 != []
+    for fact in facts:
+        assert "A trade of memories" in signed_in.get(f"{run}generations/1/", {"trade": fact}).text
+
+
+@pytest.mark.slow
 def test_many_agents_are_counted_by_kind_on_the_page_and_in_the_report(owner, signed_in):
     subjects = [
         {"name": name, "agent": "controller", "text": example_agent("best-controller").stored}
@@ -145,6 +171,7 @@ def test_an_old_analysis_is_made_again_and_loses_nothing(signed_in, client, name
     for visitor, root in (signed_in, url), (client, shared), (signed_in, again):
         assert WITHDRAWN not in visitor.get(root).text
         assert len(visitor.get(root + agent).context["facts"]) == 4
+        assert "A trade of memories" in visitor.get(root + agent, {"trade": "wall"}).text
         assert table(visitor.get(root + agent, {"part": "damage"})) == damage
         assert table(visitor.get(f"{root}models.csv"))[: len(old)] == old
 
