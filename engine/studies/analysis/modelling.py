@@ -56,10 +56,12 @@ def model_finding(records: Sequence[FactRecord], world: World) -> str:
     for leader in dict.fromkeys(each.follows for each in known if each.follows):
         followers = named(each.fact for each in known if each.follows == leader)
         sentences.append(f"What it knows of {followers} may only follow from {named([leader])}.")
-    if untold := [
-        it.fact for it in facts if it.knows is None or (it.knows and it.gains is None and not it.follows)
-    ]:
-        sentences.append(f"There are too few matched games to judge {named(untold, 'or')}.")
+    if alike := [each.fact for each in facts if each.knows is None]:
+        sentences.append(
+            f"Matched games hardly ever differ in {named(alike, 'or')}, so that cannot be judged."
+        )
+    if untold := [each.fact for each in known if each.gains is None and not each.follows]:
+        sentences.append(f"It knows {named(untold)}, but there are too few pairs of games to judge the gain.")
     return " ".join(sentences)
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from statistics import fmean
+from typing import ClassVar
 
 from engine.agents.files import suffix
 from engine.agents.programs import ProgramAgent, least_memory
@@ -21,7 +22,7 @@ from engine.studies.arena.summary import findings
 from engine.studies.comparing import samples
 from engine.studies.searching.study import SearchStudy
 from engine.studies.searching.work import ChampionRecord
-from engine.studies.study import Agents, Cell, Group, Rows, RunSpec, Scale, Summary, Table
+from engine.studies.study import Agents, Cell, Group, Record, Rows, RunSpec, Scale, Summary, Table
 from engine.worlds.registry import WORLDS
 
 
@@ -33,7 +34,7 @@ def learner_number(name: str, place: int) -> int:
 class ArenaStudy(SearchStudy[ArenaConfig]):
     config_type = ArenaConfig
     title = "Arena"
-    closing_records = (ChampionRecord, StepsRecord)
+    closing_records: ClassVar[Sequence[type[Record]]] = (ChampionRecord, StepsRecord)
     identity = ("world", "learner", "replicate", "seed")
 
     @cached_property

@@ -122,7 +122,7 @@ def test_the_cell_that_holds_the_fact_is_named():
 
 def test_a_fact_that_every_last_action_gives_away_cannot_be_judged():
     finding = model_finding(mapped(program(Cues(), "(IF (Read 4) 7 0)", PARITY)), Cues())
-    assert finding.endswith("There are too few matched games to judge “Odd beeps”.")
+    assert finding.endswith("Matched games hardly ever differ in “Odd beeps”, so that cannot be judged.")
 
 
 @pytest.mark.parametrize("games", [1, 2, 40])
