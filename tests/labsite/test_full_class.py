@@ -4,6 +4,8 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
+import pytest
+
 from tests.processes import Lab, Visitor
 
 MEMBERS = 30
@@ -11,6 +13,7 @@ SHORTER = {"name": "Mine", "agents": "reactive,memory", "replicates": 2, "genera
 PASSWORD = "six boxes, eighty steps"
 
 
+@pytest.mark.slow
 def test_thirty_members_join_and_launch_together(tmp_path, capfd):
     together = Barrier(MEMBERS)
 

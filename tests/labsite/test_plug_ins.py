@@ -138,7 +138,7 @@ from engine.studies import configs, installed
 print(*(name for _, name, *_ in installed.working()), *installed.problems(), sep="\\n")
 print(*configs.make_study({"study": "metamaze"}).config.learners)
 """
-    env = os.environ | {"PYTHONPATH": str(site)}
+    env = os.environ | {"PYTHONPATH": f"{site}{os.pathsep}{CHECKOUT}"}
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=CHECKOUT, env=env, text=True)
     lines = printed.splitlines()
     assert lines[:4] == ["echo", "climbing", "lookup", "varied"] and len(lines) == 5 + len(BROKEN)
