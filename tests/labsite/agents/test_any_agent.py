@@ -49,7 +49,7 @@ def test_a_score_from_python_is_listed_apart_and_offers_only_its_recorded_episod
         reached = [each for each, count in enumerate(result.score.histogram) if count]
         assert page.context["replay"]["games"][0]["points"] == points(reached)
         assert "<Wall>" not in page.text
-    for query in "board=random", "board=14-0-8-9-15-19-21-27", "damage=cell-0-zero":
+    for query in "board=random", "board=14-0-8-9-15-19-21-27", "damage=cell-0-zero", "trade=wall":
         assert "was not recorded" in signed_in.get(f"{entry.url}?{query}").text
     assert signed_in.get(f"/workbench/?copy={entry.url}").status_code == 422
     assert "imported" in signed_in.post(f"{url}resume/").text
