@@ -53,6 +53,10 @@ def model_finding(records: Sequence[FactRecord], world: World) -> str:
         return "Too few matched games differ in a hidden fact to tell whether it has a model."
     if idle := [each.fact for each in known if each.gains is False and not each.follows]:
         sentences.append(f"Its memory knows something of {named(idle)}, but no gain from that is shown.")
+    if unread := [each.fact for each in facts if each.gains and each.knows is False]:
+        sentences.append(
+            f"Yet a trade clearly costs more between games that differ in {named(unread, 'or')}."
+        )
     for leader in dict.fromkeys(each.follows for each in known if each.follows):
         followers = named(each.fact for each in known if each.follows == leader)
         sentences.append(f"What it knows of {followers} may only follow from {named([leader])}.")

@@ -169,6 +169,13 @@ def test_the_record_controller_models_the_wall_ahead():
     assert models(record_holder()) == ["wall"]
 
 
+def test_a_gain_without_knowledge_is_told_but_is_no_model():
+    unread = [each._replace(knowledge=0.049) if each.fact == "wall" else each for each in record_holder()]
+    finding = model_finding(unread, TARTARUS)
+    assert finding.startswith("No model is found")
+    assert finding.endswith("costs more between games that differ in “Distance to the wall ahead”.")
+
+
 def test_pauses_change_nothing(monkeypatch):
     monkeypatch.setattr("engine.pausing.STEP_SECONDS", 0)
     agent, records, state, pauses = tracker("program", ["ticks"], ["beeps"], 0), None, None, 0
