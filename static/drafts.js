@@ -104,12 +104,12 @@ function watch(form) {
   if (form.dataset.draft) offerOthers(form);
 }
 
+settleLastSent();
 if (author) {
   for (const each of stores) {
     newestFirst(draftsIn(each)).forEach((draft, place) => {
       if (draft.author !== author || place >= MOST_DRAFTS) each.removeItem(PREFIX + draft.address);
     });
   }
-  settleLastSent();
   [...document.querySelectorAll("form[method=post]")].filter((form) => fieldsOf(form).length).forEach(watch);
 }

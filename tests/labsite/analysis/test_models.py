@@ -136,7 +136,7 @@ def test_many_agents_are_counted_by_kind_on_the_page_and_in_the_report(owner, si
         {"name": name, "agent": "controller", "text": example_agent("best-controller").stored}
         for name in "ab"
     ] + [{"name": "c", "agent": "reactive", "text": "(main 0)"}]
-    study = make_study({"study": "analysis", "boards": 4000, "subjects": subjects})
+    study = make_study({"study": "analysis", "subjects": subjects})
     url = launch(owner, "Three", study).get_absolute_url()
     work()
     found = [row for row in table(signed_in.get(f"{url}models.csv")) if row["is_found"] == "True"]
