@@ -85,9 +85,9 @@ def in_a_browser(lab: Lab, executable: str) -> None:
         page.locator("#tree").scroll_into_view_if_needed()
         print(f"  a step of it takes {page.evaluate(STEPPING):.1f} ms to draw")
         analysing = timed(
-            lambda: (click("Analyse this agent"), page.wait_for_selector("[data-chart=models] svg"))
+            lambda: (click("Analyse this agent"), page.wait_for_selector(".facts .answers"))
         )
-        print(f"  its damage study and map, from the click to the figures: {analysing:.1f} s")
+        print(f"  its damage study and mental models, from the click to the figures: {analysing:.1f} s")
         example = CHECKOUT / "engine" / "examples" / "best-program.lisp"
         changed = example.read_text().replace("(main", "(main (OR 0") + ")"
         scoring = timed(lambda: lab.post("/workbench/", text=changed))

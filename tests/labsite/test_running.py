@@ -147,6 +147,7 @@ def test_each_kind_of_work_goes_on_to_a_released_versions_files(tmp_path, stored
     while (status := lab("run", file, "--out", tmp_path / "out").exit_code) == 130:
         pass
     assert status == 0
+    released.pop("models.csv", None)  # Its test was withdrawn.
     assert_kept(released, {name: text.decode() for name, text in contents(tmp_path / "out").items()})
 
 
@@ -196,7 +197,8 @@ def test_real_faults_change_no_byte(tmp_path):
 
         wait_until(lambda: logged() > 100_000)
 
-    interrupted = start()
+    # A shell's background job, as the tests may be, hands down an ignored Ctrl-C.
+    interrupted = start(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     await_slices()
     os.killpg(interrupted.pid, signal.SIGINT)
     said = interrupted.communicate()[1]
