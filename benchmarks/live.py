@@ -84,9 +84,7 @@ def in_a_browser(lab: Lab, executable: str) -> None:
         print(f"A replay of {size} opens in {1000 * opening[0]:.0f} ms, then {1000 * median(opening):.0f} ms")
         page.locator("#tree").scroll_into_view_if_needed()
         print(f"  a step of it takes {page.evaluate(STEPPING):.1f} ms to draw")
-        analysing = timed(
-            lambda: (click("Analyse this agent"), page.wait_for_selector(".facts .answers"))
-        )
+        analysing = timed(lambda: (click("Analyse this agent"), page.wait_for_selector(".facts .answers")))
         print(f"  its damage study and mental models, from the click to the figures: {analysing:.1f} s")
         example = CHECKOUT / "engine" / "examples" / "best-program.lisp"
         changed = example.read_text().replace("(main", "(main (OR 0") + ")"
