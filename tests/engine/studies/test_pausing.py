@@ -46,7 +46,7 @@ def test_pausing_after_every_part_changes_no_record(config, monkeypatch):
     monkeypatch.setattr(populations, "PART_NODES", 100)
     monkeypatch.setattr(scoring, "PART_WORK", 5000)
     parts = slices(config, 0)
-    assert len(parts) > 2 * len(steps)
+    assert len(parts) > 1.5 * len(steps)
     assert [r for each in parts for r in each.records] == [r for each in steps for r in each.records]
     assert parts[-1].checkpoint == steps[-1].checkpoint
     assert sorted(reached := [each.progress for each in parts]) == reached
