@@ -27,6 +27,7 @@ LEAST_KNOWLEDGE = 0.05
 LEAST_RATIO = 2  # Of the points lost, and of the odds that actions change.
 FEWEST_PAIRS = 30
 MOST_GAMES = 40_960
+ROUND_WORK = 400_000_000  # Games are paired within rounds of this size, so it is part of what a seed gives.
 SHOWN_GAMES, SHOWN_WORK = 1024, 10**10  # Among which a trade is found for a replay.
 
 
@@ -108,7 +109,7 @@ def map_models(
     """Every fact against every holder, or against `only` that one."""
     if not (facts := list(starts.world.fact_labels)):
         return []
-    parts, pieces = parts or Parts(), stepped_pieces(agent, starts)
+    parts, pieces = parts or Parts(), stepped_pieces(agent, starts, ROUND_WORK)
     pieces = pieces[: max(1, len(pieces) * MOST_GAMES // starts.count)]
     paired = [parts.once(pair_games, agent, piece, derive_seed(seed, n)) for n, piece in enumerate(pieces)]
     pairs = np.concatenate(paired)

@@ -39,14 +39,17 @@ def score_starts(
     if agent.lineup and not damage:
         return np.ravel(score_lineup(agent.lineup, starts, parts))
     return np.hstack(
-        [parts.once(damaged_scores, agent, piece, damage) for piece in stepped_pieces(agent, starts)]
+        [
+            parts.once(damaged_scores, agent, piece, damage)
+            for piece in stepped_pieces(agent, starts, PART_WORK)
+        ]
     )
 
 
-def stepped_pieces(agent: Agent, starts: Starts) -> Sequence[Starts]:
-    """Each is one part's work, when played step by step."""
+def stepped_pieces(agent: Agent, starts: Starts, work: int) -> Sequence[Starts]:
+    """Each is about this much work, when played step by step."""
     step_work = STEPPED_WORK + starts.world.step_work + agent.step_work * (4 + len(agent.cells))
-    return starts.split(math.ceil(max(_moves(starts) * step_work / PART_WORK, starts.count / MOST_STEPPED)))
+    return starts.split(math.ceil(max(_moves(starts) * step_work / work, starts.count / MOST_STEPPED)))
 
 
 def score_lineup(lineup: Lineup, starts: Starts, parts: Parts) -> Rewards:

@@ -4,6 +4,7 @@ import pytest
 
 from engine import pausing
 from engine.agents import populations
+from engine.inside import mental_models
 from engine.playing import scoring
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
@@ -41,6 +42,7 @@ def slices(config, seconds):
 @pytest.mark.parametrize("config", CONFIGS.values(), ids=CONFIGS)
 def test_pausing_after_every_part_changes_no_record(config, monkeypatch):
     monkeypatch.setattr(pausing, "STEP_SECONDS", 1000)
+    monkeypatch.setattr(mental_models, "ROUND_WORK", 5000)
     steps = slices(config, 0)
     monkeypatch.setattr(pausing, "STEP_SECONDS", 0)
     monkeypatch.setattr(populations, "PART_NODES", 100)
