@@ -26,7 +26,8 @@ def uncompiled(studies: Iterable[str]) -> list[str]:
 
 
 def compile_kernels(studies: list[str]) -> None:
-    with ProcessPoolExecutor(len(studies), multiprocessing.get_context("spawn")) as pool:
+    """Two at a time, so that the arena, which comes last, finds the kernels that it shares compiled."""
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
         list(pool.map(_compile, studies))
 
 

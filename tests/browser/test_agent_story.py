@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import button, downloaded, launch, link, wait_until_done
@@ -7,6 +8,7 @@ from tests.browser.actions import button, downloaded, launch, link, wait_until_d
 TURNER = "(main (IF-T-E (EQ UpperMiddle 2) 14 (IF-T-E (Write UpperLeft 1) 7 0)))"
 
 
+@pytest.mark.slow
 def test_replay_a_placed_board_beside_another_agent(page):
     experiment = launch(page, "preset=teller-quick&agents=memory&replicates=2&generations=8")
     page.goto(f"{experiment}runs/memory-1/generations/8/")
@@ -40,6 +42,7 @@ def test_replay_a_placed_board_beside_another_agent(page):
     expect(page.locator(".finding")).to_contain_text("of 2 agents")
 
 
+@pytest.mark.slow
 def test_write_mend_keep_damage_and_evolve_a_program(page):
     link(page, "Workbench").click()
     text = page.get_by_label("Program, or a controller's JSON")

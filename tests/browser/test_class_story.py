@@ -1,10 +1,12 @@
 import csv
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import button, downloaded, link, wait_until_done
 
 
+@pytest.mark.slow
 def test_invite_set_an_exercise_and_collect_the_results(page, new_visitor):
     link(page, "Class").click()
     button(page, "Make an invitation link").click()

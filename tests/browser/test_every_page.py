@@ -3,6 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.urls import resolve
 
@@ -50,6 +51,7 @@ def findings(page):
     page.set_viewport_size({"width": 1280, "height": 800})
 
 
+@pytest.mark.slow
 def test_no_page_has_a_script_error_or_a_serious_barrier_or_is_wider_than_a_phone(page, new_visitor):
     experiments = [
         urlsplit(launch(page, query)).path for query in (TARTARUS, f"{TARTARUS}&boards=4,8", MAZES)

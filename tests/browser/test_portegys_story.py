@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -7,6 +8,7 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+@pytest.mark.slow
 def test_from_the_form_to_the_comparison_to_the_replay_of_a_failed_trial(page):
     page.goto("/experiments/new/")
     page.get_by_role("link", name="Portegys, quickly").click()

@@ -1,6 +1,7 @@
 import csv
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import button, downloaded, launch, link, wait_until_done
@@ -9,6 +10,7 @@ MARKUP = '<img src=x onerror="throw 1"> <b>Größe</b>'
 SMALL = "preset=teller-quick&agents=reactive,memory&replicates=2&generations=4&population=40"
 
 
+@pytest.mark.slow
 def test_sweep_extend_compare_export_and_import(page, browser, tmp_path):
     page.goto(f"/experiments/new/?{SMALL}")
     page.get_by_label("Name", exact=True).fill(MARKUP)
@@ -44,6 +46,7 @@ def test_sweep_extend_compare_export_and_import(page, browser, tmp_path):
     assert downloaded(page, page.get_by_role("link", name="results.csv")).read_bytes() == results
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_a_comparison_across_experiments(page):
     for name in ("<b>bold</b>", "=1+1"):
         page.goto(launch(page, SMALL))

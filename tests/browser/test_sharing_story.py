@@ -10,6 +10,7 @@ def boards(page):
     return [board.inner_html() for board in page.locator("#games .board").all()]
 
 
+@pytest.mark.slow
 def test_share_a_step_and_open_it_signed_out(page, new_visitor):
     sweep = launch(page, "preset=teller-quick&agents=memory&replicates=2&generations=2&memory_size=5,10")
     page.goto(f"{sweep}conditions/2/runs/memory-1/generations/2/?board=random")

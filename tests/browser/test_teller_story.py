@@ -1,6 +1,7 @@
 import csv
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import button, downloaded
@@ -60,6 +61,7 @@ def test_reproduce_watch_open_share_download_and_revoke(page, new_visitor):
     assert guest.request.get(f"{link}results.csv").status == 404
 
 
+@pytest.mark.slow
 def test_form_keeps_what_was_typed_then_gives_the_command_lines_bytes(page, tmp_path):
     name = "<b>Größe</b> & co"
     page.goto("/experiments/new/?preset=teller-quick")

@@ -125,6 +125,7 @@ CHANGES = st.dictionaries(st.sampled_from(NAMES) | st.text(max_size=5) | WORDS, 
 FUZZING = settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
+@pytest.mark.slow
 @FUZZING
 @given(
     st.sampled_from(["teller-quick", "portegys-quick"]), CHANGES, st.sampled_from(["set", "whole", "bare"])
@@ -150,6 +151,7 @@ def test_the_api_refuses_what_is_not_a_config(owner, sent):
     assert client.post("/api/experiments", sent, "application/json").status_code in (400, 422)
 
 
+@pytest.mark.slow
 @FUZZING
 @given(
     st.sampled_from(

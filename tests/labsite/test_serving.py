@@ -19,6 +19,7 @@ def undisturbed(tmp_path_factory):
     return (out / "generations.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_everything_and_the_next_start_finishes_the_work(tmp_path, undisturbed):
     with Lab(tmp_path, workers=1) as lab:
         experiment = lab.post(QUICK)

@@ -135,6 +135,7 @@ def expected(name, value, compiled):
     return [value + 10 * (name == "plug_b"), compiled]
 
 
+@pytest.mark.slow
 def test_an_edit_recompiles_the_kernels_that_it_reaches_and_no_others(project):
     names = [*CASES, *WORLDS]
     values = dict.fromkeys(names, 1)

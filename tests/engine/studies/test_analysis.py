@@ -37,6 +37,7 @@ def test_the_facts_by_hand():
     }
 
 
+@pytest.mark.slow
 def test_the_command_finds_that_only_the_parts_in_use_matter(tmp_path):
     (tmp_path / "Turn Counter.lisp").write_text(TURN_COUNTER)
     (tmp_path / "reactive.lisp").write_text(REACTIVE)

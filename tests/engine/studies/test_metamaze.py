@@ -140,6 +140,7 @@ def test_imported_mazes_are_numbered_within_their_size():
     assert [(row["doors"], row["maze"]) for row in results] == [("2", "0"), ("2", "1"), ("3", "0")]
 
 
+@pytest.mark.slow
 def test_the_authors_mazes_give_his_results(check_data):
     """Every third maze, for time; docs/metamazes.md has the figures for all."""
     folder, step = check_data / "metamaze", 3

@@ -56,6 +56,7 @@ def test_a_search_climbs_and_neither_slicing_nor_reporting_changes_it(agent, lea
     assert records(agents=agent, generations=0)[-1] == whole[-1]._replace(generation=0)
 
 
+@pytest.mark.slow
 def test_an_annealed_agent_keeps_to_its_kind():
     reactive = read_program(records(agents="reactive")[-1].program)
     assert not any(map(reactive.uses, (READ, WRITE, RANDOM)))
@@ -156,6 +157,7 @@ def test_the_examples_score_what_the_docs_say_and_the_reference_agrees():
         assert [board.points() for board in boards] == points(agent, world, starts).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["teller-memory", "teller-reactive"])
 def test_an_examples_config_makes_it_again(name, tmp_path):
     assert lab_command("run", FOLDER / f"{name}.toml", "--out", tmp_path).returncode == 0
