@@ -33,6 +33,11 @@ def lab_command(*arguments, **env):
     )
 
 
+def path_with(folder):
+    """A PYTHONPATH. Under ./lab the working folder is not on the path, so the checkout must be named."""
+    return f"{folder}{os.pathsep}{CHECKOUT}"
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from tests.processes import CHECKOUT, COMMAND, Lab
+from tests.processes import CHECKOUT, COMMAND, Lab, path_with
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
@@ -41,7 +41,7 @@ def test_a_learner_added_as_the_page_says_appears_everywhere(tmp_path):
     registry = tmp_path / "engine/learners/registry.py"
     registry.write_text(registry.read_text().replace("\n]\n", f"\n{line}]\n"))
     own = {
-        "PYTHONPATH": str(tmp_path),
+        "PYTHONPATH": path_with(tmp_path),
         "NUMBA_CACHE_DIR": str(tmp_path / "cache"),
         "MNEMOLAB_HOME": str(tmp_path / "home"),
     }

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from engine.kernels import caching
 from tests.browser.actions import button, link, wait_until_done
 from tests.page_worlds import PAGE, SOURCES
-from tests.processes import Lab, lab_command
+from tests.processes import Lab, lab_command, path_with
 
 pytestmark = pytest.mark.slow
 
@@ -33,7 +33,7 @@ def installed(tmp_path):
 
 @pytest.fixture
 def lab(installed, tmp_path):
-    with Lab(tmp_path / "home", workers=1, PYTHONPATH=str(installed)) as lab:
+    with Lab(tmp_path / "home", workers=1, PYTHONPATH=path_with(installed)) as lab:
         yield lab
 
 
@@ -43,7 +43,7 @@ def edit(file, old, new):
 
 
 def results(installed, out, *arguments):
-    done = lab_command("run", *arguments, "--out", installed.parent / out, PYTHONPATH=str(installed))
+    done = lab_command("run", *arguments, "--out", installed.parent / out, PYTHONPATH=path_with(installed))
     assert done.returncode == 0, done.stderr
     return list(csv.DictReader((installed.parent / out / "results.csv").read_text().splitlines()))
 

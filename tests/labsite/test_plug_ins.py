@@ -14,7 +14,7 @@ import pytest
 
 from labsite.archives.reading import read_archive
 from tests.labsite.conftest import files
-from tests.processes import CHECKOUT, Lab, lab_command, wait_until
+from tests.processes import CHECKOUT, Lab, lab_command, path_with, wait_until
 
 ECHO = '''
 import numpy as np
@@ -138,7 +138,7 @@ from engine.studies import configs, installed
 print(*(name for _, name, *_ in installed.working()), *installed.problems(), sep="\\n")
 print(*configs.make_study({"study": "metamaze"}).config.learners)
 """
-    env = os.environ | {"PYTHONPATH": f"{site}{os.pathsep}{CHECKOUT}"}
+    env = os.environ | {"PYTHONPATH": path_with(site)}
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=CHECKOUT, env=env, text=True)
     lines = printed.splitlines()
     assert lines[:4] == ["echo", "climbing", "lookup", "varied"] and len(lines) == 5 + len(BROKEN)
@@ -149,9 +149,9 @@ print(*configs.make_study({"study": "metamaze"}).config.learners)
 @pytest.mark.slow
 def test_the_search_of_the_docs_runs_as_they_say(site, tmp_path):
     command = re.search(r"\./lab (run .*) climbed", (CHECKOUT / "docs/plug-ins.md").read_text())[1].split()
-    listed = lab_command("plugins", PYTHONPATH=str(site))
+    listed = lab_command("plugins", PYTHONPATH=path_with(site))
     assert listed.returncode == 0 and "climbing, version 1" in listed.stdout, listed.stderr
-    ran = lab_command(*command, out := tmp_path / "climbed", PYTHONPATH=str(site))
+    ran = lab_command(*command, out := tmp_path / "climbed", PYTHONPATH=path_with(site))
     assert ran.returncode == 0, ran.stderr
     header, *rows = (line.split(",") for line in (out / "results.csv").read_text().splitlines())
     assert max(float(row[header.index("score")]) for row in rows) > 0.3  # It begins at about 0.1.
@@ -176,7 +176,7 @@ def test_a_lab_uses_plug_ins_despite_broken_ones_and_keeps_their_results_when_th
     site, tmp_path, owner, capfd
 ):
     add_broken(site, broken := [*BROKEN, ("learners", "odd:Cold", "in warming up, SystemExit: no heat")])
-    env = {"PYTHONPATH": str(site)}
+    env = {"PYTHONPATH": path_with(site)}
     with Lab(tmp_path / "home", workers=1, **env) as lab:
         assert_reported(broken, capfd.readouterr().err)
         assert lab.get("/status/").count(b"is broken") == len(broken) and b"13 plug-ins are" in lab.get("/")
