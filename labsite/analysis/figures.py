@@ -11,7 +11,7 @@ from engine.playing.agent import Anatomy
 from engine.playing.world import World
 from engine.searches.registry import SEARCHES
 from engine.studies.analysis.history import Stage
-from engine.studies.analysis.modelling import telling
+from engine.studies.analysis.modelling import of_whole_memory
 from engine.studies.analysis.summary import an_episode, losses
 from engine.studies.arena.study import learner_number
 from engine.studies.statistics import estimate
@@ -155,7 +155,7 @@ def history(stages: Sequence[Stage], world: World, href: str) -> Chart:
     scores = numbers([each.score.true_score for each in stages])
     traces, rings = [line(Series("True score", 5), scores, "y3", showlegend=False)], []
     for number, (fact, label) in enumerate(world.fact_labels.items()):
-        own = [next((it for it in telling(each.records) if it.fact == fact), None) for each in stages]
+        own = [next((it for it in of_whole_memory(each.records) if it.fact == fact), None) for each in stages]
         known = [round(100 * it.knowledge, 2) if it and it.knows is not None else None for it in own]
         gained = [round(it.loss - it.loss_control, 4) if it and it.gains is not None else None for it in own]
         series = Series(escape(label, quote=False), number)

@@ -10,7 +10,7 @@ from engine.inside.mental_models import WHOLE, FactRecord
 from engine.playing.agent import Anatomy
 from engine.playing.world import World
 from engine.studies.analysis.answers import Answer, answers, tallies
-from engine.studies.analysis.modelling import model_finding, telling
+from engine.studies.analysis.modelling import model_finding, of_whole_memory
 from engine.studies.analysis.summary import ScoreRecord, an_episode, by_run, damage_finding
 from labsite.analysis import figures, requests
 from labsite.experiments.charts import Chart
@@ -76,7 +76,7 @@ def results_context(
         "damage_finding": damage_finding(damage, episodes, anatomy, an_episode(world)),
         "damage_charts": figures.own_damage(damage, anatomy, world, intact, episodes, href),
         "model_finding": model_finding(models, world),
-        "facts": [_fact(each, models, world, can_trade) for each in telling(models)],
+        "facts": [_fact(each, models, world, can_trade) for each in of_whole_memory(models)],
         "is_withdrawn": bool(world.fact_labels and not models),
     }
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.inside.mental_models import LEAST_KNOWLEDGE, FactRecord, ModelRecord
 from engine.playing.world import World
-from engine.studies.analysis.modelling import telling
+from engine.studies.analysis.modelling import of_whole_memory
 from engine.studies.study import Rows
 from engine.words import counted, figure
 
@@ -76,7 +76,7 @@ def tallies(rows: Rows, world: World) -> list[Tally]:
         earlier[str(run.labels["agent"])].add(run.key)
     found = []
     for kind in dict.fromkeys([*tested, *earlier]):
-        wholes = [each for own in tested[kind].values() for each in telling(own)]
+        wholes = [each for own in tested[kind].values() for each in of_whole_memory(own)]
         facts = [
             _count(label, [each for each in wholes if each.fact == fact])
             for fact, label in world.fact_labels.items()
@@ -98,7 +98,7 @@ def answer_remarks(records: Sequence[FactRecord], world: World) -> list[str]:
             f"{it.question} {it.verdict.capitalize()} ({it.figure}{it.control and '; control '}{it.control})."
             for it in answers(record)
         )
-        for record in telling(records)
+        for record in of_whole_memory(records)
     ]
 
 

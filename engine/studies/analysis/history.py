@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.inside.mental_models import COLUMNS, FactRecord
 from engine.playing.world import World
-from engine.studies.analysis.modelling import modelled, telling
+from engine.studies.analysis.modelling import modelled, of_whole_memory
 from engine.studies.analysis.summary import ScoreRecord
 from engine.studies.study import Cell
 from engine.words import figure, listing
@@ -29,7 +29,7 @@ def spread(last: int) -> list[int]:
 
 def history_lines(stages: Sequence[Stage]) -> Iterator[Sequence[Cell]]:
     for generation, score, records in stages:
-        for record in telling(records):
+        for record in of_whole_memory(records):
             numbers = (getattr(record, column) for column in _OF_FACT)
             yield generation, score.true_score, score.true_score_margin, *numbers
 
@@ -68,6 +68,6 @@ def history_finding(stages: Sequence[Stage], world: World) -> str:
                 sentences.append(f"One is found again at {generations(again)}.")
         if last is not first and facts(last):
             sentences.append(f"At {at(last)}, it models {facts(last)}.")
-    if untold := [each for each in stages if all(it.knows is None for it in telling(each.records))]:
+    if untold := [each for each in stages if all(it.knows is None for it in of_whole_memory(each.records))]:
         sentences.append(f"There are too few matched games to tell at {generations(untold)}.")
     return " ".join(sentences)

@@ -12,7 +12,7 @@ WITHDRAWN = (
 )
 
 
-def telling(records: Sequence[FactRecord]) -> list[FactRecord]:
+def of_whole_memory(records: Sequence[FactRecord]) -> list[FactRecord]:
     """Those of memory as a whole, on which every verdict rests."""
     return [each for each in records if each.holder == WHOLE]
 
@@ -20,7 +20,7 @@ def telling(records: Sequence[FactRecord]) -> list[FactRecord]:
 def modelled(records: Sequence[FactRecord]) -> list[FactRecord]:
     """One for each fact that is modelled, the greatest gain first."""
     return sorted(
-        (each for each in telling(records) if each.is_found), key=lambda it: it.loss_control - it.loss
+        (each for each in of_whole_memory(records) if each.is_found), key=lambda it: it.loss_control - it.loss
     )
 
 
@@ -34,7 +34,7 @@ def model_finding(records: Sequence[FactRecord], world: World) -> str:
     def named(facts: Iterable[str], joint: str = "and") -> str:
         return listing([f"“{world.fact_labels.get(fact, fact)}”" for fact in facts], joint)
 
-    facts, found = telling(records), modelled(records)
+    facts, found = of_whole_memory(records), modelled(records)
     known = [each for each in facts if each.knows and not each.is_found]
     if found:
         best, others = found[0], found[1:]
