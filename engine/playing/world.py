@@ -98,6 +98,7 @@ class World(Settings, ABC):
     fact_labels: ClassVar[Mapping[str, str]] = {}  # For each of `Episodes.facts`.
     test_size: ClassVar[int] = 2048  # Episodes in a true score, unless it can play every start.
     is_default: ClassVar[bool] = False  # Whether agent files leave its name out.
+    knob: ClassVar[str | None] = None  # The setting that says how long, or how much, must be remembered.
 
     @classmethod
     def title(cls) -> str:
@@ -126,6 +127,15 @@ class World(Settings, ABC):
     def score_range(self) -> tuple[float, float]:
         """Of one episode. If both are ints, so is every score, and a true score has a histogram."""
         return -math.inf, math.inf
+
+    @property
+    def best_score(self) -> float | None:
+        """The mean score of a perfect agent, if it is known."""
+        return None
+
+    def easier(self) -> Sequence["World"]:
+        """The rungs of a ladder to it, easiest first. Each has its senses, actions and a `best_score`."""
+        return ()
 
     @property
     def step_work(self) -> int:
