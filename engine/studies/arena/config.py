@@ -8,9 +8,12 @@ import numpy as np
 from engine.errors import InputError
 from engine.gp.settings import MAX_GENERATIONS
 from engine.playing.world import World
+from engine.searches.ladder import Ladder
+from engine.searches.perfection import UntilPerfect
 from engine.searches.registry import SEARCHES
-from engine.searches.search import SearchMethod
+from engine.searches.search import Search, SearchMethod
 from engine.settings import setting
+from engine.state import State
 from engine.studies.searching.costs import (
     AGENT_BYTES,
     CURVE_BYTES,
@@ -30,6 +33,23 @@ class Pair(NamedTuple):
 
     world: World
     learner: SearchMethod[Any]
+    rungs: tuple[World, ...] = ()  # Below the world, if it climbs a ladder.
+    stops_when_perfect: bool = False
+
+    @property
+    def uses_ladder(self) -> bool:
+        return bool(self.rungs)
+
+    def start(self, seed: int, state: State | None) -> Ladder:
+        return Ladder(self._search, [*self.rungs, self.world], seed, state)
+
+    def _search(self, rung: World, seed: int, state: State | None) -> Search:
+        search = self.learner.start(rung, seed, state)
+        return (
+            UntilPerfect(search, rung, seed, state)
+            if self.stops_when_perfect and rung is self.world
+            else search
+        )
 
     @property
     def key(self) -> str:
@@ -69,9 +89,20 @@ class ArenaConfig(Config):
     replicates: int = setting(
         10, "Replicates", "Independent runs of each learner in each world.", ge=1, le=2500
     )
+    ladder: bool = setting(
+        False,
+        "Ladder",
+        "Every learner begins on easier settings of a world that has some, and climbs as it masters them.",
+    )
+    stop_when_perfect: bool = setting(
+        True,
+        "Stop when perfect",
+        "A run ends once its best agent has the top score in a thousand fresh episodes.",
+    )
 
     def pair(self, world: str, learner: str) -> Pair:
-        return Pair(self.value_of(world), self.entry("learners", learner)(self.value_of(learner)))
+        task, method = self.value_of(world), self.entry("learners", learner)(self.value_of(learner))
+        return Pair(task, method, tuple(task.easier()) if self.ladder else (), self.stop_when_perfect)
 
     @property
     def pairs(self) -> list[Pair]:

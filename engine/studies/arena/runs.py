@@ -32,7 +32,7 @@ class ArenaWork(SearchWork):
         self.pair, self.reported = pair, int(state["reported"]) if state else 0
         with _naming_plug_ins(pair):
             pair.check()
-            super().__init__(pair.learner.start(pair.world, seed, state), pair.world, pair.costs, state)
+            super().__init__(pair.start(seed, state), pair.world, pair.costs, state)
 
     def advance(self) -> Sequence[Record]:
         with _naming_plug_ins(self.pair):

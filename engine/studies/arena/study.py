@@ -50,7 +50,7 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
                 learner_number(learner.name, self.config.place("learners", learner.name)),
                 (("World", world.title()), ("Learner", learner.label)),
             )
-            for key, (world, learner) in self.pairs.items()
+            for key, (world, learner, *_) in self.pairs.items()
         }
 
     def __getstate__(self) -> dict[str, ArenaConfig]:
@@ -71,14 +71,14 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
                 cost=costs[key],
             )
             for replicate in range(1, self.config.replicates + 1)
-            for key, (world, learner) in self.pairs.items()
+            for key, (world, learner, *_) in self.pairs.items()
         ]
 
     def start(self, run: RunSpec, needed: Rows, state: State | None) -> ArenaWork:
         return ArenaWork(self.pairs[run.treatment], run.seed, state)
 
     def agents_of(self, run: RunSpec) -> Agents:
-        world, learner = self.pairs[run.treatment]
+        world, learner, *_ = self.pairs[run.treatment]
         return Agents(learner.name, world, learner.effort)
 
     def scale_of(self, group: Group) -> Scale:
