@@ -3,6 +3,8 @@ const CONFIG = { responsive: true, displayModeBar: false, showSendToCloud: false
 const POINT = "987654321"; // As in charts.py.
 const drawn = new WeakMap();
 const inView = new Set();
+// Plotly comes apart from the page, whose buttons would otherwise do nothing until it had.
+if (!window.Plotly) await new Promise((done) => document.getElementById("plotly")?.addEventListener("load", done));
 
 /** A CSS colour, such as var(--ink), as the rgb() that Plotly needs. */
 function computed(colour) {
