@@ -1,7 +1,7 @@
 """Tape worlds, in which actions do not change what comes next. They share one set of rules in lanes."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -46,6 +46,11 @@ class TapeWorld(World):
     @property
     def step_work(self) -> int:
         return 20 * len(self.senses)
+
+    def rungs(self, values: Iterable[int]) -> Sequence[Self]:
+        """For `easier`: itself with each of these values of its knob that is below its own."""
+        knob = str(self.knob)
+        return [self.model_copy(update={knob: value}) for value in values if value < getattr(self, knob)]
 
     def sample(self, count: int, seed: int, draw_seed: int = 0) -> "TapeStarts":
         return TapeStarts(

@@ -8,7 +8,11 @@ from engine.playing.world import World
 from engine.plugins import Registry
 from engine.tartarus.world import Tartarus
 from engine.validation import validated
+from engine.worlds.counting import Counting
 from engine.worlds.named import named_worlds
+from engine.worlds.nback import NBack
+from engine.worlds.simon import Simon
+from engine.worlds.tmaze import TMaze
 
 GROUP = "mnemolab.worlds"  # Of entry points.
 
@@ -20,7 +24,9 @@ def _check(kind: type[World]) -> None:
         raise InputError("it needs a step, a sense, and from 1 to 256 actions and values of each sense")
 
 
-WORLDS = Registry[World]("world", GROUP, World, [Tartarus, Metamaze], _check, named_worlds)
+WORLDS = Registry[World](
+    "world", GROUP, World, [Tartarus, Metamaze, TMaze, Simon, NBack, Counting], _check, named_worlds
+)
 
 
 def make_world(name: str, /, **settings: Any) -> World:

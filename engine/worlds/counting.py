@@ -1,0 +1,66 @@
+"""Counting cards: say how many of a kind have been shown.
+
+Each step shows a Card and a Query, from two separately shuffled stacks of whole decks. The answer is how many
+cards of the queried kind have been shown, this one included. A kind is a colour, a suit or a rank. The last
+card is never dealt. It is POPGym's CountRecall.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from pydantic import field_validator
+
+from engine.playing.tapes import Tape, TapeWorld
+from engine.playing.world import Sense
+from engine.settings import setting
+from engine.worlds.cards import DECK, MOST_DECKS, SUITS, shuffled
+
+RANKS = ("aces", "twos", "threes", "fours", "fives", "sixes", "sevens", "eights", "nines", "tens")
+KINDS = {2: ("black cards", "red cards"), 4: SUITS, 13: (*RANKS, "jacks", "queens", "kings")}
+
+
+class Counting(TapeWorld):
+    """Counting cards"""
+
+    name, knob = "counting", "kinds"
+
+    kinds: int = setting(4, "Kinds", "What is counted: 2 colours, 4 suits or 13 ranks.", ge=2, le=13)
+    decks: int = setting(1, "Decks", "Of 52 cards, shuffled together.", ge=1, le=MOST_DECKS)
+
+    @field_validator("kinds")
+    @classmethod
+    def _is_in_a_deck(cls, kinds: int) -> int:
+        if kinds not in KINDS:
+            raise ValueError("should be 2 (colours), 4 (suits) or 13 (ranks)")
+        return kinds
+
+    @property
+    def senses(self) -> Sequence[Sense]:
+        return Sense("Card", self.kinds), Sense("Query", self.kinds)
+
+    @property
+    def actions(self) -> Sequence[str]:
+        return [str(count) for count in range(DECK * self.decks // self.kinds + 1)]
+
+    @property
+    def step_count(self) -> int:
+        return DECK * self.decks - 1
+
+    @property
+    def best_score(self) -> float:
+        return 1.0
+
+    @property
+    def fact_labels(self) -> Mapping[str, str]:  # type: ignore[override]
+        return {f"count{kind}": f"The count of {name}" for kind, name in enumerate(KINDS[self.kinds])}
+
+    def deal(self, count: int, seed: int) -> Tape:
+        """The facts count the cards shown before this step."""
+        chance = np.random.default_rng(seed)
+        cards, queries = (shuffled(chance, count, self.decks, self.kinds)[:, :-1] for _ in range(2))
+        kinds = np.arange(self.kinds, dtype=np.uint8)[:, None, None]
+        is_kind = cards == kinds
+        counts = is_kind.cumsum(axis=2, dtype=np.uint8)
+        answers = (counts * (queries == kinds)).max(axis=0)
+        facts = dict(zip(self.fact_labels, counts - is_kind, strict=True))
+        return Tape(np.dstack([cards, queries]), answers, facts)
