@@ -11,6 +11,7 @@ import tomli_w
 
 from engine.errors import ConfigError, InputError
 from engine.settings import declared_settings
+from engine.studies.arena.config import ArenaConfig
 from engine.studies.choosing import with_stand_ins
 from engine.studies.commas import doubt_about
 from engine.studies.presets import PRESETS
@@ -73,7 +74,7 @@ def with_changes(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[
 def make_study(config: Mapping[str, Any], stand_ins: Iterable[Any] = ()) -> Study[Any]:
     """Validate a config. Any value may be text, as typed in a form or on the command line.
 
-    A list, in a setting that takes one value, makes a sweep.
+    A list, in a setting that takes one value, makes a sweep; but in an arena's world it makes several tasks.
     """
     name = str(config.get("study", "")).lower()
     if name not in STUDIES:
@@ -85,6 +86,9 @@ def make_study(config: Mapping[str, Any], stand_ins: Iterable[Any] = ()) -> Stud
     absent = [each for each in noted if schema.registries and each not in schema.model_fields]
     config = {each: value for each, value in config.items() if each not in (NOTES, *absent)} | {"study": name}
     lists, problems = _listed(schema, config)
+    tasks = _task_lists(schema, lists)
+    lists = {name: values for name, values in lists.items() if name not in tasks}
+    config = with_changes(config, {name: values[0] for name, values in tasks.items()})
     if (count := math.prod(map(len, lists.values()))) > MOST_CONDITIONS:
         raise ConfigError(
             problems or {"": f"the lists make {count:,} conditions; the limit is {MOST_CONDITIONS}"}
@@ -96,11 +100,12 @@ def make_study(config: Mapping[str, Any], stand_ins: Iterable[Any] = ()) -> Stud
         for values in itertools.product(*lists.values()):
             made = validated(schema, with_changes(config, dict(zip(lists, values, strict=True))))
             config |= {name: getattr(made, name) for name in data}  # Validate mazes only once.
+            made = made.with_tasks(tasks) if isinstance(made, ArenaConfig) else made
             if made not in configs:
                 configs.append(made)
     except ConfigError as error:
         without_data = {name: value for name, value in config.items() if name in settings}
-        problems = {**_wrong_in_lists(schema, without_data, lists), **error.problems, **problems}
+        problems = {**_wrong_in_lists(schema, without_data, lists | tasks), **error.problems, **problems}
     if problems:
         lacking = {NOTES: f"it was made with {listing(absent)}, which this lab lacks"} if absent else {}
         raise ConfigError(lacking | problems)
@@ -129,6 +134,14 @@ def _listed(schema: type[Config], config: Mapping[str, Any]) -> tuple[dict[str, 
             elif isinstance(value, list):
                 lists[name] = value
     return lists, problems
+
+
+def _task_lists(schema: type[Config], lists: Mapping[str, list[Any]]) -> dict[str, list[Any]]:
+    if not issubclass(schema, ArenaConfig):
+        return {}
+    if len(lists.get("lists", ())) > 1:
+        raise ConfigError({"lists": "takes one value, since all conditions have the same tasks"})
+    return {name: values for name, values in lists.items() if schema.makes_tasks(name)}
 
 
 def _wrong_in_lists(

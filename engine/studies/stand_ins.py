@@ -54,6 +54,8 @@ class _WorldTraits(_Noted):
     score_range: tuple[int | float, int | float] = (0.0, 1.0)
     fact_labels: dict[str, str] = {}
     test_size: int = World.test_size
+    knob: str | None = None
+    best_score: float | None = None
 
 
 _TRAITS: Mapping[str, type[_Noted]] = {

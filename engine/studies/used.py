@@ -5,6 +5,7 @@ from typing import Any
 from engine.gp.settings import EvolutionSettings
 from engine.settings import declared_settings, group_of
 from engine.studies.analysis.config import AnalysisConfig
+from engine.studies.arena.config import ArenaConfig
 from engine.studies.metamaze.config import MetamazeConfig
 from engine.studies.stand_ins import REGISTRIES, note_on, noun_of
 from engine.studies.study import Config, Study
@@ -21,6 +22,8 @@ def stored_config(study: Study[Any]) -> dict[str, Any]:
     idle = groups.intersection(*map(_unused, configs)) - swept
     settings = {name: value for name, value in study.as_dict().items() if name not in idle}
     chosen = [config.chosen() for config in configs]
+    if isinstance(study.config, ArenaConfig):
+        chosen += [chosen[0] | {task.world.name: task.world} for task in study.config.tasks]
     notes = {
         name: note_on([each[name] for each in chosen])
         for name, first in chosen[0].items()

@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from engine.playing.world import World
 from engine.studies.analysis.config import MOST_AGENTS, AnalysisConfig, analysis_of
+from engine.studies.arena.config import ArenaConfig
 from engine.studies.configs import make_study
 from engine.studies.searching.work import ChampionRecord
 from engine.studies.study import RecordT, RunSpec
@@ -24,7 +25,9 @@ Subjects = Sequence[dict[str, Any]]
 
 
 def worlds_of(scope: Scope) -> dict[str, World]:
-    """Those that its runs play in, by name."""
+    """Those that its runs play in, by name; or by the key of a task, since a world may have several."""
+    if isinstance(config := scope.study.config, ArenaConfig):
+        return {task.key: task.world for task in config.tasks}
     worlds = (scope.study.agents_of(run).world for run, _ in scope.rows.statuses())
     return {world.name: world for world in worlds}
 

@@ -9,3 +9,4 @@ class Steps(StoredRecord):
 
     kind = StepsRecord
     steps = models.PositiveBigIntegerField()
+    used_ladder = models.BooleanField()

@@ -28,9 +28,9 @@ def _figures(study: ArenaStudy, keys: list[str]) -> Figures:
 def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
     study, champions = cast(ArenaStudy, scope.study), list(scope.rows.of(ChampionRecord))
     curves, learning, retested = study.curves(scope.rows, "best_fitness", evenly_spaced), [], []
-    worlds = {pair.world.name: pair.world.title() for pair in study.pairs.values()}
+    worlds = {task.key: task.label for task in study.tasks.values()}
     for name, title in worlds.items():
-        figures = _figures(study, [key for key, pair in study.pairs.items() if pair.world.name == name])
+        figures = _figures(study, [key for key, task in study.tasks.items() if task.key == name])
         own = {key: curve for key, curve in curves.items() if key in figures.series}
         learning.append(_of_world(figures.mean_curves(own, "best_fitness", CAPTION), name, title))
         ours = [(run, best) for run, best in champions if run.treatment in figures.series]

@@ -1,9 +1,9 @@
 """The settings of an experiment in the arena, and what they cost."""
 
-from itertools import product
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from engine.errors import InputError
 from engine.gp.settings import MAX_GENERATIONS
@@ -12,8 +12,9 @@ from engine.searches.ladder import Ladder
 from engine.searches.perfection import UntilPerfect
 from engine.searches.registry import SEARCHES
 from engine.searches.search import Search, SearchMethod
-from engine.settings import setting
+from engine.settings import group_of, setting
 from engine.state import State
+from engine.studies.arena.tasks import Lists, Task, lists_of, tasks_of
 from engine.studies.searching.costs import (
     AGENT_BYTES,
     CURVE_BYTES,
@@ -52,10 +53,6 @@ class Pair(NamedTuple):
         )
 
     @property
-    def key(self) -> str:
-        return f"{self.world.name}-{self.learner.name}"
-
-    @property
     def costs(self) -> Costs:
         """In one stretch, in which the best agent changes at most reports."""
         learner = self.learner
@@ -78,7 +75,10 @@ class ArenaConfig(Config):
     registries = {"worlds": WORLDS, "learners": SEARCHES}
     study: Literal["arena"] = "arena"
     worlds: tuple[str, ...] = setting(
-        ("tartarus",), "Worlds", "The tasks to learn. Each has its settings below.", min_length=1
+        ("tartarus",),
+        "Worlds",
+        "Each has its settings below. A list there, such as 3, 31, gives several tasks of that world.",
+        min_length=1,
     )
     learners: tuple[str, ...] = setting(
         ("gp", "reactive", "dice"),
@@ -87,7 +87,7 @@ class ArenaConfig(Config):
         min_length=1,
     )
     replicates: int = setting(
-        10, "Replicates", "Independent runs of each learner in each world.", ge=1, le=2500
+        10, "Replicates", "Independent runs of each learner on each task.", ge=1, le=2500
     )
     ladder: bool = setting(
         False,
@@ -99,24 +99,66 @@ class ArenaConfig(Config):
         "Stop when perfect",
         "A run ends once its best agent has the top score in a thousand fresh episodes.",
     )
+    lists: Literal["crossed", "paired"] = setting(
+        "crossed",
+        "Lists in one world",
+        "Crossed lists give a task for every combination. Paired ones go together, first with first.",
+    )
+    # The world, the setting and its values. A world's group holds its first task; a dump has the lists there.
+    task_lists: tuple[tuple[str, str, tuple[Any, ...]], ...] = Field((), exclude=True)
 
-    def pair(self, world: str, learner: str) -> Pair:
-        task, method = self.value_of(world), self.entry("learners", learner)(self.value_of(learner))
-        return Pair(task, method, tuple(task.easier()) if self.ladder else (), self.stop_when_perfect)
+    @classmethod
+    def makes_tasks(cls, setting: str) -> bool:
+        """Whether a list in this setting, by its dotted name, gives tasks rather than a sweep."""
+        return issubclass(group_of(cls.model_fields[setting.partition(".")[0]]) or object, World)
+
+    def with_tasks(self, lists: Lists) -> Self:
+        """From lists as typed, by dotted name. It must have been made with the first value of each."""
+        by_world: dict[str, dict[str, Any]] = {}
+        for name, values in lists.items():
+            world, _, inner = name.partition(".")
+            by_world.setdefault(world, {})[inner] = values
+        is_paired, kept = self.lists == "paired", []
+        for world, own in by_world.items():
+            tasks = tasks_of(self.value_of(world), own, is_paired)
+            kept += [(world, *each) for each in lists_of(tasks, is_paired).items()]
+        return self.model_copy(update={"task_lists": tuple(kept)})
+
+    @model_serializer(mode="wrap")
+    def _with_lists(self, dump: SerializerFunctionWrapHandler) -> Any:
+        settings = dump(self)
+        for world, name, values in self.task_lists:
+            settings[world][name] = ["auto" if value is None else value for value in values]
+        return settings
 
     @property
-    def pairs(self) -> list[Pair]:
-        return [self.pair(*names) for names in product(self.worlds, self.learners)]
+    def tasks(self) -> list[Task]:
+        return [task for world in self.worlds for task in self._tasks_of(world)]
+
+    def _tasks_of(self, world: str) -> list[Task]:
+        lists = {name: values for each, name, values in self.task_lists if each == world}
+        return tasks_of(self.value_of(world), lists, self.lists == "paired")
+
+    def cells(self) -> list[tuple[str, Task, Pair]]:
+        """Each learner on each task, with the key that its runs share."""
+        learners = [self.entry("learners", name)(self.value_of(name)) for name in self.learners]
+        return [
+            (f"{task.key}-{learner.name}", task, Pair(task.world, learner, rungs, self.stop_when_perfect))
+            for task in self.tasks
+            for rungs in [tuple(task.world.easier()) if self.ladder else ()]
+            for learner in learners
+        ]
 
     def stored_bytes(self) -> float:
         return sum(
             CURVE_BYTES * pair.learner.report_count + self.replicates * pair.costs.all_bytes
-            for pair in self.pairs
+            for _, _, pair in self.cells()
         )
 
     def check_limits(self) -> None:
-        keys = [pair.key for pair in self.pairs]
-        for pair in self.pairs:
+        keys = set()
+        for key, _, pair in self.cells():
             pair.check()
-            if keys.count(pair.key) > 1:
-                raise InputError(f"two pairs of a world and a learner would both be named {pair.key}")
+            if key in keys:
+                raise InputError(f"two pairs of a task and a learner would both be named {key}")
+            keys.add(key)

@@ -22,9 +22,10 @@ ROUNDING = 1e-6
 
 
 class StepsRecord(NamedTuple):
-    """The world's steps that a finished run used in training."""
+    """The world's steps that a finished run used in training, and whether it began on easier settings."""
 
     steps: int
+    used_ladder: bool
 
 
 class ArenaWork(SearchWork):
@@ -42,7 +43,7 @@ class ArenaWork(SearchWork):
                     self._check_report(record)
             if records and isinstance(champion := records[-1], ChampionRecord):
                 self._check_score(champion.true_score)
-                records.append(StepsRecord(int(self.search.steps)))
+                records.append(StepsRecord(int(self.search.steps), self.pair.uses_ladder))
             return records
 
     def save(self) -> State:

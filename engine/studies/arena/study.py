@@ -19,10 +19,12 @@ from engine.state import State
 from engine.studies.arena.config import ArenaConfig, Pair
 from engine.studies.arena.runs import ArenaWork, StepsRecord
 from engine.studies.arena.summary import findings
+from engine.studies.arena.tasks import Task
 from engine.studies.comparing import samples
 from engine.studies.searching.study import SearchStudy
 from engine.studies.searching.work import ChampionRecord
 from engine.studies.study import Agents, Cell, Group, Record, Rows, RunSpec, Scale, Summary, Table
+from engine.studies.sweep import as_typed
 from engine.worlds.registry import WORLDS
 
 
@@ -35,22 +37,31 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
     config_type = ArenaConfig
     title = "Arena"
     closing_records: ClassVar[Sequence[type[Record]]] = (ChampionRecord, StepsRecord)
-    identity = ("world", "learner", "replicate", "seed")
+    identity = ("world", "task", "learner", "replicate", "seed")
+
+    @cached_property
+    def _cells(self) -> list[tuple[str, Task, Pair]]:
+        return self.config.cells()
 
     @cached_property
     def pairs(self) -> Mapping[str, Pair]:
-        return {pair.key: pair for pair in self.config.pairs}
+        return {key: pair for key, _, pair in self._cells}
+
+    @cached_property
+    def tasks(self) -> Mapping[str, Task]:
+        """By the key of each pair."""
+        return {key: task for key, task, _ in self._cells}
 
     @cached_property
     def groups(self) -> Mapping[str, Group]:
         return {
             key: Group(
                 key,
-                f"{learner.label} in {world.title()}",
-                learner_number(learner.name, self.config.place("learners", learner.name)),
-                (("World", world.title()), ("Learner", learner.label)),
+                f"{pair.learner.label} in {task.label}",
+                learner_number(pair.learner.name, self.config.place("learners", pair.learner.name)),
+                (("World", task.label), ("Learner", pair.learner.label)),
             )
-            for key, (world, learner, *_) in self.pairs.items()
+            for key, task, pair in self._cells
         }
 
     def __getstate__(self) -> dict[str, ArenaConfig]:
@@ -61,17 +72,22 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
         return ("replicates",)
 
     def runs(self) -> list[RunSpec]:
+        """A world's tasks share their seeds, so that each gives what it would alone."""
         costs = {key: pair.costs.all_seconds for key, pair in self.pairs.items()}
+        labels = {
+            key: {"world": task.world.name, "task": task.settings, "learner": pair.learner.name}
+            for key, task, pair in self._cells
+        }
         return [
             RunSpec(
                 key=f"{key}-{replicate}",
                 title=f"{self.groups[key].label}, replicate {replicate}",
-                labels={"world": world.name, "learner": learner.name, "replicate": replicate},
-                seed=derive_seed(self.config.seed, world.name, learner.name, replicate),
+                labels={**own, "replicate": replicate},
+                seed=derive_seed(self.config.seed, own["world"], own["learner"], replicate),
                 cost=costs[key],
             )
             for replicate in range(1, self.config.replicates + 1)
-            for key, (world, learner, *_) in self.pairs.items()
+            for key, own in labels.items()
         ]
 
     def start(self, run: RunSpec, needed: Rows, state: State | None) -> ArenaWork:
@@ -91,24 +107,34 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
         return Scale(most, task=world.title() + (changed and f" ({changed})"), least=least, world=world.name)
 
     def tables(self) -> Mapping[str, Table]:
-        columns = "score", "score_margin", "episodes", "best_fitness", "size", "steps", "champion"
+        columns = "score", "score_margin", "episodes", "best_fitness", "size", "steps", "ladder", "champion"
+        listed = [f"{world}.{name}" for world, name in self._listed]
         return {
-            "results": Table("One row for each finished run", (*self.identity, *columns), self._result_rows),
+            "results": Table(
+                "One row for each finished run", (*self.identity, *columns, *listed), self._result_rows
+            ),
             "generations": self.generations_table,
         }
 
+    @property
+    def _listed(self) -> list[tuple[str, str]]:
+        return [(world, name) for world, name, _ in self.config.task_lists if world in self.config.worlds]
+
     def _result_rows(self, rows: Rows) -> Iterator[Sequence[Cell]]:
-        for run, best, steps in _finished(rows):
+        for run, best, training in _finished(rows):
+            task, file = self.tasks[run.treatment], f"{run.name}.{suffix(best.program)}"
             scores = best.true_score, best.margin, best.starts, best.best_fitness
-            yield *self.identity_of(run), *scores, best.size, steps, f"{run.name}.{suffix(best.program)}"
+            effort = best.size, training.steps, as_typed(training.used_ladder)
+            listed = (task.typed(name) if world == task.world.name else "" for world, name in self._listed)
+            yield *self.identity_of(run), *scores, *effort, file, *listed
 
     def summary(self, rows: Rows) -> Summary:
         found, efforts = {sample.group.key: sample for sample in samples(self, rows)}, defaultdict(list)
-        for run, best, steps in _finished(rows):
-            efforts[run.treatment].append((steps, best.size))
+        for run, best, training in _finished(rows):
+            efforts[run.treatment].append((training.steps, best.size))
         worlds, lines = defaultdict(list), []
         for key in (key for key in self.pairs if key in found and key in efforts):
-            worlds[self.pairs[key].world.title()].append(sample := found[key])
+            worlds[self.tasks[key].label].append(sample := found[key])
             means = (f"{fmean(each):,.0f}" for each in zip(*efforts[key], strict=True))
             lines.append((sample.group.label, f"{len(sample.values):,}", str(sample.estimate), *means))
         return Summary(
@@ -121,8 +147,8 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
         WORLDS.warm_up(lambda each: _play_in_lanes(each()))
 
 
-def _finished(rows: Rows) -> Iterator[tuple[RunSpec, ChampionRecord, int]]:
-    steps = {run.name: record.steps for run, record in rows.of(StepsRecord)}
+def _finished(rows: Rows) -> Iterator[tuple[RunSpec, ChampionRecord, StepsRecord]]:
+    steps = {run.name: record for run, record in rows.of(StepsRecord)}
     return ((run, best, steps[run.name]) for run, best in rows.of(ChampionRecord) if run.name in steps)
 
 

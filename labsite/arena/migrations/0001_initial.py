@@ -20,6 +20,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("steps", models.PositiveBigIntegerField()),
+                ("used_ladder", models.BooleanField()),
                 (
                     "run",
                     models.ForeignKey(
