@@ -133,6 +133,11 @@ class World(Settings, ABC):
         """The mean score of a perfect agent, if it is known."""
         return None
 
+    @property
+    def yardsticks(self) -> Mapping[str, float]:
+        """The true scores of well-known strategies, by name. The most notable comes first."""
+        return {}
+
     def easier(self) -> Sequence["World"]:
         """The rungs of a ladder to it, easiest first. Each has its senses, actions and a `best_score`."""
         return ()

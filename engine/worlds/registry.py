@@ -9,6 +9,7 @@ from engine.plugins import Registry
 from engine.tartarus.world import Tartarus
 from engine.validation import validated
 from engine.worlds.counting import Counting
+from engine.worlds.dilemma import Dilemma
 from engine.worlds.named import named_worlds
 from engine.worlds.nback import NBack
 from engine.worlds.simon import Simon
@@ -24,9 +25,8 @@ def _check(kind: type[World]) -> None:
         raise InputError("it needs a step, a sense, and from 1 to 256 actions and values of each sense")
 
 
-WORLDS = Registry[World](
-    "world", GROUP, World, [Tartarus, Metamaze, TMaze, Simon, NBack, Counting], _check, named_worlds
-)
+_BUILT_IN = [Tartarus, Metamaze, TMaze, Simon, NBack, Counting, Dilemma]
+WORLDS = Registry[World]("world", GROUP, World, _BUILT_IN, _check, named_worlds)
 
 
 def make_world(name: str, /, **settings: Any) -> World:
