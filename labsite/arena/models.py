@@ -1,6 +1,6 @@
 from django.db import models
 
-from engine.studies.arena.runs import StepsRecord
+from engine.studies.arena.runs import StepsRecord, TimeRecord
 from labsite.experiments.models import StoredRecord
 
 
@@ -10,3 +10,12 @@ class Steps(StoredRecord):
     kind = StepsRecord
     steps = models.PositiveBigIntegerField()
     used_ladder = models.BooleanField()
+
+
+class Time(StoredRecord):
+    kind = TimeRecord
+    generation = models.PositiveIntegerField()
+    cpu_seconds = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "generation"], name="one_time_a_generation")]

@@ -23,6 +23,7 @@ from engine.studies.searching.costs import (
     Costs,
     in_stretches,
 )
+from engine.studies.storage import ROW_BYTES
 from engine.studies.study import Config
 from engine.worlds.registry import WORLDS
 
@@ -56,7 +57,8 @@ class Pair(NamedTuple):
     def costs(self) -> Costs:
         """In one stretch, in which the best agent changes at most reports."""
         learner = self.learner
-        stored = learner.report_count * (REPORT_BYTES + 0.7 * (AGENT_BYTES + NODE_BYTES * learner.agent_size))
+        agent = AGENT_BYTES + NODE_BYTES * learner.agent_size
+        stored = learner.report_count * (REPORT_BYTES + ROW_BYTES + 0.7 * agent)  # The row has its time.
         ends, seconds, stored = np.array([[1], [learner.cost(self.world)], [stored]])
         return in_stretches(ends, seconds, stored, CHAMPION_SECONDS, learner.checkpoint_bytes)
 

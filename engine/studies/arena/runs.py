@@ -1,6 +1,7 @@
 """One learner's search in one world. Either may be a plug-in, so what they report is checked."""
 
 import math
+import time
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -28,10 +29,18 @@ class StepsRecord(NamedTuple):
     used_ladder: bool
 
 
+class TimeRecord(NamedTuple):
+    """The CPU time that a run had taken by a report. It is the one record that a seed does not fix."""
+
+    generation: int
+    cpu_seconds: float
+
+
 class ArenaWork(SearchWork):
     def __init__(self, pair: Pair, seed: int, state: State | None) -> None:
         self.pair, self.reported = pair, int(state["reported"]) if state else 0
-        with _naming_plug_ins(pair):
+        self._seconds = float(state["cpu_seconds"]) if state else 0.0
+        with _naming_plug_ins(pair), self._timed():
             pair.check()
             super().__init__(pair.start(seed, state), pair.world, pair.costs, state)
 
@@ -46,9 +55,27 @@ class ArenaWork(SearchWork):
                 records.append(StepsRecord(int(self.search.steps), self.pair.uses_ladder))
             return records
 
+    def _search(self) -> list[Record]:
+        """Scoring the champion afterwards is no part of the time."""
+        with self._timed():
+            records = super()._search()
+        reported = (record.generation for record in records if isinstance(record, GenerationRecord))
+        return [*records, *(TimeRecord(generation, round(self._seconds, 5)) for generation in reported)]
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        began = time.process_time()
+        try:
+            yield
+        finally:  # A step may pause part of the way through.
+            self._seconds += time.process_time() - began
+
     def save(self) -> State:
         with _naming_plug_ins(self.pair):
-            return super().save() | {"reported": np.array(self.reported)}
+            return super().save() | {
+                "reported": np.array(self.reported),
+                "cpu_seconds": np.array(self._seconds),
+            }
 
     def _check_report(self, report: GenerationRecord) -> None:
         is_next = report.generation == self.reported <= MAX_GENERATIONS

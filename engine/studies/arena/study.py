@@ -17,7 +17,7 @@ from engine.searches.registry import SEARCHES
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.studies.arena.config import ArenaConfig, Pair
-from engine.studies.arena.runs import ArenaWork, StepsRecord
+from engine.studies.arena.runs import ArenaWork, StepsRecord, TimeRecord
 from engine.studies.arena.summary import findings
 from engine.studies.arena.tasks import Task
 from engine.studies.comparing import samples
@@ -114,6 +114,11 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
                 "One row for each finished run", (*self.identity, *columns, *listed), self._result_rows
             ),
             "generations": self.generations_table,
+            "times": Table(
+                "CPU time by each generation. It is measured, so it never repeats exactly",
+                (*self.identity, *TimeRecord._fields),
+                lambda rows: ([*self.identity_of(run), *record] for run, record in rows.of(TimeRecord)),
+            ),
         }
 
     @property

@@ -1,6 +1,8 @@
 """The arena, in the lab's worlds and in those of docs/adding-a-world.md."""
 
 import csv
+import itertools
+import time
 
 import pytest
 
@@ -12,7 +14,7 @@ from engine.playing import scoring
 from engine.searches.methods import Annealing, GeneticProgramming
 from engine.state import pack, unpack
 from engine.studies.arena.config import Pair
-from engine.studies.arena.runs import ArenaWork, StepsRecord
+from engine.studies.arena.runs import ArenaWork, StepsRecord, TimeRecord
 from engine.studies.arena.summary import findings
 from engine.studies.comparing import Contrast, Sample, compare
 from engine.studies.configs import make_study
@@ -34,13 +36,13 @@ def gp(kind=GeneticProgramming, **settings):
 
 
 def learn(world, learner, is_cut=False):
-    """The records, and the number of steps."""
+    """The records that repeat exactly, and the number of steps."""
     work, records, steps = ArenaWork(Pair(world, learner), 5, None), [], 0
     while work.progress < 1:
         records, steps = [*records, *work.advance()], steps + 1
         if is_cut:
             work = ArenaWork(Pair(world, learner), 5, unpack(pack(work.save())))
-    return records, steps
+    return [record for record in records if not isinstance(record, TimeRecord)], steps
 
 
 def finished(config):
@@ -102,6 +104,19 @@ def test_a_run_is_the_same_however_it_is_cut(name, is_annealed, monkeypatch):
     cut, many = learn(world, learner, is_cut=True)
     assert cut == whole and many > 2 * few
     assert [type(record) for record in whole[-2:]] == [ChampionRecord, StepsRecord]
+
+
+def test_cpu_time_adds_up_over_slices_and_stays_out_of_the_other_files(monkeypatch):
+    usual = finished(TINY | {"worlds": "nback"})[0]
+    monkeypatch.setattr(time, "process_time", itertools.count().__next__)  # Whatever is timed takes 1 s.
+    monkeypatch.setattr(pausing, "STEP_SECONDS", 1e9)
+    study, saved, seconds = make_study(TINY | {"worlds": "nback"}), None, []
+    for _ in range(3):
+        records, saved, *_ = do_slice(study, study.runs()[0], MemoryRows([]), saved, 0)
+        seconds += [record for record in records if isinstance(record, TimeRecord)]
+    assert seconds == [(0, 2), (1, 4), (2, 6)]  # Each slice has resumed the search, and advanced it.
+    slow = finished(TINY | {"worlds": "nback"})[0]
+    assert [name for name in usual if usual[name] != slow[name]] == ["times.csv"]
 
 
 def test_a_world_that_steps_in_python_is_expected_to_be_far_slower():

@@ -43,11 +43,11 @@ def test_extending_gives_what_one_experiment_would_and_an_archive_keeps_it(owner
     first, whole = finish(owner), finish(owner, replicates=3)
     signed_in.post(f"{first.get_absolute_url()}extend/", {"replicates": 3})
     work()
-    assert files(first) == files(whole)
+    assert files(first) | {"times.csv": ""} == files(whole) | {"times.csv": ""}
     archive = SimpleUploadedFile("a.zip", body(signed_in.get(f"{first.get_absolute_url()}archive.zip")))
     signed_in.post("/experiments/import/", {"archive": archive})
     imported = Experiment.objects.get(imported=True)
-    assert files(imported) == files(whole)
+    assert files(imported) == files(first)
     drawn = [
         signed_in.get(each.get_absolute_url()).context["lead_chart"] for each in (first, whole, imported)
     ]
