@@ -5,6 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from engine.studies.configs import make_study
+from engine.worlds.opponents import OPPONENTS
 from labsite.experiments.lifecycle import launch
 from labsite.experiments.models import Experiment, ShareLink
 from tests.labsite.conftest import body, files, work
@@ -81,6 +82,7 @@ def test_sweeps_and_comparisons_test_only_within_a_world(owner, signed_in):
 @pytest.mark.parametrize("view", ["/experiments/new/", "/experiments/new/estimate/"])
 def test_the_form_refuses_a_pair_that_cannot_work(signed_in, view):
     form = {"name": "No", "worlds": "metamaze", "learners": "gp", "gp.memory_size": 4}
+    form["dilemma.opponents"] = OPPONENTS  # A form sends every box that is ticked.
     assert (
         "Genetic programming cannot learn metamaze" in signed_in.post(f"{view}?preset=arena-quick", form).text
     )
