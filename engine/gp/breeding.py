@@ -12,6 +12,7 @@ from engine.kernels.compiling import bare_helper, bare_kernel
 from engine.kernels.random import Stream, below, fraction, make_stream
 
 ROOM_FOR_A_CHILD = 3 * MAX_NODES  # Two trees, and a graft that may prove too large.
+NONE = np.zeros(0, np.int64)
 
 
 class Breeding(NamedTuple):
@@ -43,18 +44,25 @@ class Breeder:
     def descendants(self, founder: Program, seed: int) -> Population:
         """The founder, and mutants of it."""
         breeding = self._breeding._replace(crossover=0.0, mutation=1.0)
-        return self._breed(Population.of([founder]), np.zeros(1, np.int64), 1, breeding, seed)
+        return self._breed(Population.of([founder]), np.zeros(1, np.int64), NONE, 1, breeding, seed)
 
-    def next(self, parents: Population, fitness: Integers, seed: int) -> Population:
-        return self._breed(parents, fitness, self._settings.elites, self._breeding, seed)
+    def next(self, parents: Population, fitness: Integers, seed: int, chosen: Integers = NONE) -> Population:
+        """`chosen` has two parents for each child. Without it, they win tournaments as they are needed."""
+        return self._breed(parents, fitness, chosen, self._settings.elites, self._breeding, seed)
 
     def _breed(
-        self, parents: Population, fitness: Integers, elites: int, breeding: Breeding, seed: int
+        self,
+        parents: Population,
+        fitness: Integers,
+        chosen: Integers,
+        elites: int,
+        breeding: Breeding,
+        seed: int,
     ) -> Population:
         largest = int(parents.sizes.max())
         nodes, bounds = self._space(largest + breeding.max_nodes)
         best = np.argsort(-fitness, kind="stable")[:elites].copy()
-        old = parents.nodes, parents.bounds, fitness, best
+        old = parents.nodes, parents.bounds, fitness, chosen, best
         _breed(make_stream(seed), breeding, self._symbols, *old, nodes, bounds, self._open_at)
         return Population(nodes[: bounds[-1]].copy(), bounds, parents.memory_size)
 
@@ -83,7 +91,9 @@ def _grow_population(
 
 
 @bare_helper
-def _tournament(stream: Stream, fitness: Integers, size: int) -> int:
+def _parent(stream: Stream, fitness: Integers, size: int, chosen: Integers, place: int) -> int:
+    if len(chosen):
+        return chosen[place]  # type: ignore[no-any-return]
     winner = below(stream, len(fitness))
     for _ in range(size - 1):
         rival = below(stream, len(fitness))
@@ -99,6 +109,7 @@ def _breed(
     nodes: Nodes,
     bounds: Integers,
     fitness: Integers,
+    chosen: Integers,
     elites: Integers,
     out: Nodes,
     out_bounds: Integers,
@@ -106,7 +117,9 @@ def _breed(
 ) -> None:
     for child in range(len(out_bounds) // 2):
         is_elite = child < len(elites)
-        parent = elites[child] if is_elite else _tournament(stream, fitness, breeding.tournament)
+        parent = (
+            elites[child] if is_elite else _parent(stream, fitness, breeding.tournament, chosen, 2 * child)
+        )
         main, adf, end = bounds[2 * parent], bounds[2 * parent + 1], bounds[2 * parent + 2]
         start = out_bounds[2 * child]
         way = fraction(stream)
@@ -115,7 +128,7 @@ def _breed(
             tree = int(cut >= adf)
             at = copy(nodes, main, cut, out, start)
             if way < breeding.crossover:
-                donor = 2 * _tournament(stream, fitness, breeding.tournament) + tree
+                donor = 2 * _parent(stream, fitness, breeding.tournament, chosen, 2 * child + 1) + tree
                 graft = pick_node(stream, nodes, bounds[donor], bounds[donor + 1], breeding.function_bias)
                 at = copy(nodes, graft, subtree_end(nodes, graft), out, at)
             else:

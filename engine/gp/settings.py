@@ -1,9 +1,9 @@
 """The settings of generational genetic programming."""
 
 from math import ceil
-from typing import Self
+from typing import NewType, Self
 
-from pydantic import model_validator
+from pydantic import field_serializer, model_validator
 
 from engine.errors import InputError
 from engine.settings import Settings, setting
@@ -16,6 +16,7 @@ MAX_DEPTH = 200
 MAX_GENERATIONS = 10_000
 MAX_POPULATION_NODES = 20_000_000
 MOST_GENERATION_WORK = 5 * 10**10
+SchemeName = NewType("SchemeName", str)  # Unlike free text, it can be swept.
 
 
 class TreeSettings(Settings):
@@ -54,9 +55,6 @@ class TreeSettings(Settings):
 class BreedingSettings(TreeSettings):
     """Breeding"""
 
-    tournament: int = setting(
-        7, "Tournament size", "A parent is the fittest of this many random programs.", "ours", ge=1, le=100
-    )
     crossover: float = setting(
         0.8, "Crossover", "The share of children made by swapping in a subtree.", "ours", ge=0, le=1
     )
@@ -77,7 +75,47 @@ class BreedingSettings(TreeSettings):
         return self
 
 
-class EvolutionSettings(BreedingSettings):
+class SelectionSettings(BreedingSettings):
+    """Selection"""
+
+    selection: SchemeName = setting(
+        "tournament",
+        "Selection",
+        "Tournaments and roulette go by a program's mean score. Lexicase favours the best on single boards.",
+        "ours",
+        max_length=40,
+    )
+    tournament: int = setting(
+        7, "Tournament size", "A parent is the fittest of this many random programs.", "ours", ge=1, le=100
+    )
+    epsilon: float | None = setting(
+        0.0,
+        "Epsilon",
+        "In lexicase, a score this near the best is as good. Blank takes each board's median deviation.",
+        ge=0,
+        le=1_000_000,
+    )
+    down_sampling: float = setting(
+        1.0, "Down-sampling", "The share of the boards that a generation plays, drawn anew.", ge=0.001, le=1
+    )
+    parsimony: float = setting(
+        0.0, "Parsimony", "The chance that a parent is the smaller of two that were selected.", ge=0, le=1
+    )
+    validation: int = setting(
+        0,
+        "Validation boards",
+        "The champion is the generation's best that does best on these. With 0, it is the last generation's.",
+        ge=0,
+        le=20_000,
+    )
+
+    @field_serializer("epsilon", when_used="json")
+    def _spelled_out(self, epsilon: float | None) -> float | str:
+        """TOML has no null, and to leave it out would mean 0."""
+        return "auto" if epsilon is None else epsilon
+
+
+class EvolutionSettings(SelectionSettings):
     """Evolution"""
 
     generations: int = setting(
@@ -111,8 +149,12 @@ class EvolutionSettings(BreedingSettings):
             raise ValueError("population times boards must not exceed 4,000,000")
         return self
 
+    @property
+    def boards_played(self) -> int:
+        return max(1, round(self.boards * self.down_sampling))
+
     def check_generation(self, steps: int, nodes: int) -> None:
-        if self.population * ceil(self.boards / 64) * steps * nodes > MOST_GENERATION_WORK:
+        if self.population * ceil(self.boards_played / 64) * steps * nodes > MOST_GENERATION_WORK:
             raise InputError(
                 f"population × boards/64 × steps × max_nodes must not exceed {MOST_GENERATION_WORK:,}"
             )

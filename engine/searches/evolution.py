@@ -5,7 +5,7 @@ import numpy as np
 from engine.agents.populations import score_population
 from engine.agents.programs import Assembler, ProgramAgent
 from engine.errors import InputError
-from engine.gp.breeding import Breeder
+from engine.gp.breeding import NONE, Breeder
 from engine.gp.language import (
     ADF,
     FIRST_INPUT,
@@ -14,10 +14,13 @@ from engine.gp.language import (
     RANDOM,
     READ,
     WRITE,
+    Integers,
     Population,
     Program,
     Vocabulary,
 )
+from engine.gp.lexicase import behaviours_of
+from engine.gp.selection import SELECTIONS, Candidates, Tournament
 from engine.gp.settings import EvolutionSettings
 from engine.gp.variation import symbol_tables
 from engine.pausing import Parts
@@ -43,6 +46,7 @@ class Evolution:
         self._world, self._settings, self._seed = world, settings, seed
         self._assembler = Assembler(world, settings.memory_size)
         self._breeder = Breeder(settings, symbol_tables(world.interface, settings.memory_size, vocabulary))
+        self._selection = SELECTIONS.named(settings.selection)(settings)
         self.generation = 0 if state is None else int(state["generation"])
         if state is not None:
             self.population = Population(state["nodes"].copy(), state["bounds"].copy(), settings.memory_size)
@@ -58,11 +62,12 @@ class Evolution:
 
     @property
     def steps(self) -> int:
-        return self.generation * self._settings.population * self._settings.boards * self._world.step_count
+        given = self._settings
+        return self.generation * given.population * given.boards_played * self._world.step_count
 
     def advance(self, parts: Parts | None = None) -> list[GenerationReport]:
         """Score a generation on fresh episodes, and breed the next."""
-        population, count = self.population, self._settings.boards
+        population, count = self.population, self._settings.boards_played
         starts = self._world.sample(count, self._seed_for("boards"), self._seed_for("noise"))
         scores, uses_memory = score_population(population, starts, self._assembler, parts=parts)
         # Added in a fixed order and rounded, so that equal scores tie on every processor.
@@ -72,6 +77,7 @@ class Evolution:
             else scores.sum(axis=1, dtype=np.int64)
         )
         best = ProgramAgent(population.program(int(sums.argmax())), self._world)
+        vars(best)["lineup"] = self._assembler.lineup(best.program)  # A new assembler would cost far more.
         report = GenerationReport(
             generation=self.generation,
             best_fitness=sums.max().item() / count,
@@ -80,11 +86,19 @@ class Evolution:
             mean_size=len(population.nodes) / len(sums),
             memory_share=int(uses_memory.sum()) / len(sums),
             best=best,
+            diversity=len(set(behaviours_of(scores))) / len(sums),
         )
         ranks = np.sort(sums).searchsorted(sums)  # A tournament needs only their order.
-        self.population = self._breeder.next(population, ranks, self._seed_for("breeding"))
+        parents = self._parents(Candidates(scores, sums / count, population.sizes))
+        self.population = self._breeder.next(population, ranks, self._seed_for("breeding"), parents)
         self.generation += 1
         return [report]
+
+    def _parents(self, candidates: Candidates) -> Integers:
+        """Plain tournaments are left to the breeder, which holds them faster."""
+        if type(self._selection) is Tournament and not self._settings.parsimony:
+            return NONE
+        return self._selection.parents(candidates, 2 * self._settings.population, self._seed_for("selection"))
 
     def save(self) -> State:
         nodes, bounds, _ = self.population

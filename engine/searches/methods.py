@@ -101,6 +101,10 @@ class GeneticProgramming(_ForPrograms[GpSettings]):
         return self.settings.population * (16 + min(2 * self.agent_size, self.settings.max_nodes))
 
     @property
+    def validation(self) -> int:
+        return self.settings.validation
+
+    @property
     def effort(self) -> str:
         return f"{self.settings.population * self.report_count:,} programs"
 
@@ -110,7 +114,7 @@ class GeneticProgramming(_ForPrograms[GpSettings]):
 
     def cost(self, world: World) -> float:
         given, nodes = self.settings, self.agent_size
-        each = 5e-7 + 3.3e-8 * nodes + _game_seconds(world, given.boards, nodes)
+        each = 5e-7 + 3.3e-8 * nodes + _game_seconds(world, given.boards_played, nodes)
         return self.report_count * (1e-3 + given.population * each)
 
     def start(self, world: World, seed: int, state: State | None) -> Search:

@@ -19,6 +19,7 @@ class GenerationReport(NamedTuple):
     """Fitness is the mean score on the generation's episodes, and size is `Agent.size`.
 
     `memory_share` is the share of agents whose action can depend on an earlier step.
+    `diversity` is the number of different lists of scores in a population, as a share of its size.
     """
 
     generation: int
@@ -28,6 +29,7 @@ class GenerationReport(NamedTuple):
     mean_size: float
     memory_share: float
     best: Agent
+    diversity: float | None = None
 
 
 class Search(Protocol):
@@ -71,6 +73,11 @@ class SearchMethod(ABC, Generic[SettingsT]):
     @property
     def checkpoint_bytes(self) -> float:
         return 3000
+
+    @property
+    def validation(self) -> int:
+        """Episodes that choose the champion from the best of all reports. With none, it is the last."""
+        return 0
 
     @property
     def effort(self) -> str:

@@ -65,11 +65,12 @@ def estimate(values: Sequence[float], least: float = -math.inf, most: float = ma
 
 
 def sums_of(records: Sequence[Any]) -> Sums:
-    """Of records that hold only numbers, the first a whole one that places them on a curve."""
+    """Of records that hold numbers, the first a whole one that places them on a curve. None is left out."""
     values = np.array(records, np.float64)
+    is_known, values = ~np.isnan(values), np.nan_to_num(values)
     places = values[:, 0].astype(np.int64)
     sums = np.zeros((places.max() + 1, 3, values.shape[1]))
-    np.add.at(sums, places, np.stack([np.ones_like(values), values, values**2], axis=1))
+    np.add.at(sums, places, np.stack([is_known, values, values**2], axis=1))
     return sums
 
 

@@ -19,6 +19,10 @@ class Generation(StoredRecord):
     best_size = models.PositiveIntegerField()
     mean_size = models.FloatField()
     memory_share = models.FloatField()
+    diversity = models.FloatField(null=True)
+    held_out_score = models.FloatField(null=True)
+    steps = models.PositiveBigIntegerField(null=True)
+    evaluations = models.PositiveBigIntegerField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "generation"], name="one_row_a_generation")]

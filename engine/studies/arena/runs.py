@@ -15,6 +15,7 @@ from engine.gp.settings import MAX_GENERATIONS
 from engine.searches.registry import SEARCHES
 from engine.state import State
 from engine.studies.arena.config import Pair
+from engine.studies.searching.judging import Judge
 from engine.studies.searching.work import ChampionRecord, GenerationRecord, SearchWork
 from engine.studies.study import Record
 from engine.worlds.registry import WORLDS
@@ -42,7 +43,8 @@ class ArenaWork(SearchWork):
         self._seconds = float(state["cpu_seconds"]) if state else 0.0
         with _naming_plug_ins(pair), self._timed():
             pair.check()
-            super().__init__(pair.start(seed, state), pair.world, pair.costs, state)
+            judge = Judge(pair.world, seed, pair.learner.validation)
+            super().__init__(pair.start(seed, state), judge, pair.costs, state)
 
     def advance(self) -> Sequence[Record]:
         with _naming_plug_ins(self.pair):
@@ -52,7 +54,7 @@ class ArenaWork(SearchWork):
                     self._check_report(record)
             if records and isinstance(champion := records[-1], ChampionRecord):
                 self._check_score(champion.true_score)
-                records.append(StepsRecord(int(self.search.steps), self.pair.uses_ladder))
+                records.append(StepsRecord(self.steps, self.pair.uses_ladder))
             return records
 
     def _search(self) -> list[Record]:
@@ -79,7 +81,7 @@ class ArenaWork(SearchWork):
 
     def _check_report(self, report: GenerationRecord) -> None:
         is_next = report.generation == self.reported <= MAX_GENERATIONS
-        if not (is_next and all(map(math.isfinite, report))):
+        if not (is_next and all(math.isfinite(each or 0) for each in report)):
             raise InputError(
                 f"{self.pair.learner.label} must report generations 0, 1, 2 and so on, up to "
                 f"{MAX_GENERATIONS:,}, in finite numbers; as number {self.reported} it gave {report}."

@@ -9,8 +9,8 @@ from engine.studies.storage import ROW_BYTES, RUN_BYTES
 
 Floats = NDArray[np.float64]
 NODE_BYTES, STATE_BYTES, AGENT_BYTES = 7, 1110, 130  # Of an agent's text, and of its row.
-REPORT_BYTES = 2 * ROW_BYTES
-CURVE_BYTES = 144  # For each generation, the sums over a group's runs.
+REPORT_BYTES = 2 * ROW_BYTES + 25
+CURVE_BYTES = 240  # For each generation, the sums over a group's runs.
 
 
 class Costs(NamedTuple):

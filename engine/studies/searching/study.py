@@ -10,7 +10,7 @@ from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.statistics import Curve, curve_from_sums
 from engine.studies.study import Cell, ConfigT, Group, Record, Rows, RunSpec, Study, Table
 
-RANGES = {"memory_share": (0, 1), "mean_size": (0, math.inf)}  # Of the measures that are not scores.
+RANGES = {"memory_share": (0, 1), "diversity": (0, 1), "mean_size": (0, math.inf)}  # The rest are scores.
 
 
 class SearchStudy(Study[ConfigT]):
@@ -28,20 +28,25 @@ class SearchStudy(Study[ConfigT]):
         return self.groups[run.treatment]
 
     def curves(
-        self, rows: Rows, field: str, drawn: Callable[[int], Sequence[int]] = range
+        self,
+        rows: Rows,
+        field: str,
+        drawn: Callable[[int], Sequence[int]] = range,
+        against: str = "generation",
     ) -> dict[str, Curve]:
-        """Each group's mean of a field of GenerationRecord. `drawn` chooses from so many generations."""
+        """Each group's mean of a field of GenerationRecord, if it has any, against its mean of another.
+
+        `drawn` chooses from so many generations.
+        """
         found, curves = rows.sums(GenerationRecord), {}
         for key in filter(found.__contains__, self.groups):
-            sums, scale = (
-                found[key][:, :, GenerationRecord._fields.index(field)],
-                self.scale_of(self.groups[key]),
-            )
-            reached = sums[:, 0].nonzero()[0]
-            reached = reached[drawn(len(reached))]
-            curves[key] = curve_from_sums(
-                reached, sums[reached], *RANGES.get(field, (scale.least, scale.most))
-            )
+            x, y = (found[key][:, :, GenerationRecord._fields.index(name)] for name in (against, field))
+            if len(reached := (x[:, 0] * y[:, 0]).nonzero()[0]):
+                reached, scale = reached[drawn(len(reached))], self.scale_of(self.groups[key])
+                places = (x[reached, 1] / x[reached, 0]).round().astype(int)
+                curves[key] = curve_from_sums(
+                    places, y[reached], *RANGES.get(field, (scale.least, scale.most))
+                )
         return curves
 
     def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:

@@ -64,7 +64,9 @@ def _of_breeding(config: "TartarusConfig", agent: AgentKind, founder: Program | 
         nodes = 1.5 * sizes + sizes**2 / 40 if VOCABULARIES[agent].adf else sizes
     played = 0.05 * (800 / (population + 100)) ** 0.6 if agent == "reactive" else 1  # Most act alike.
     moving = np.minimum(0.15 + sizes / 30, 1)  # Few of the smallest ever go forward.
-    games = played * moving * game_seconds(config, config.boards, nodes, not VOCABULARIES[agent].random)
+    games = (
+        played * moving * game_seconds(config, config.boards_played, nodes, not VOCABULARIES[agent].random)
+    )
     each = 4e-7 + 1.4e-8 * config.tournament + 3.3e-8 * nodes + games
     seconds = 4e-4 + 1e-6 * sizes + 2e-8 * config.boards * config.box_count + population * each
     changing = min(1, (config.crossover + config.mutation) * population / 30, config.step_count / 10)

@@ -5,12 +5,12 @@ from typing import cast
 from engine.agents.kinds import VOCABULARIES, AgentKind
 from engine.gp.language import Program
 from engine.playing.agent import Agent
-from engine.playing.scoring import score_starts, total
 from engine.searches.controllers import ControllerSearch
 from engine.searches.evolution import Evolution
 from engine.searches.programs import ProgramSearch
 from engine.searches.search import Search
 from engine.state import State
+from engine.studies.searching.judging import Judge, mean_score
 from engine.studies.searching.work import SearchWork
 from engine.studies.study import RunSpec
 from engine.studies.tartarus.config import TartarusConfig
@@ -23,11 +23,12 @@ class TartarusWork(SearchWork):
 
     def __init__(self, config: TartarusConfig, run: RunSpec, state: State | None) -> None:
         search = _search_for(config, agent := agent_of(run), run.seed, state)
-        super().__init__(search, config.world, run_costs(config, agent), state)
+        judge = Judge(config.world, run.seed, config.validation if config.is_bred(agent) else 0)
+        super().__init__(search, judge, run_costs(config, agent), state)
 
     def _held_out_score(self, champion: Agent) -> float | None:
         if isinstance(self.search, ControllerSearch) and len(starts := self.search.held_out):
-            return total(score_starts(champion, Boards(self.world, starts))) / len(starts)
+            return mean_score(champion, Boards(self.world, starts))
         return None
 
 

@@ -105,7 +105,7 @@ class TartarusStudy(SearchStudy[TartarusConfig]):
 
     @classmethod
     def warm_up(cls) -> None:
-        bred = TartarusConfig(agents=("memory-adf",), generations=0, population=20)
+        bred = TartarusConfig(agents=("memory-adf",), generations=0, population=20, selection="lexicase")
         annealed = TartarusConfig(
             agents=("memory", "controller", "blind"),
             search="annealing",

@@ -73,7 +73,7 @@ def test_training_never_sees_the_episodes_that_score_the_champion(monkeypatch):
     monkeypatch.setattr(type(world), "deal", lambda *given: dealt.append(deal(*given)) or dealt[-1])
     learn(world, gp())
     *trained, tested = ({episode.tobytes() for episode in tape.shown} for tape in dealt)
-    assert len(trained) == 3 and len(tested) > 2000
+    assert len(trained) == 1 + 3 and len(tested) > 2000  # The held-out episodes, and the generations'.
     assert len(tested & set().union(*trained)) <= 1  # One with a single flash may come twice by chance.
 
 
