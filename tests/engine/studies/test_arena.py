@@ -72,9 +72,10 @@ def test_training_never_sees_the_episodes_that_score_the_champion(monkeypatch):
     deal = type(world).deal
     monkeypatch.setattr(type(world), "deal", lambda *given: dealt.append(deal(*given)) or dealt[-1])
     learn(world, gp())
-    *trained, tested = ({episode.tobytes() for episode in tape.shown} for tape in dealt)
-    assert len(trained) == 1 + 3 and len(tested) > 2000  # The held-out episodes, and the generations'.
+    held_out, *trained, tested = ({episode.tobytes() for episode in tape.shown} for tape in dealt)
+    assert len(trained) == 3 and len(tested) > 2000 and len(held_out) > 240
     assert len(tested & set().union(*trained)) <= 1  # One with a single flash may come twice by chance.
+    assert len(held_out & set().union(tested, *trained)) <= 0.05 * len(held_out)
 
 
 def test_breeding_learns_the_beacon_with_memory_and_not_without():
