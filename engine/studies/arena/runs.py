@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,10 +57,13 @@ class ArenaWork(SearchWork):
                 records.append(StepsRecord(self.steps, self.pair.uses_ladder))
             return records
 
-    def _search(self) -> list[Record]:
-        """Scoring the champion afterwards is no part of the time."""
+    def _search(self) -> None:
+        """Judging its reports, and scoring the champion, are no part of the time."""
         with self._timed():
-            records = super()._search()
+            super()._search()
+
+    def _judge(self, reports: Sequence[Sequence[Any]], text: str) -> list[Record]:
+        records = super()._judge(reports, text)
         reported = (record.generation for record in records if isinstance(record, GenerationRecord))
         return [*records, *(TimeRecord(generation, round(self._seconds, 5)) for generation in reported)]
 
