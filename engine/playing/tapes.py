@@ -47,6 +47,10 @@ class TapeWorld(World):
     def step_work(self) -> int:
         return 20 * len(self.senses)
 
+    def as_text(self, scene: Mapping[str, NDArray[Any]]) -> str:
+        answer = int(scene["answers"])
+        return "Nothing is asked." if answer == NO_ANSWER else f"The right answer is {self.actions[answer]}."
+
     def rungs(self, values: Iterable[int]) -> Sequence[Self]:
         """For `easier`: itself with each of these values of its knob that is below its own."""
         knob = str(self.knob)
@@ -147,6 +151,10 @@ class TapeEpisodes(Episodes):
         answers, self._step = self._tape.answers[:, self._step], self._step + 1
         rewards = np.where(actions == answers, self._starts.if_right, self._starts.if_wrong)
         return np.where(answers == NO_ANSWER, 0, rewards), self._step > self._ends
+
+    def scene(self) -> Mapping[str, Bytes]:
+        """What is shown stays as it was dealt, whatever damage does to the agent's senses."""
+        return {"shown": self.seen(), "answers": self._tape.answers[:, min(self._step, self._last)]}
 
     def facts(self) -> Mapping[str, NDArray[Any]]:
         return {name: values[:, min(self._step, self._last)] for name, values in self._tape.facts.items()}

@@ -6,6 +6,7 @@ card is never dealt. It is POPGym's CountRecall.
 """
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from pydantic import field_validator
@@ -53,6 +54,10 @@ class Counting(TapeWorld):
     @property
     def fact_labels(self) -> Mapping[str, str]:  # type: ignore[override]
         return {f"count{kind}": f"The count of {name}" for kind, name in enumerate(KINDS[self.kinds])}
+
+    @property
+    def backdrop(self) -> Mapping[str, Any]:
+        return {"drawing": "counts", "kinds": KINDS[self.kinds]}
 
     def deal(self, count: int, seed: int) -> Tape:
         """The facts count the cards shown before this step."""

@@ -79,6 +79,13 @@ class Dilemma(World):
     def step_work(self) -> int:
         return 200 if self.noise else 60
 
+    @property
+    def backdrop(self) -> Mapping[str, Any]:
+        return {"drawing": "match", "opponents": OPPONENTS}
+
+    def as_text(self, scene: Mapping[str, NDArray[Any]]) -> str:
+        return f"The opponent is {OPPONENTS[scene['opponent']]}."
+
     def begin(self, count: int, seed: int) -> Episodes:
         return self.sample(count, seed).begin()
 

@@ -5,7 +5,7 @@ back, and the last card is never dealt. It is POPGym's RepeatPrevious, whose k i
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -13,7 +13,7 @@ from pydantic import model_validator
 from engine.playing.tapes import NO_ANSWER, Tape, TapeWorld
 from engine.playing.world import Bytes, Sense
 from engine.settings import setting
-from engine.worlds.cards import DECK, MOST_DECKS, SUITS, shuffled
+from engine.worlds.cards import DECK, MOST_DECKS, SUITS, recall_backdrop, shuffled
 
 
 class NBack(TapeWorld):
@@ -55,6 +55,10 @@ class NBack(TapeWorld):
     def _delays(self) -> list[int]:
         """Of the cards that are facts: the newest, the one to say, one halfway, and one that is needless."""
         return sorted({1, (self.back + 1) // 2, self.back, self.back + 1})
+
+    @property
+    def backdrop(self) -> Mapping[str, Any]:
+        return recall_backdrop(self.step_count, [*range(self.step_count - self.back)])
 
     def easier(self) -> Sequence["NBack"]:
         return self.rungs(range(1, self.back))

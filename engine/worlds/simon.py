@@ -5,15 +5,15 @@ that shows the last card; after it, Card is 0. Cards are dealt from as few whole
 Reversed, with 52, 104 or 156 cards, it is POPGym's Autoencode.
 """
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
 
 from engine.playing.tapes import NO_ANSWER, Tape, TapeWorld
 from engine.playing.world import Sense
 from engine.settings import setting
-from engine.worlds.cards import DECK, MOST_DECKS, SUITS, shuffled
+from engine.worlds.cards import DECK, MOST_DECKS, SUITS, recall_backdrop, shuffled
 
 RUNGS = (*range(1, 9), 10, 12, 16, 20, 26, 32, 40, 52, 78, 104, 156, 208, 312)
 
@@ -44,6 +44,11 @@ class Simon(TapeWorld):
     @property
     def best_score(self) -> float:
         return 1.0
+
+    @property
+    def backdrop(self) -> Mapping[str, Any]:
+        order = range(self.length) if self.order == "same" else reversed(range(self.length))
+        return recall_backdrop(self.length, [*order])
 
     def easier(self) -> Sequence["Simon"]:
         return self.rungs(RUNGS)

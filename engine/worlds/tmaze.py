@@ -5,7 +5,8 @@ whatever it does. Each has a Sign that is blank (0) or a distractor; those are n
 last step shows the Junction, where cue 1 calls for the first arm, and so on. That scores 1, any other -1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -41,6 +42,10 @@ class TMaze(TapeWorld):
     @property
     def best_score(self) -> float:
         return 1.0
+
+    @property
+    def backdrop(self) -> Mapping[str, Any]:
+        return {"drawing": "corridor", "cues": self.cues}
 
     def easier(self) -> Sequence["TMaze"]:
         return self.rungs(2**power for power in range(self.length.bit_length()))

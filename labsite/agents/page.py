@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 
 from engine.agents.files import as_written, load_agent, suffix
@@ -19,6 +19,7 @@ from engine.metamaze.world import Metamaze
 from engine.playing.agent import Agent
 from engine.playing.rollout import all_damage
 from engine.playing.world import World
+from labsite.agents.world_choice import as_query
 from labsite.analysis.pages import own_results
 from labsite.analysis.trades import trade_replay
 from labsite.experiments.charts import POINT
@@ -66,6 +67,8 @@ def respond(
         return render(request, "agents/analysis.html", {**context, **_analysis(request, shown)})
     if part == "game":
         return JsonResponse(played(shown.title, agent, shown.world.named_start(_start_name(request, shown))))
+    if part == "world":
+        return HttpResponse(as_query(shown.world), "text/plain")
     if part == "file":
         return download(f"{shown.name}.{suffix(shown.text)}", [as_written(shown.text, shown.world)])
     if part.startswith("simplified") and (short := _simplified(shown.text, shown.world)):

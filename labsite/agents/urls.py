@@ -1,6 +1,6 @@
 from django.urls import path
 
-from labsite.agents import records, views, workbench
+from labsite.agents import play, records, views, workbench
 from labsite.analysis import views as analyses
 from labsite.experiments.urls import EXPERIMENT, RUN
 
@@ -18,6 +18,6 @@ urlpatterns = [
     path(f"{RUN}history/analyse/", analyses.analyse_history, name="analyse-history"),
     path("examples/<slug:example>/", views.example_page, name="example"),
     path("workbench/", workbench.workbench, name="workbench"),
-    path("play/", workbench.play, name="play"),
+    path("play/", play.play, name="play"),
     path("records/", records.records_page, name="records"),
 ]

@@ -1,81 +1,67 @@
-"""The workbench, for a user's own agents; and the game that a user plays by hand."""
+"""The workbench, for a user's own agents in any world."""
 
 import copy
 import re
-import secrets
-from typing import Any, NamedTuple, cast
+from contextlib import suppress
+from typing import Any, cast
 from urllib.parse import urlencode
 
-import numpy as np
-from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.db.models import OuterRef, QuerySet, Subquery
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.db.models.fields.json import KT
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.urls import resolve, reverse
-from django.views.decorators.http import require_safe
-from numpy.typing import NDArray
 
-from engine.agents.files import read_agent
-from engine.agents.outside import as_agent
+from engine.agents.files import read_agent, world_named_in
+from engine.agents.programs import least_memory
 from engine.errors import InputError
 from engine.examples import EXAMPLES, example_agent
-from engine.gp.settings import TreeSettings
+from engine.gp.settings import DEFAULT_MEMORY, MAX_MEMORY, TreeSettings
 from engine.gp.text import LINE_END, MAX_CHARACTERS
-from engine.inside.replay import played
 from engine.playing.agent import Agent
 from engine.studies.analysis.config import analysis_of
 from engine.studies.configs import make_study
-from engine.tartarus.world import Tartarus
+from engine.worlds.registry import WORLDS
 from labsite.agents.page import histogram_bars, surveyed
+from labsite.agents.play import PLAYABLE
+from labsite.agents.world_choice import Choice, as_query, changed_inputs
 from labsite.analysis.models import Score
 from labsite.experiments.forms import NameForm
 from labsite.experiments.lifecycle import launch
 from labsite.experiments.models import Experiment, own_path
 
-WORLD = Tartarus()
 KEPT = "agent"  # The name of the one subject in the analysis that Keep makes.
 KEPT_A_PAGE = 20
-FIRST_TEXT = """\
-; 0 to 6 is forward, 7 to 13 left, and 14 to 19 right.
-; Cell 0 flips at each box, so it pushes and turns by turns.
-(main
-  (IF-T-E (EQ UpperMiddle 2)
-    14
-    (IF-T-E (EQ UpperMiddle 1)
-      (IF-T-E (Write (NOT (Read 0)) 0) 7 0)
-      0)))
-"""
 
 
 def workbench(request: HttpRequest) -> HttpResponse:
     """A refused agent comes back with what was typed. `?copy=` gives the page of an agent to begin with."""
-    text, action = request.POST.get("text"), request.POST.get("action")
+    text, choice = _on_the_bench(request)
     naming = NameForm({"name": request.POST.get("name") or request.GET.get("name") or "My agent"})
-    if (example := request.POST.get("example")) in EXAMPLES:
-        text = example_agent(example).text
-    if text is None:
-        text = _copied(request, request.GET["copy"]) if "copy" in request.GET else FIRST_TEXT
     context: dict[str, Any] = {"name": naming.data["name"], "largest": MAX_CHARACTERS}
     try:
         text = _uploaded(request) or text
-        agent = read_agent(text, WORLD)
-        score = surveyed(agent.stored, WORLD).score
-        if action == "evolve":
+        context["world"] = world = choice.world()
+        if (named := world_named_in(text)) in WORLDS and named != world.name:
+            context["other_world"] = world = WORLDS[named]()
+        agent = read_agent(text, world)
+        score = surveyed(agent.stored, world).score
+        if request.POST.get("action") == "evolve":
             return redirect(_founding_form(agent))
-        if action == "keep":
-            if not naming.is_valid():
-                raise InputError(naming.problem)
-            subject = {"name": KEPT, "agent": agent.kind, "text": agent.stored_as_written(text)}
-            study = make_study(analysis_of(WORLD, [subject]))
-            kept = launch(cast(User, request.user), naming.cleaned_data["name"], study)
-            return redirect("analysed-agent", own_path(kept.pk), KEPT)
-        context |= {"score": score, "bars": histogram_bars(score.histogram), "agent": agent}
+        if request.POST.get("action") == "keep":
+            return _keep(request, naming, agent, text)
+        context |= {"score": score, "bars": histogram_bars(score.histogram, world.score_range[0])}
+        context |= {"agent": agent, "query": as_query(world)}
     except InputError as error:
         context |= {"error": error, **_excerpt(text, error)}
+    context |= choice.context(WORLDS.values(), context.get("error")) | {
+        "is_playable": choice.kind in PLAYABLE
+    }
     if request.headers.get("HX-Request"):
-        return render(request, "agents/verdict.html", context)
+        return render(request, "agents/verdict.html", context | {"is_part": True})
     context |= {
         "text": text,
         "kept": Paginator(_kept(request), KEPT_A_PAGE).get_page(request.GET.get("page")),
@@ -83,20 +69,50 @@ def workbench(request: HttpRequest) -> HttpResponse:
     return render(request, "agents/workbench.html", context, status=422 if "error" in context else 200)
 
 
-def _copied(request: HttpRequest, page: str) -> str:
-    """The file that an agent's page offers. That page decides who may have it."""
+def _on_the_bench(request: HttpRequest) -> tuple[str, Choice]:
+    choice = Choice.read(request.POST if "world" in request.POST else request.GET)
+    if (example := request.POST.get("example")) in EXAMPLES:
+        return example_agent(example).text, choice
+    if "text" in request.POST:
+        return request.POST["text"], choice
+    if (page := request.GET.get("copy")) is not None:
+        return _part_of(page, "file", request), Choice.read(QueryDict(_part_of(page, "world", request)))
+    return _starter(choice), choice
+
+
+def _starter(choice: Choice) -> str:
+    size = DEFAULT_MEMORY
+    with suppress(InputError):  # The page says what is wrong with the settings.
+        size = min(max(size, least_memory(choice.world())), MAX_MEMORY)
+    names = [f"agents/starters/{name}.lisp" for name in (choice.kind.name, "any")]
+    return render_to_string(names, {"name": choice.kind.name, "size": str(size)})
+
+
+def _part_of(page: str, part: str, request: HttpRequest) -> str:
+    """Of an agent's page. That page decides who may have it."""
     match = resolve(page)
     if match.url_name not in ("individual", "analysed-agent", "example"):
         raise Http404
     asking = copy.copy(request)
-    asking.method, asking.GET = "GET", QueryDict("part=file")
+    asking.method, asking.GET = "GET", QueryDict(f"part={part}")
     return str(match.func(asking, **match.kwargs).getvalue().decode())
+
+
+def _keep(request: HttpRequest, naming: NameForm, agent: Agent, text: str) -> HttpResponse:
+    if not naming.is_valid():
+        raise InputError(naming.problem)
+    if not (agent.world.is_default or world_named_in(text)):  # Its file must play there without the bench.
+        text = f"(world {agent.world.name})\n" + text.removeprefix("\ufeff")
+    subject = {"name": KEPT, "agent": agent.kind, "text": agent.stored_as_written(text)}
+    study = make_study(analysis_of(agent.world, [subject]))
+    kept = launch(cast(User, request.user), naming.cleaned_data["name"], study)
+    return redirect("analysed-agent", own_path(kept.pk), KEPT)
 
 
 def _kept(request: HttpRequest) -> QuerySet[Experiment]:
     scores = Score.objects.filter(run__experiment=OuterRef("pk")).values("true_score")[:1]
     own = Experiment.objects.filter(owner=request.user.pk, study_name="analysis", runs__key=KEPT)
-    return own.listed().annotate(true_score=Subquery(scores))
+    return own.listed().annotate(true_score=Subquery(scores), world_name=KT("config__plays_in__name"))
 
 
 def _uploaded(request: HttpRequest) -> str:
@@ -124,6 +140,8 @@ def _excerpt(text: str, error: InputError) -> dict[str, str]:
 
 
 def _founding_form(agent: Agent) -> str:
+    if not agent.world.is_default:
+        raise InputError("Only an agent for Tartarus can found a population.")
     usual, program = TreeSettings(), agent.as_founder()
     query = {
         "preset": "teller-quick",
@@ -133,31 +151,6 @@ def _founding_form(agent: Agent) -> str:
         "max_depth": max(usual.max_depth, program.depth),
         "max_nodes": max(usual.max_nodes, len(program.main), len(program.adf)),
         "founder": agent.stored,
+        **{each.name.partition(".")[2]: each.value for each in changed_inputs(agent.world)},
     }
     return f"{reverse('new')}?{urlencode(query)}"
-
-
-@login_not_required
-@require_safe
-def play(request: HttpRequest) -> HttpResponse:
-    """With `moves`, the game so far as JSON."""
-    start = WORLD.named_start(request.GET.get("board") or WORLD.start_name(secrets.randbits(48)))
-    if (moves := request.GET.get("moves")) is None:
-        return render(request, "agents/play.html", {"board": start.name_of(0), "steps": WORLD.step_count})
-    if len(moves) > WORLD.step_count or set(moves) - set("flr"):
-        raise InputError(f"Moves are up to {WORLD.step_count} of the letters f, l and r.")
-    # Turning on the spot fills up the game, and changes no score.
-    actions = np.array(["flr".index(move) for move in moves.ljust(WORLD.step_count, "l")])
-    return JsonResponse(played("You", as_agent(_Moves(actions), WORLD), start))
-
-
-class _Moves(NamedTuple):
-    """Plays these actions in turn. Its memory is the step."""
-
-    actions: NDArray[np.int64]
-
-    def begin(self, count: int) -> NDArray[np.int64]:
-        return np.zeros((count, 1), np.int64)
-
-    def act(self, seen: NDArray[np.int64], memory: NDArray[np.int64]) -> tuple[NDArray[np.int64], ...]:
-        return self.actions[memory[:, 0]], memory + 1

@@ -107,23 +107,39 @@ def all_sections(
         if name.partition(".")[0] not in stored:  # Tartarus' settings, in an analysis of another world.
             continue
         value = (typed or {}).get(name, _as_text(field, reduce(getitem, name.split("."), stored)))
-        is_default = value == _as_text(field, field.default)
-        extra: Any = field.json_schema_extra
-        grouped.setdefault(title, []).append(
-            Input(
-                name=name,
-                label=field.title or name,
-                help=field.description or "",
-                kind=_kind(field),
-                value=value,
-                choices=_labelled_choices(field, value, {**_SWITCH, **choice_labels}),
-                limits=_limits(field),
-                source=SOURCES.get(extra["source"], "") if is_default else "",
-                is_default=is_default,
-                optional=type(None) in get_args(field.annotation),
-            )
-        )
+        choices = _labelled_choices(field, value, {**_SWITCH, **choice_labels})
+        grouped.setdefault(title, []).append(_input(name, field, value, choices))
     return [Section(title, inputs) for title, inputs in grouped.items()]
+
+
+def inputs_of(schema: type[Settings], values: Mapping[str, Any], prefix: str) -> list[Input]:
+    """For one group of settings, outside any study. Those that `values` lacks have their defaults."""
+    return [
+        _input(
+            prefix + name,
+            field,
+            _as_text(field, values.get(name, field.default)),
+            [(choice, _SWITCH.get(choice, choice)) for choice in _choices(field)],
+        )
+        for name, field in declared_settings(schema)
+    ]
+
+
+def _input(name: str, field: FieldInfo, value: Any, choices: Sequence[tuple[str, str]]) -> Input:
+    is_default = value == _as_text(field, field.default)
+    extra: Any = field.json_schema_extra
+    return Input(
+        name=name,
+        label=field.title or name,
+        help=field.description or "",
+        kind=_kind(field),
+        value=value,
+        choices=choices,
+        limits=_limits(field),
+        source=SOURCES.get(extra["source"], "") if is_default else "",
+        is_default=is_default,
+        optional=type(None) in get_args(field.annotation),
+    )
 
 
 def _titled_settings(schema: type[Settings], prefix: str = "") -> Iterator[tuple[str, str, FieldInfo]]:

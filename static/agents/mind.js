@@ -1,10 +1,12 @@
 // One agent's panel in a replay: its world, what it senses, does and earns, and its memory.
 import { drawBoard, drawView, pointsInWords } from "./board.js";
+import { DRAWINGS } from "./drawings.js";
 import { drawMaze } from "./maze.js";
 import { drawMemory } from "./memory.js";
 import { add, figure, signed } from "./parts.js";
 import { drawTimeline } from "./timeline.js";
 
+const NO_ANSWER = 255;
 const MOVES = ["↑ It goes forward.", "↺ It turns left.", "↻ It turns right."];
 
 /** Returns a function that shows a step. Steps are numbered from `first`, and a click on one calls `jump`. */
@@ -13,6 +15,7 @@ export function drawGame(panel, game, first, jump) {
   const { names, sensors, actions, rewards, right } = game;
   const isBoard = game.drawing === "board" && game.squares;
   const scene = isBoard ? drawBoard(add(part(".scene"), "div", { className: "board" }), game) : part(".maze-graph") && drawMaze(part(".maze-graph"), game);
+  const drawing = DRAWINGS.get(game.drawing)?.replay(part(".drawing"), game);
   const see = isBoard ? drawView(part(".view")) : null;
   const timeline = isBoard ? null : drawTimeline(part(".timeline"), game, first, jump);
   const outputs = game.strengths && drawOutputs(part(".outputs"), game);
@@ -23,11 +26,13 @@ export function drawGame(panel, game, first, jump) {
   return (step) => {
     const [last, isOver] = [Math.min(step, actions.length - 1), step >= actions.length];
     scene?.(Math.min(step, actions.length));
+    drawing?.(last);
     see?.(sensors[last]);
     timeline?.(last);
     outputs?.(last);
     memory(last, isOver);
-    const does = (game.outputs ? `Output ${game.outputs[last]}: ` : "") + (isBoard ? MOVES[actions[last]] : `It chooses ${names.actions[actions[last]]}.`);
+    const choice = game.answers?.[last] === NO_ANSWER ? "No answer is asked for." : `It chooses ${names.actions[actions[last]]}.`;
+    const does = (game.outputs ? `Output ${game.outputs[last]}: ` : "") + (isBoard ? MOVES[actions[last]] : choice);
     const sensed = isBoard ? "this, facing up" : names.sensors.map((name, sense) => `${name} = ${sensors[last][sense]}`).join(", ");
     part(".senses").classList.toggle("over", isOver && !right);
     part(".sensed").textContent = game.sensed?.[last] ?? `It senses ${sensed}.`;

@@ -6,6 +6,7 @@ import { startEditor } from "./editor.js";
 import { drawGame } from "./mind.js";
 import { drawTree } from "./tree.js";
 
+const [FASTEST_MS, LONGEST_MS] = [16, 30_000]; // For a step, and for playing a whole episode.
 const byId = (id) => document.getElementById(id);
 const { games, tree, board, trade_step } = JSON.parse(byId("replay-data").textContent);
 const [holder, choices] = [byId("games"), byId("choices")];
@@ -32,7 +33,7 @@ function show(step) {
   for (const part of document.querySelectorAll("[data-only-at]")) part.hidden = Number(part.dataset.onlyAt) !== index;
   byId("replay")?.dispatchEvent(new CustomEvent("replay:step", { detail: { index, detail: games[0].details?.[index] } }));
 }
-const player = startPlayer(steps - first, first ? 1100 : steps > 30 ? 200 : 600, show, first);
+const player = startPlayer(steps - first, first ? 1100 : steps > 30 ? Math.max(FASTEST_MS, Math.min(200, LONGEST_MS / steps)) : 600, show, first);
 for (const event of ["theme", "resize"]) (event === "theme" ? document : window).addEventListener(event, player.redraw);
 
 byId("end")?.addEventListener("click", () => player.jump(games[0].actions.length - first));
