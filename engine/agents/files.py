@@ -1,14 +1,16 @@
-"""Agents from text: a program in Teller's notation, or a controller in JSON."""
+"""Agents from text: a program in Teller's notation, or a controller or a network in JSON."""
 
 import base64
 import re
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, Field, StrictInt, ValidationError, model_validator
 
 from engine.agents.controllers import MAX_STATES, PACKED, Controller, views_of
+from engine.agents.network_files import NetworkFile, unpack_network
+from engine.agents.networks import PACKED_NETWORK, Network
 from engine.agents.programs import ProgramAgent
 from engine.errors import InputError
 from engine.gp.text import MAX_CHARACTERS, parse, stated_world
@@ -18,6 +20,7 @@ from engine.playing.world import World
 from engine.words import listing
 
 _Number = Annotated[StrictInt, Field(ge=0)]
+_FORMAT = re.compile(r'"format"\s*:\s*"\s*([^"]{1,80})-(controller|network)\s*"', re.IGNORECASE)
 
 
 class _ControllerFile(BaseModel):
@@ -27,11 +30,16 @@ class _ControllerFile(BaseModel):
     _in_any_case = model_validator(mode="before")(lower_keys)
 
 
+FileT = TypeVar("FileT", _ControllerFile, NetworkFile)
+
+
 def read_agent(text: str, world: World) -> Agent:
     """From its file. Raises InputError, which names the place and the cause."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"An agent may have at most {MAX_CHARACTERS:,} characters.")
     if _is_json(text := text.removeprefix("\ufeff")):
+        if (found := _FORMAT.search(text)) and found[2].lower() == Network.noun:
+            return _parsed(NetworkFile, Network.noun, text, world).network(world)
         return _read_controller(text, world)
     return ProgramAgent(parse(text, world.interface), world)
 
@@ -40,7 +48,7 @@ def world_named_in(text: str) -> str | None:
     """The world that an agent's file is for, if it says."""
     if not _is_json(text := text.removeprefix("\ufeff")):
         return stated_world(text)
-    found = re.search(r'"format"\s*:\s*"([^"]{1,80})-controller"', text, re.IGNORECASE)
+    found = _FORMAT.search(text)
     return found[1].lower() if found else None
 
 
@@ -48,18 +56,23 @@ def _is_json(text: str) -> bool:
     return text.lstrip().startswith("{")
 
 
-def _read_controller(text: str, world: World) -> Controller:
+def _parsed(schema: type[FileT], noun: str, text: str, world: World) -> FileT:
     try:
-        file = _ControllerFile.model_validate_json(text)
+        file = schema.model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(
             ": ".join(filter(None, (".".join(map(str, first["loc"]))[:80], first["msg"])))
         ) from None
-    if as_keyword(file.format) != f"{world.name}-controller":
+    if as_keyword(file.format) != f"{world.name}-{noun}":
         raise InputError(
-            f"format: a controller for this world has '{world.name}-controller', not {file.format!r:.80}"
+            f"format: a {noun} for this world has '{world.name}-{noun}', not {file.format!r:.80}"
         )
+    return file
+
+
+def _read_controller(text: str, world: World) -> Controller:
+    file = _parsed(_ControllerFile, Controller.noun, text, world)
     numbered, views = f"the states are numbered from 0 to {len(file.states) - 1}", views_of(world)
     if file.start >= len(file.states):
         raise InputError(f"start: {numbered}")
@@ -92,6 +105,8 @@ def _is_reading(view: str, world: World) -> bool:
 
 def load_agent(stored: str, world: World) -> Agent:
     """From `Agent.stored`. Records can come from an archive, and kernels trust what they are given."""
+    if stored.startswith(PACKED_NETWORK):
+        return unpack_network(stored, world)
     if not stored.startswith(PACKED):
         return ProgramAgent(parse(stored, world.interface), world)
     view_count = len(views_of(world).names)
@@ -110,6 +125,8 @@ def load_agent(stored: str, world: World) -> Agent:
 
 def suffix(stored: str) -> str:
     """Of the file for a stored agent, without reading it."""
+    if stored.startswith(PACKED_NETWORK):
+        return Network.suffix
     return Controller.suffix if stored.startswith(PACKED) else ProgramAgent.suffix
 
 

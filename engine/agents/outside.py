@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 
 from engine.agents.programs import ProgramAgent
+from engine.agents.ranges import surveyed_cells
 from engine.errors import InputError
 from engine.gp.language import Program
 from engine.playing.agent import Agent, Cell, Memory
 from engine.playing.draws import Draws
-from engine.playing.rollout import rollout
-from engine.playing.world import TEST_SEED, Bytes, World
+from engine.playing.world import Bytes, World
 from engine.words import listing
 
 MOST_CELLS = 4096
-SURVEYED_STEPS = 20_000  # To find the range of each cell.
 
 
 def as_agent(player: Any, world: World) -> Agent:
@@ -104,20 +103,10 @@ class OutsideAgent(Agent):
 
     @cached_property
     def cells(self) -> Sequence[Cell]:
-        """Noise in a cell spans the values that it takes in intact play."""
-        starts = self.world.sample(min(max(SURVEYED_STEPS // self.world.step_count, 16), 256), TEST_SEED)
-        trace = rollout(self, starts, with_facts=True)
-        played = trace.memory[np.arange(trace.actions.shape[1]) < trace.lengths[:, None]]
-        memory = np.vstack([self.begin(1), played]).astype(np.float64)
-        given = getattr(self.player, "cell_names", None)
-        names = [f"cell {n}" for n in range(memory.shape[1])] if given is None else list(map(str, given))
+        given, count = getattr(self.player, "cell_names", None), self.begin(1).shape[1]
+        names = [f"cell {n}" for n in range(count)] if given is None else list(map(str, given))
         check_cell_names(names)
-        if len(names) != memory.shape[1]:
-            raise InputError(f"cell_names has {len(names)} names for {memory.shape[1]} cells.")
-        return [
-            Cell(name, float(values.min()), float(values.max()), bool((values == values.round()).all()))
-            for name, values in zip(names, memory.T, strict=True)
-        ]
+        return surveyed_cells(self, names)
 
     @property
     def kind(self) -> str:

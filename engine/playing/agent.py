@@ -122,7 +122,7 @@ class Agent(ABC):
     @property
     def text(self) -> str:
         """Its file."""
-        raise InputError("Only programs and controllers have files.")
+        raise InputError("Only programs, controllers and networks have files.")
 
     @property
     def stored(self) -> str:
@@ -135,14 +135,17 @@ class Agent(ABC):
 
     def checked(self, seen: Any, memory: Any) -> tuple[Bytes, Bytes]:
         """A caller's arrays as bytes that a kernel can trust."""
-        seen, memory = np.asarray(seen), np.asarray(memory)
-        limits = [sense.limit for sense in self.world.senses], [int(cell.most) + 1 for cell in self.cells]
-        for name, values, own in zip(("seen", "memory"), (seen, memory), limits, strict=True):
-            if values.ndim != 2 or values.shape != (len(seen), len(own)) or not len(values):
-                raise InputError(f"{name} must have the shape (episodes, {len(own)}), not {values.shape}.")
-            if values.dtype.kind not in "biu" or ((values < 0) | (values >= own)).any():
-                raise InputError(f"{name} must hold whole numbers from 0 to below {own}.")
-        return seen.astype(np.uint8), memory.astype(np.uint8)
+        seen = self.checked_array("seen", seen, [sense.limit for sense in self.world.senses])
+        return seen, self.checked_array("memory", memory, [int(c.most) + 1 for c in self.cells], len(seen))
+
+    @staticmethod
+    def checked_array(name: str, given: Any, limits: Sequence[int], count: int = 0) -> Bytes:
+        values = np.asarray(given)
+        if values.ndim != 2 or values.shape != (count or len(values), len(limits)) or not len(values):
+            raise InputError(f"{name} must have the shape (episodes, {len(limits)}), not {values.shape}.")
+        if values.dtype.kind not in "biu" or ((values < 0) | (values >= limits)).any():
+            raise InputError(f"{name} must hold whole numbers from 0 to below {list(limits)}.")
+        return values.astype(np.uint8)
 
     @property
     def anatomy(self) -> "Anatomy":

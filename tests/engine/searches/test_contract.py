@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine.errors import InputError
+from engine.networks.cells import CELLS
 from engine.pausing import Parts
 from engine.playing.rollout import rollout
 from engine.playing.scoring import score_starts, true_score
@@ -13,7 +14,9 @@ from engine.searches.registry import SEARCHES
 from engine.validation import validated
 from engine.worlds.registry import make_world
 
-SMALL = {"population": 60, "generations": 8, "evaluations": 1000, "contenders": 1}
+SMALL = {"population": 60, "generations": 8, "evaluations": 1000, "contenders": 1, "steps": 60_000}
+FOR_PROGRAMS = [name for name in SEARCHES.built_in if name not in CELLS]
+EVERY = [pytest.param(name, marks=[pytest.mark.slow] * (name in CELLS)) for name in SEARCHES]
 
 
 class Echo(TapeWorld):
@@ -43,7 +46,7 @@ def method_named(name, **changes):
     return SEARCHES[name](validated(kind, small | changes))
 
 
-@pytest.mark.parametrize("name", SEARCHES)
+@pytest.mark.parametrize("name", EVERY)
 def test_a_search_resumed_after_every_step_gives_the_same(name):
     method, world = method_named(name), Echo()
     method.check(world)
@@ -61,7 +64,7 @@ def test_a_search_resumed_after_every_step_gives_the_same(name):
         assert (rollout(champion, starts).scores == score_starts(champion, starts)).all()
 
 
-@pytest.mark.parametrize("name", SEARCHES.built_in)
+@pytest.mark.parametrize("name", FOR_PROGRAMS)
 def test_memory_grows_to_hold_a_worlds_values_or_the_world_is_refused(name):
     assert [method_named(name).memory_size(Echo(suits=suits)) for suits in (3, 52)] == [20, 52]
     with pytest.raises(InputError, match="M must be 52 or more, not 20"):

@@ -1,0 +1,1 @@
+"""Recurrent networks that learn from reward. Only `training` and `runtime` import JAX."""
