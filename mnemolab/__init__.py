@@ -2,6 +2,7 @@
 
 from engine.agents.programs import ProgramAgent
 from engine.errors import InputError
+from engine.gp.selection import Selection
 from engine.learners.learner import Learner
 from engine.pausing import Parts
 from engine.playing.agent import Agent
@@ -36,6 +37,7 @@ __all__ = [
     "Result",
     "Search",
     "SearchMethod",
+    "Selection",
     "Sense",
     "Settings",
     "State",

@@ -1,5 +1,6 @@
 """Whole generations: the first one, and each from the one before."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,10 +42,12 @@ class Breeder:
         _grow_population(make_stream(seed), self._breeding, self._symbols, nodes, bounds, self._open_at)
         return Population(nodes[: bounds[-1]].copy(), bounds, self._settings.memory_size)
 
-    def descendants(self, founder: Program, seed: int) -> Population:
-        """The founder, and mutants of it."""
+    def descendants(self, founders: Sequence[Program], seed: int) -> Population:
+        """The founders, and mutants of each as often as of any other."""
         breeding = self._breeding._replace(crossover=0.0, mutation=1.0)
-        return self._breed(Population.of([founder]), np.zeros(1, np.int64), NONE, 1, breeding, seed)
+        return self._breed(
+            Population.of(founders), np.zeros(len(founders), np.int64), NONE, len(founders), breeding, seed
+        )
 
     def next(self, parents: Population, fitness: Integers, seed: int, chosen: Integers = NONE) -> Population:
         """`chosen` has two parents for each child. Without it, they win tournaments as they are needed."""

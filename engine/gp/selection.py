@@ -50,7 +50,11 @@ class Selection(ABC):
 
     def _checked(self, candidates: Candidates, count: int, random: np.random.Generator) -> Places:
         """The breeding kernel trusts them, and anyone may write a scheme."""
-        chosen, programs = np.asarray(self.choose(candidates, count, random)), len(candidates.sizes)
+        try:
+            chosen, programs = np.asarray(self.choose(candidates, count, random)), len(candidates.sizes)
+        except Exception as error:
+            cause = " ".join(str(error).split())[:400]
+            raise InputError(f"The selection {self.name} raised {type(error).__name__}: {cause}") from error
         is_shaped = chosen.shape == (count,) and chosen.dtype.kind in "iu"
         if not (is_shaped and chosen.min() >= 0 and chosen.max() < programs):
             raise InputError(

@@ -3,9 +3,10 @@
 from math import ceil
 from typing import NewType, Self
 
-from pydantic import field_serializer, model_validator
+from pydantic import field_serializer, field_validator, model_validator
 
 from engine.errors import InputError
+from engine.names import ALL, Names, NameSet
 from engine.settings import Settings, setting
 
 MIN_MEMORY = 3
@@ -16,10 +17,41 @@ MAX_DEPTH = 200
 MAX_GENERATIONS = 10_000
 MAX_POPULATION_NODES = 20_000_000
 MOST_GENERATION_WORK = 5 * 10**10
+FUNCTIONS = "OR", "NOT", "LESS", "ADD", "IF-T-E", "SUB", "EQ", "Read", "Write"
 SchemeName = NewType("SchemeName", str)  # Unlike free text, it can be swept.
 
 
-class TreeSettings(Settings):
+class SymbolSettings(Settings):
+    """Functions and senses"""
+
+    functions: NameSet = setting(
+        ALL,
+        "Functions",
+        f"Some of {', '.join(FUNCTIONS)}; or all, or all but some. Semicolons part the sets of a sweep.",
+        "paper",
+        max_length=40,
+    )
+    senses: NameSet = setting(
+        ALL, "Senses", "Those that programs may read, given as the functions are.", "paper", max_length=100
+    )
+    constants: int = setting(
+        1,
+        "Weight of constants",
+        "A new leaf is this many times as likely to be a constant as to be one given sense.",
+        "ours",
+        ge=0,
+        le=MAX_MEMORY,
+    )
+
+    @field_validator("functions")
+    @classmethod
+    def _are_known(cls, typed: Names) -> Names:
+        functions = Names.of(["if-t-e" if each == "if" else each for each in typed])
+        functions.among(FUNCTIONS, "function")
+        return functions
+
+
+class TreeSettings(SymbolSettings):
     """Program size"""
 
     min_initial_depth: int = setting(
@@ -151,7 +183,10 @@ class EvolutionSettings(SelectionSettings):
 
     @property
     def boards_played(self) -> int:
-        return max(1, round(self.boards * self.down_sampling))
+        return self.down_sampled(self.boards)
+
+    def down_sampled(self, boards: int) -> int:
+        return max(1, round(boards * self.down_sampling))
 
     def check_generation(self, steps: int, nodes: int) -> None:
         if self.population * ceil(self.boards_played / 64) * steps * nodes > MOST_GENERATION_WORK:

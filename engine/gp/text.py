@@ -24,7 +24,8 @@ from engine.gp.settings import DEFAULT_MEMORY, MAX_DEPTH, MAX_MEMORY, MAX_NODES,
 MAX_CHARACTERS = 5_000_000
 LINE_WIDTH = 80
 SECTIONS = ("main", "adf", "memory", "world")
-TOKEN = re.compile(r";[^\r\n]*|[()]|[^\s();]+")
+COMMENT = re.compile(r";[^\r\n]*")
+TOKEN = re.compile(COMMENT.pattern + r"|[()]|[^\s();]+")
 LINE_END = re.compile(r"\r\n?|\n")
 NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
 _ARITIES = ARITY.tolist()
@@ -36,9 +37,12 @@ def symbol_names(interface: Interface) -> dict[int, str]:
 
 
 def parse(text: str, interface: Interface) -> Program:
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"A program may have at most {MAX_CHARACTERS:,} characters.")
-    return _Parser(text.removeprefix("\ufeff"), interface).program()
+    return next(_Parser(text, interface).programs(several=False))
+
+
+def parse_several(text: str, interface: Interface) -> list[Program]:
+    """One after another. The next begins with a section that this one already has."""
+    return list(_Parser(text, interface).programs(several=True))
 
 
 def stated_world(text: str) -> str | None:
@@ -49,8 +53,10 @@ def stated_world(text: str) -> str | None:
 
 class _Parser:
     def __init__(self, text: str, interface: Interface) -> None:
-        self.text, self.interface = text, interface
-        self.tokens = (token for token in TOKEN.finditer(text) if token[0][0] != ";")
+        if len(text) > MAX_CHARACTERS:
+            raise InputError(f"A program may have at most {MAX_CHARACTERS:,} characters.")
+        self.text, self.interface = text.removeprefix("\ufeff"), interface
+        self.tokens = (token for token in TOKEN.finditer(self.text) if token[0][0] != ";")
         self.word, self.place = "", 0
         self.names = {
             symbol: name for symbol, name in symbol_names(interface).items() if symbol >= FIRST_INPUT
@@ -75,7 +81,7 @@ class _Parser:
     def quoted(self) -> str:
         return ascii(self.word[:30]) if not self.word.isprintable() else f"'{self.word[:30]}'"
 
-    def program(self) -> Program:
+    def programs(self, several: bool) -> Iterator[Program]:
         trees: dict[str, bytes] = {}
         seen: set[str] = set()
         memory_size = DEFAULT_MEMORY
@@ -86,7 +92,10 @@ class _Parser:
             if word != "(" or (section := self.advance(opened_at)) not in SECTIONS:
                 self.fail(f"Expected (main ...), (adf ...) or (memory M), but found {self.quoted}.")
             if section in seen:
-                self.fail(f"There is already a ({section} ...).")
+                if not several:
+                    self.fail(f"There is already a ({section} ...).")
+                yield self.checked(trees, memory_size)
+                trees, seen, memory_size, self.first_places = {}, set(), DEFAULT_MEMORY, {}
             seen.add(section)
             if section == "memory":
                 word = self.advance(opened_at)
@@ -99,11 +108,12 @@ class _Parser:
                 trees[section] = self.tree(section, opened_at)
             if self.advance(opened_at) != ")":
                 self.fail(f"({section} ...) holds one expression; expected ')' but found {self.quoted}.")
+        yield self.checked(trees, memory_size)
+
+    def checked(self, trees: dict[str, bytes], memory_size: int) -> Program:
         if "main" not in trees:
             self.fail("A program needs a (main ...).")
-        return self.checked(Program(trees["main"], trees.get("adf", b""), memory_size))
-
-    def checked(self, program: Program) -> Program:
+        program = Program(trees["main"], trees.get("adf", b""), memory_size)
         for symbol, place in self.first_places.items():
             if program.memory_size <= symbol < FIRST_INPUT:
                 self.fail(f"Constants are from 0 to {program.memory_size - 1}, which is M - 1.", place)

@@ -2,53 +2,16 @@
 
 import numpy as np
 
-from engine.gp.instructions import Record, Records
-from engine.gp.language import (
-    ADD,
-    ADF,
-    ARITY,
-    EQ,
-    FIRST_FUNCTION,
-    FIRST_INPUT,
-    IF,
-    LESS,
-    MAX_EXPANDED_NODES,
-    NOT,
-    OR,
-    PARAMETER1,
-    PARAMETER2,
-    RANDOM,
-    READ,
-    SUB,
-    WRITE,
-    Integers,
-    Interface,
-    Nodes,
-    Vocabulary,
-)
+from engine.gp.instructions import Record
+from engine.gp.language import ADF, ARITY, FIRST_FUNCTION, MAX_EXPANDED_NODES, Integers, Nodes
 from engine.kernels.compiling import bare_helper
 from engine.kernels.random import Stream, below, fraction
 
 ANY_CONSTANT = 0  # Among the terminals, it stands for all the constants together.
 SYMBOL_TABLE = np.dtype(
-    [("memory_size", np.int64), ("functions", np.int64), ("count", np.int64), ("symbols", np.int64, 64)],
+    [("memory_size", np.int64), ("functions", np.int64), ("count", np.int64), ("symbols", np.int64, 128)],
     align=True,
 )
-
-
-def symbol_tables(interface: Interface, memory_size: int, vocabulary: Vocabulary) -> Records:
-    """What main and the ADF may be grown from, functions first. Without an ADF, its table is empty."""
-    memory, random, adf, blind = vocabulary
-    functions = [OR, NOT, LESS, ADD, IF, SUB, EQ] + [READ, WRITE] * memory
-    inputs = () if blind else range(FIRST_INPUT, FIRST_INPUT + len(interface.input_names))
-    terminals = [ANY_CONSTANT, *inputs] + [RANDOM] * random
-    trees = [(functions + [ADF] * adf, terminals)] + [(functions, [*terminals, PARAMETER1, PARAMETER2])] * adf
-    records = np.zeros(2, SYMBOL_TABLE)
-    for record, (functions, terminals) in zip(records, trees, strict=False):
-        record["memory_size"], record["functions"] = memory_size, len(functions)
-        record["count"] = len(functions + terminals)
-        record["symbols"][: record["count"]] = functions + terminals
-    return records
 
 
 @bare_helper

@@ -1,31 +1,21 @@
 """One run of generational genetic programming, in any world."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.agents.populations import score_population
 from engine.agents.programs import Assembler, ProgramAgent
-from engine.errors import InputError
 from engine.gp.breeding import NONE, Breeder
-from engine.gp.language import (
-    ADF,
-    FIRST_INPUT,
-    NAMES,
-    PARAMETER1,
-    RANDOM,
-    READ,
-    WRITE,
-    Integers,
-    Population,
-    Program,
-    Vocabulary,
-)
+from engine.gp.language import Integers, Population, Program, Vocabulary
 from engine.gp.lexicase import behaviours_of
 from engine.gp.selection import SELECTIONS, Candidates, Tournament
 from engine.gp.settings import EvolutionSettings
-from engine.gp.variation import symbol_tables
+from engine.gp.symbols import symbol_tables
 from engine.pausing import Parts
 from engine.playing.scoring import total
 from engine.playing.world import World
+from engine.searches.founders import breedable
 from engine.searches.search import GenerationReport
 from engine.seeds import derive_seed
 from engine.state import State
@@ -41,18 +31,18 @@ class Evolution:
         vocabulary: Vocabulary,
         seed: int,
         state: State | None = None,
-        founder: Program | None = None,
+        founders: Sequence[Program] = (),
     ) -> None:
         self._world, self._settings, self._seed = world, settings, seed
         self._assembler = Assembler(world, settings.memory_size)
-        self._breeder = Breeder(settings, symbol_tables(world.interface, settings.memory_size, vocabulary))
+        self._breeder = Breeder(settings, symbol_tables(world.interface, settings, vocabulary))
         self._selection = SELECTIONS.named(settings.selection)(settings)
         self.generation = 0 if state is None else int(state["generation"])
         if state is not None:
             self.population = Population(state["nodes"].copy(), state["bounds"].copy(), settings.memory_size)
-        elif founder is not None:
-            founder = fit_founder(founder, settings, vocabulary)
-            self.population = self._breeder.descendants(founder, self._seed_for("founding"))
+        elif founders:
+            founders = breedable(founders, world.interface, settings, vocabulary)
+            self.population = self._breeder.descendants(founders, self._seed_for("founding"))
         else:
             self.population = self._breeder.first(self._seed_for("founding"))
 
@@ -106,31 +96,3 @@ class Evolution:
 
     def _seed_for(self, purpose: str) -> int:
         return derive_seed(self._seed, purpose, self.generation)
-
-
-def fit_founder(
-    founder: Program, settings: EvolutionSettings, vocabulary: Vocabulary, bred: bool = True
-) -> Program:
-    """The founder in this vocabulary, with an ADF only if that has one; or an InputError."""
-    if founder.memory_size != settings.memory_size:
-        raise InputError(
-            f"The founder has M = {founder.memory_size}, but memory_size is {settings.memory_size}."
-        )
-    if vocabulary.adf:
-        founder = founder._replace(adf=founder.adf or bytes([PARAMETER1]))
-    elif ADF not in founder.main:
-        founder = founder._replace(adf=b"")
-    for symbol in (ADF, READ, WRITE, RANDOM):
-        if founder.uses(symbol) and symbol not in vocabulary.symbols:
-            raise InputError(
-                f"The founder uses {NAMES[symbol]}, which a {vocabulary.name} agent does not have."
-            )
-    if vocabulary.blind and any(map(founder.uses, range(FIRST_INPUT, RANDOM))):
-        raise InputError("The founder uses a sense, and a blind agent has none.")
-    if not bred:
-        return founder
-    if (nodes := max(len(founder.main), len(founder.adf))) > settings.max_nodes:
-        raise InputError(f"The founder has a tree of {nodes} nodes, but max_nodes is {settings.max_nodes}.")
-    if founder.depth > settings.max_depth:
-        raise InputError(f"The founder is {founder.depth} deep, but max_depth is {settings.max_depth}.")
-    return founder

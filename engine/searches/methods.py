@@ -4,18 +4,21 @@ from math import ceil
 from typing import ClassVar, Literal, TypeVar
 
 import numpy as np
+from pydantic import field_validator
 
 from engine.agents.kinds import VOCABULARIES
 from engine.agents.programs import check_fit, least_memory
 from engine.errors import InputError
 from engine.gp.language import Program, Vocabulary
 from engine.gp.settings import DEFAULT_MEMORY, MAX_MEMORY, MIN_MEMORY, EvolutionSettings
+from engine.gp.text import COMMENT
 from engine.playing.lanes import BLOCK
 from engine.playing.scoring import STEPPED_WORK
 from engine.playing.world import World
 from engine.searches.annealing import BATCH
 from engine.searches.contest import JUDGED_ON, Stages
 from engine.searches.evolution import Evolution
+from engine.searches.founders import FOUNDER, breedable, read_founders
 from engine.searches.programs import FIRST_NODE_COST, STAGES, ProgramSearch
 from engine.searches.search import Search, SearchMethod
 from engine.searches.settings import AnnealingSettings
@@ -39,6 +42,12 @@ class GpSettings(EvolutionSettings):
         "reactive", "random", "memory", "memory-adf", "blind", "memory-random", "memory-random-adf"
     ] = setting("memory", *_VOCABULARY)
     memory_size: int | None = setting(None, *_MEMORY, ge=MIN_MEMORY, le=MAX_MEMORY)  # type: ignore[assignment]
+    founder: str = setting("", *FOUNDER)
+
+    @field_validator("founder")
+    @classmethod
+    def _on_one_line(cls, founder: str) -> str:
+        return " ".join(COMMENT.sub(" ", founder.removeprefix("\ufeff")).split())
 
 
 class _EditSettings(AnnealingSettings):
@@ -110,7 +119,17 @@ class GeneticProgramming(_ForPrograms[GpSettings]):
 
     def check(self, world: World) -> None:
         super().check(world)
-        self.settings.check_generation(world.step_count, self.settings.max_nodes)
+        settings, founders = self._in(world)
+        breedable(founders, world.interface, settings, VOCABULARIES[settings.vocabulary])
+        nodes = max([settings.max_nodes, *(each.expanded_size for each in founders)])
+        settings.check_generation(world.step_count, nodes)
+
+    def _in(self, world: World) -> tuple[GpSettings, tuple[Program, ...]]:
+        try:
+            founders = read_founders(self.settings.founder, world.interface)
+        except InputError as error:
+            raise InputError(f"founder: {error}") from None
+        return self.settings.model_copy(update={"memory_size": self.memory_size(world)}), founders
 
     def cost(self, world: World) -> float:
         given, nodes = self.settings, self.agent_size
@@ -118,8 +137,8 @@ class GeneticProgramming(_ForPrograms[GpSettings]):
         return self.report_count * (1e-3 + given.population * each)
 
     def start(self, world: World, seed: int, state: State | None) -> Search:
-        settings = self.settings.model_copy(update={"memory_size": self.memory_size(world)})
-        return Evolution(world, settings, VOCABULARIES[settings.vocabulary], seed, state)
+        settings, founders = self._in(world)
+        return Evolution(world, settings, VOCABULARIES[settings.vocabulary], seed, state, founders)
 
 
 class _Annealed(_ForPrograms[EditsT]):

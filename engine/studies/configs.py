@@ -10,6 +10,7 @@ from typing import Any, get_origin
 import tomli_w
 
 from engine.errors import ConfigError, InputError
+from engine.names import swept_sets, takes_names
 from engine.settings import declared_settings
 from engine.studies.arena.config import ArenaConfig
 from engine.studies.choosing import with_stand_ins
@@ -124,7 +125,9 @@ def _listed(schema: type[Config], config: Mapping[str, Any]) -> tuple[dict[str, 
         value = holder.get(inner) if isinstance(holder, dict) else None
         if field.annotation is str:
             continue
-        if isinstance(value, str) and (doubt := doubt_about(field, value)):
+        if takes_names(field):
+            lists |= {name: sets} if (sets := swept_sets(value)) else {}
+        elif isinstance(value, str) and (doubt := doubt_about(field, value)):
             problems[name] = doubt
         elif get_origin(field.annotation) is not tuple:
             if isinstance(value, str) and "," in value:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from engine.studies.analysis.config import AnalysisConfig
+from engine.studies.arena.config import ArenaConfig
 from engine.studies.metamaze.config import MetamazeConfig
 from engine.studies.metamaze.runs import first_in_run, size_of
 from engine.studies.stored import stored_study
@@ -24,6 +25,8 @@ def narrowed_to(run: RunSpec, study: Study[Any]) -> Study[Any]:
         kept = {"maze_files": mazes}
     elif isinstance(config, TartarusConfig) and run.labels["agent"] == "controller":
         kept = {"founder": ""}
+    elif isinstance(config, ArenaConfig) and "gp" in config.learners and run.labels["learner"] != "gp":
+        kept = {"gp": stored_config(study)["gp"] | {"founder": ""}}
     else:
         return study
     return stored_study(stored_config(study) | kept)

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, NoReturn, get_origin
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from engine.errors import InputError
+from engine.gp.selection import SELECTIONS
 from engine.gp.settings import MAX_GENERATIONS
 from engine.learners.registry import LEARNERS
 from engine.metamaze.regimes import REGIMES, Regime
@@ -20,7 +21,9 @@ from engine.searches.registry import SEARCHES
 from engine.settings import Settings, setting
 from engine.worlds.registry import WORLDS
 
-REGISTRIES: Mapping[str, Registry[Any]] = {each.noun: each for each in (WORLDS, SEARCHES, LEARNERS)}
+REGISTRIES: Mapping[str, Registry[Any]] = {
+    each.noun: each for each in (WORLDS, SEARCHES, LEARNERS, SELECTIONS)
+}
 _Name = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
 
 

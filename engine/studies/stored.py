@@ -7,6 +7,7 @@ from typing import Any
 
 from engine import RESULTS_VERSION
 from engine.errors import ConfigError
+from engine.gp.selection import SELECTIONS
 from engine.plugins import NAME
 from engine.studies.analysis.config import Subject
 from engine.studies.choosing import complete, is_reserved
@@ -15,7 +16,7 @@ from engine.studies.metamaze.imported import ImportedMazes
 from engine.studies.registry import STUDIES
 from engine.studies.stand_ins import REGISTRIES, Note, stand_in
 from engine.studies.study import Config, Study
-from engine.studies.used import NOTES
+from engine.studies.used import NOTES, selections
 from engine.tartarus.crowded import is_crowded
 from engine.tartarus.settings import WorldSettings
 
@@ -86,6 +87,8 @@ def results_version(study: Study[Any]) -> int:
     """Work goes on only under the version that began it. Crowded worlds have had one change more."""
     configs = [condition.config for condition in study.conditions().values()]
     changes: int = sum(each.version - 1 for each in study.config.chosen().values())
+    schemes = {name for config in configs for name in selections(config) if name in SELECTIONS}
+    changes += sum(SELECTIONS[name].version - 1 for name in schemes)
     return (
         RESULTS_VERSION
         + changes

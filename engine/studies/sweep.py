@@ -25,6 +25,10 @@ class Sweep(Study[Config]):
     def conditions(self) -> Mapping[int, Study[Any]]:
         return dict(enumerate(self.studies, 1))
 
+    @property
+    def missing(self) -> list[str]:
+        return list(dict.fromkeys(cause for study in self.studies for cause in study.missing))
+
     def extendable(self) -> Sequence[str]:
         names = (name for name in self.studies[0].extendable() if name not in self.swept)
         return [name for name in names if all(name in study.extendable() for study in self.studies)]

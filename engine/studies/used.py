@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from engine.gp.selection import SELECTIONS
 from engine.gp.settings import EvolutionSettings
 from engine.settings import declared_settings, group_of
 from engine.studies.analysis.config import AnalysisConfig
@@ -12,6 +13,7 @@ from engine.studies.study import Config, Study
 from engine.studies.tartarus.config import TartarusConfig
 
 NOTES = "plug_ins"
+_TAKES = {"tournament": "tournament", "lexicase": "epsilon"}  # The setting that each selection has a use for.
 
 
 def stored_config(study: Study[Any]) -> dict[str, Any]:
@@ -42,6 +44,13 @@ def used_settings(study: Study[Any]) -> list[str]:
     ]
 
 
+def selections(config: Config) -> list[str]:
+    """The names of the selection schemes that it breeds with."""
+    groups = [getattr(each, "settings", None) for each in config.chosen().values()]
+    own = [config] if isinstance(config, TartarusConfig) and config.breeds else groups
+    return [each.selection for each in own if isinstance(each, EvolutionSettings)]
+
+
 def uploaded_mazes(study: Study[Any]) -> str:
     """How many there are of each size, in words. They are data, and no setting."""
     config = study.config
@@ -58,10 +67,12 @@ def _unused(config: Config) -> set[str]:
         programs = [agent for agent in config.agents if agent != "controller"]
         if not any(map(config.is_bred, programs)):
             unused |= EvolutionSettings.model_fields.keys() - {"generations", "memory_size"}
+        if config.selection in SELECTIONS.built_in:
+            unused |= {"tournament", "epsilon"} - {_TAKES.get(config.selection)}
         if all(map(config.is_bred, programs)):
             unused.add("annealing")
         if not programs:
-            unused |= {"search", "founder", "memory_size"}
+            unused |= {"search", "founder", "memory_size", "training_boards", "test_boards"}
         if "controller" not in config.agents:
             unused.add("controller")
     elif isinstance(config, AnalysisConfig):

@@ -73,6 +73,10 @@ def place(world: WorldSettings, square: int, heading: int, boxes: Sequence[int])
     return np.array([[square, heading, *sorted(boxes)]], np.uint8)
 
 
+def name_of(layout: Layouts) -> str:
+    return "-".join(map(str, layout.tolist()))
+
+
 def _inner_squares(size: int) -> NDArray[np.int64]:
     return np.arange(size * size).reshape(size, size)[1:-1, 1:-1].flatten()
 

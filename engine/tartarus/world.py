@@ -26,6 +26,7 @@ from engine.tartarus.starts import (
     Layouts,
     all_starts,
     most_starts,
+    name_of,
     place,
     sample_starts,
 )
@@ -102,11 +103,14 @@ class Tartarus(WorldSettings, World):
     def begin(self, count: int, seed: int) -> Episodes:
         return self.sample(count, seed).begin()
 
+    def layouts(self, count: int, seed: int) -> Layouts:
+        return sample_starts(self, count, seed)
+
     def sample(self, count: int, seed: int, draw_seed: int = 0) -> "Boards":
-        return Boards(self, sample_starts(self, count, seed), draw_seed)
+        return Boards(self, self.layouts(count, seed), draw_seed)
 
     def samples(self, counts: Sequence[int], seed: int, draw_seed: int = 0) -> Sequence["Boards"]:
-        layouts = np.split(sample_starts(self, sum(counts), seed), np.cumsum(counts[:-1], dtype=np.int64))
+        layouts = np.split(self.layouts(sum(counts), seed), np.cumsum(counts[:-1], dtype=np.int64))
         return [Boards(self, each, draw_seed) for each in layouts]
 
     def test_set(self, is_deterministic: bool) -> TestSet:
@@ -157,7 +161,7 @@ class Boards(RuledStarts):
         return type(self)(self.world, self.layouts[first:end], self._draw_seed)
 
     def name_of(self, index: int) -> str:
-        return "-".join(map(str, self.layouts[index].tolist()))
+        return name_of(self.layouts[index])
 
 
 def _checked_box_count(layouts: Layouts, world: Tartarus) -> int:

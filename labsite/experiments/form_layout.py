@@ -11,6 +11,9 @@ from django.http import QueryDict
 from django.utils.text import capfirst
 from pydantic.fields import FieldInfo
 
+from engine.gp.selection import SELECTIONS
+from engine.gp.settings import SchemeName
+from engine.names import swept_sets, takes_names
 from engine.settings import SOURCES, Settings, declared_settings, group_of
 from engine.studies.study import Study
 from engine.studies.sweep import as_typed
@@ -163,12 +166,16 @@ def _titled_settings(schema: type[Settings], prefix: str = "") -> Iterator[tuple
 
 def _choices(field: FieldInfo) -> list[str]:
     kind = get_args(field.annotation)[0] if get_origin(field.annotation) is tuple else field.annotation
+    if kind is SchemeName:
+        return list(SELECTIONS)
     if kind is bool:
         return list(_SWITCH)
     return [str(choice) for choice in get_args(kind)] if get_origin(kind) is Literal else []
 
 
 def _labelled_choices(field: FieldInfo, value: Any, labels: Mapping[str, str]) -> list[tuple[str, str]]:
+    if field.annotation is SchemeName:
+        labels = {name: scheme.label for name, scheme in SELECTIONS.items()}
     choices = {choice: labels.get(choice, choice) for choice in _choices(field)}
     if _kind(field) == "select":
         choices[", ".join(choices)] = "Each in turn (a sweep)"
@@ -183,6 +190,8 @@ def _kind(field: FieldInfo) -> Kind:
 
 
 def _as_text(field: FieldInfo, value: Any) -> str | list[str]:
+    if takes_names(field):
+        return "; ".join(map(" ".join, swept_sets(value) or [value]))
     if isinstance(value, tuple | list):
         items = [as_typed(item) for item in value]
         return items if _kind(field) == "several" else ", ".join(items)

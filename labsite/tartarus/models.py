@@ -120,3 +120,6 @@ class Champion(RecordOfAgent, StoredRecord):
     starts = models.PositiveIntegerField()
     size = models.PositiveIntegerField()
     held_out_score = models.FloatField(null=True)
+    memory_share = models.FloatField(null=True)
+    diversity = models.FloatField(null=True)
+    steps = models.PositiveBigIntegerField(null=True)

@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from engine.agents.files import load_agent, suffix
+from engine.gp.selection import SELECTIONS
 from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.statistics import Curve, curve_from_sums
 from engine.studies.study import Cell, ConfigT, Group, Record, Rows, RunSpec, Study, Table
+from engine.studies.used import selections
+from engine.words import listing
 
 RANGES = {"memory_share": (0, 1), "diversity": (0, 1), "mean_size": (0, math.inf)}  # The rest are scores.
 
@@ -23,6 +26,14 @@ class SearchStudy(Study[ConfigT]):
     @abstractmethod
     def groups(self) -> Mapping[str, Group]:
         """By their key, which is their runs' `treatment`."""
+
+    @property
+    def missing(self) -> list[str]:
+        return super().missing + [
+            f"there is no selection {name!r} in this lab, which has {listing(list(SELECTIONS))}"
+            for name in selections(self.config)
+            if name not in SELECTIONS
+        ]
 
     def group_of(self, run: RunSpec) -> Group:
         return self.groups[run.treatment]

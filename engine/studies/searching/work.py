@@ -51,7 +51,10 @@ class ChampionRecord(NamedTuple):
     starts: int
     size: int
     program: str
-    held_out_score: float | None = None  # On the starts that a controller's search never saw.
+    held_out_score: float | None = None  # On test boards, or the starts that a controller's search never saw.
+    memory_share: float | None = None  # These three are as in the last generation.
+    diversity: float | None = None
+    steps: int | None = None
 
 
 _REPORTED = GenerationRecord._fields[: GenerationRecord._fields.index("held_out_score")]
@@ -95,7 +98,7 @@ class SearchWork:
                 self._unjudged = self._agent = None
         if self._unscored:
             with self.parts.step():
-                records.append(self._champion(IndividualRecord(*self._unscored)))
+                records.append(self._champion(*self._unscored))
                 self._unscored = None
         return records
 
@@ -121,14 +124,17 @@ class SearchWork:
         if self.judge.validation_steps and (not self._leader or validated >= self._leader[0]):
             self._leader = validated, best
         if self.search.progress == 1:
-            self._unscored = self._leader[1] if self._leader else best
+            champion = self._leader[1] if self._leader else best
+            self._unscored = *champion, record.memory_share, record.diversity, record.steps
         return records
 
-    def _champion(self, best: IndividualRecord) -> ChampionRecord:
-        agent = load_agent(best.program, self.world)
+    def _champion(
+        self, generation: int, fitness: float, size: int, text: str, *ending: Any
+    ) -> ChampionRecord:
+        agent = load_agent(text, self.world)
         score = true_score(agent, self.parts)
-        scores = best.fitness, score.mean, score.margin, score.starts
-        return ChampionRecord(best.generation, *scores, best.size, best.program, self._held_out_score(agent))
+        scores = fitness, score.mean, score.margin, score.starts
+        return ChampionRecord(generation, *scores, size, text, self._held_out_score(agent), *ending)
 
     def _held_out_score(self, champion: Agent) -> float | None:
         return None

@@ -3,30 +3,43 @@
 from functools import lru_cache
 from typing import Literal, Self, get_args
 
-from pydantic import field_validator, model_validator
+from pydantic import ValidationError, ValidationInfo, field_validator, model_validator
 
 from engine.agents.kinds import VOCABULARIES, AgentKind
 from engine.agents.programs import ProgramAgent
 from engine.gp.language import Program
 from engine.gp.settings import EvolutionSettings
-from engine.searches.evolution import fit_founder
+from engine.searches.founders import FOUNDER, breedable, fit_founder, read_founders
 from engine.searches.settings import AnnealingSettings, ControllerSettings
 from engine.settings import Settings, setting
 from engine.studies.searching.costs import CURVE_BYTES
 from engine.studies.study import Config
 from engine.studies.tartarus.costs import run_costs
-from engine.tartarus.agents import read_program
+from engine.tartarus.agents import INTERFACE
+from engine.tartarus.placed import read_boards
 from engine.tartarus.settings import WorldSettings
-from engine.tartarus.world import Tartarus
+from engine.tartarus.starts import name_of
+from engine.tartarus.world import Boards, Tartarus
 
 MOST_CONTROLLER_REPORTS = 500  # Each may store a whole controller.
 
 
-@lru_cache(maxsize=8)
-def _read_founder(text: str) -> tuple[Program, str]:
-    """It, and its text on one line. Cached, because every condition of a sweep is checked in every slice."""
-    founder = read_program(text)
-    return founder, ProgramAgent(founder, Tartarus()).stored
+@lru_cache(maxsize=8)  # Every condition of a sweep is checked in every slice.
+def _one_line(founders: str) -> str:
+    return " ".join(ProgramAgent(each, Tartarus()).stored for each in read_founders(founders, INTERFACE))
+
+
+class _PlacedSettings(Settings):
+    """Boards placed by hand"""
+
+    training_boards: str = setting(
+        "",
+        "Training boards",
+        "Train on these alone. Name each as a replay's address does, or draw its rows with . # and ^ > v <.",
+    )
+    test_boards: str = setting(
+        "", "Test boards", "The held-out score is over these. Blank draws some at random for each run."
+    )
 
 
 class _LocalSearches(Settings):
@@ -34,7 +47,7 @@ class _LocalSearches(Settings):
     controller: ControllerSettings = ControllerSettings()
 
 
-class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
+class TartarusConfig(_PlacedSettings, WorldSettings, EvolutionSettings, _LocalSearches, Config):
     """Experiment"""
 
     study: Literal["tartarus"] = "tartarus"
@@ -54,7 +67,7 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
         "Teller's genetic programming, or a far stronger local search.",
         "paper",
     )
-    founder: str = setting("", "Founder", "A program to start from. Blank starts from nothing.")
+    founder: str = setting("", *FOUNDER)
 
     @field_validator("agents")
     @classmethod
@@ -64,7 +77,17 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
     @field_validator("founder")
     @classmethod
     def _on_one_line(cls, founder: str) -> str:
-        return _read_founder(founder)[1] if founder.strip() else ""
+        return _one_line(founder)
+
+    @field_validator("training_boards", "test_boards")
+    @classmethod
+    def _as_names(cls, boards: str, known: ValidationInfo) -> str:
+        """Left as they are if the world's own settings are wrong."""
+        try:
+            world = Tartarus(**{name: known.data[name] for name in WorldSettings.model_fields})
+        except (KeyError, ValidationError):
+            return boards
+        return " ".join(map(name_of, read_boards(boards, world))) if boards else ""
 
     @model_validator(mode="after")
     def _searches_suit_agents(self) -> Self:
@@ -76,15 +99,27 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
                 raise ValueError(
                     "controllers are searched for in the standard world only; reset the world's settings"
                 )
+            if self.training_boards or self.test_boards:
+                raise ValueError(
+                    "controllers train on the standard starts; clear training_boards and test_boards"
+                )
             if self.generations > MOST_CONTROLLER_REPORTS:
                 raise ValueError(f"generations must be at most {MOST_CONTROLLER_REPORTS} with controllers")
         for agent in self.agents:
-            self.founder_of(agent)
+            self.founders_of(agent)
+        return self
+
+    @model_validator(mode="after")
+    def _test_is_held_out(self) -> Self:
+        if both := {*self.training_boards.split()} & {*self.test_boards.split()}:
+            raise ValueError(f"{min(both)} is in both training_boards and test_boards")
         return self
 
     @model_validator(mode="after")
     def _a_generation_is_bounded(self) -> Self:
-        nodes = max(self.max_nodes, _read_founder(self.founder)[0].expanded_size if self.founder else 0)
+        nodes = max(
+            [self.max_nodes, *(each.expanded_size for each in read_founders(self.founder, INTERFACE))]
+        )
         if self.breeds:
             self.check_generation(self.step_count, nodes)
         return self
@@ -93,12 +128,24 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
     def world(self) -> Tartarus:
         return Tartarus.of(self)
 
-    def founder_of(self, agent: AgentKind) -> Program | None:
-        if not self.founder or agent == "controller":
-            return None
-        return fit_founder(
-            _read_founder(self.founder)[0], self, VOCABULARIES[agent], bred=self.is_bred(agent)
-        )
+    def placed(self, boards: str) -> Boards | None:
+        return Boards(self.world, read_boards(boards, self.world)) if boards else None
+
+    @property
+    def boards_played(self) -> int:
+        """No board that was placed by hand is played twice in a generation."""
+        most = self.training_boards.count(" ") + 1 if self.training_boards else self.boards
+        return self.down_sampled(min(self.boards, most))
+
+    def founders_of(self, agent: AgentKind) -> list[Program]:
+        if agent == "controller":
+            return []
+        founders, vocabulary = read_founders(self.founder, INTERFACE), VOCABULARIES[agent]
+        if self.is_bred(agent):
+            return breedable(founders, INTERFACE, self, vocabulary)
+        if len(founders) > 1:
+            raise ValueError(f"annealing improves one program, but founder has {len(founders)}")
+        return [fit_founder(each, self.memory_size, vocabulary) for each in founders]
 
     def is_bred(self, agent: AgentKind) -> bool:
         """Otherwise a "generation" is only a point at which the search reports."""
@@ -112,7 +159,8 @@ class TartarusConfig(WorldSettings, EvolutionSettings, _LocalSearches, Config):
         """Whether everything that the paper states about a run is as it was there."""
         paper = TartarusConfig()
         stated = ("board_size", "box_count", "step_count", "memory_size", "generations", "search", "founder")
-        return self.breeds and all(getattr(self, name) == getattr(paper, name) for name in stated)
+        more = ("functions", "senses", "validation", "training_boards")
+        return self.breeds and all(getattr(self, name) == getattr(paper, name) for name in stated + more)
 
     def effort(self, agent: AgentKind) -> str:
         """A run's effort, in words."""

@@ -23,6 +23,7 @@ from engine.studies.searching.costs import (
     Floats,
     in_stretches,
 )
+from engine.studies.searching.judging import HELD_OUT
 from engine.studies.storage import ARRAY_BYTES
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import most_starts
@@ -38,7 +39,8 @@ LIVELY = 3  # A champion's games take this many times as long as those of any pr
 def run_costs(config: "TartarusConfig", agent: AgentKind) -> Costs:
     if agent == "controller":
         return _of_controllers(config)
-    return (_of_breeding if config.is_bred(agent) else _of_annealing)(config, agent, config.founder_of(agent))
+    founder = max(config.founders_of(agent), key=lambda each: each.expanded_size, default=None)
+    return (_of_breeding if config.is_bred(agent) else _of_annealing)(config, agent, founder)
 
 
 def game_seconds(world: WorldSettings, boards: float, nodes: float | Floats, loops: bool) -> Floats:
@@ -68,7 +70,8 @@ def _of_breeding(config: "TartarusConfig", agent: AgentKind, founder: Program | 
         played * moving * game_seconds(config, config.boards_played, nodes, not VOCABULARIES[agent].random)
     )
     each = 4e-7 + 1.4e-8 * config.tournament + 3.3e-8 * nodes + games
-    seconds = 4e-4 + 1e-6 * sizes + 2e-8 * config.boards * config.box_count + population * each
+    seconds = 4e-4 + 1e-6 * sizes + 2e-8 * config.boards_played * config.box_count + population * each
+    seconds += 0.5 * LIVELY * game_seconds(config, HELD_OUT + config.validation, nodes, True)
     changing = min(1, (config.crossover + config.mutation) * population / 30, config.step_count / 10)
     stored = REPORT_BYTES + 0.8 * changing * (AGENT_BYTES + NODE_BYTES * sizes)
     last = int(ends.searchsorted(config.generations + 1))
@@ -87,10 +90,10 @@ def _bred_sizes(config: "TartarusConfig", agent: AgentKind, founder: Program | N
     largest = trees * min(0.6 * config.max_nodes, config.max_depth**2)
     if founder:
         first, largest = founder.size, max(largest, founder.size)
-    selecting = config.tournament > 1 and config.step_count > 3
+    selecting = (config.tournament > 1 or config.selection != "tournament") and config.step_count > 3
     growth = (
         2.7 * selecting * (config.crossover + config.mutation / 2) * min(config.population / 400, 1) ** 0.7
-    )
+    ) * (1 - config.parsimony) ** 2
     return np.asarray(np.minimum(first + growth * (1 + config.max_depth / 200) * at, max(first, largest)))
 
 

@@ -2,6 +2,8 @@
 
 from typing import cast
 
+import numpy as np
+
 from engine.agents.kinds import VOCABULARIES, AgentKind
 from engine.gp.language import Program
 from engine.playing.agent import Agent
@@ -9,36 +11,41 @@ from engine.searches.controllers import ControllerSearch
 from engine.searches.evolution import Evolution
 from engine.searches.programs import ProgramSearch
 from engine.searches.search import Search
+from engine.seeds import derive_seed
 from engine.state import State
-from engine.studies.searching.judging import Judge, mean_score
+from engine.studies.searching.judging import HELD_OUT, Judge, mean_score
 from engine.studies.searching.work import SearchWork
 from engine.studies.study import RunSpec
 from engine.studies.tartarus.config import TartarusConfig
 from engine.studies.tartarus.costs import run_costs
-from engine.tartarus.world import Boards, Tartarus
+from engine.tartarus.placed import PlacedTartarus
+from engine.tartarus.world import Boards
 
 
 class TartarusWork(SearchWork):
-    world: Tartarus
-
     def __init__(self, config: TartarusConfig, run: RunSpec, state: State | None) -> None:
         search = _search_for(config, agent := agent_of(run), run.seed, state)
-        judge = Judge(config.world, run.seed, config.validation if config.is_bred(agent) else 0)
+        self._withheld = held_out = config.placed(config.test_boards)
+        if isinstance(search, ControllerSearch) and len(search.held_out):
+            self._withheld = Boards(config.world, search.held_out)
+            random = np.random.default_rng(derive_seed(run.seed, "held out"))
+            held_out = Boards(config.world, random.choice(search.held_out, HELD_OUT, replace=False))
+        judge = Judge(config.world, run.seed, config.validation if config.is_bred(agent) else 0, held_out)
         super().__init__(search, judge, run_costs(config, agent), state)
 
     def _held_out_score(self, champion: Agent) -> float | None:
-        if isinstance(self.search, ControllerSearch) and len(starts := self.search.held_out):
-            return mean_score(champion, Boards(self.world, starts))
-        return None
+        return mean_score(champion, self._withheld, self.parts) if self._withheld else None
 
 
 def _search_for(config: TartarusConfig, agent: AgentKind, seed: int, state: State | None) -> Search:
     if agent == "controller":
         return ControllerSearch(config.controller, config.generations, seed, state)
-    world, vocabulary, founder = config.world, VOCABULARIES[agent], config.founder_of(agent)
+    world, vocabulary, founders = config.world, VOCABULARIES[agent], config.founders_of(agent)
+    if config.training_boards:
+        world = PlacedTartarus(**dict(world), placed=config.training_boards)
     if config.is_bred(agent):
-        return Evolution(world, config, vocabulary, seed, state, founder)
-    founder = founder or Program(bytes([0]), b"", config.memory_size)
+        return Evolution(world, config, vocabulary, seed, state, founders)
+    (founder,) = founders or [Program(bytes([0]), b"", config.memory_size)]
     return ProgramSearch(world, config.annealing, vocabulary, founder, config.generations, seed, state)
 
 

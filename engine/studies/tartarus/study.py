@@ -86,6 +86,10 @@ class TartarusStudy(SearchStudy[TartarusConfig]):
             "size",
             "held_out_score",
             "champion",
+            "champion_generation",
+            "memory_share",
+            "diversity",
+            "steps",
         )
         return {
             "results": Table("One row for each finished run", (*self.identity, *scores), self._result_rows),
@@ -95,13 +99,16 @@ class TartarusStudy(SearchStudy[TartarusConfig]):
     def _result_rows(self, rows: Rows) -> Iterator[Sequence[Cell]]:
         for run, best in rows.of(ChampionRecord):
             scores = best.best_fitness, best.true_score, best.margin, best.starts, best.size
-            yield *self.identity_of(run), *scores, best.held_out_score, f"{run.name}.{suffix(best.program)}"
+            champion = best.held_out_score, f"{run.name}.{suffix(best.program)}", best.generation
+            yield *self.identity_of(run), *scores, *champion, best.memory_share, best.diversity, best.steps
 
     def summary(self, rows: Rows) -> Summary:
         champions: dict[AgentKind, list[ChampionRecord]] = {}
         for run, champion in rows.of(ChampionRecord):
             champions.setdefault(agent_of(run), []).append(champion)
-        return summarise(champions, self.scale, self.config.is_like_tellers())
+        return summarise(
+            champions, self.scale, self.config.is_like_tellers(), len(self.config.test_boards.split())
+        )
 
     @classmethod
     def warm_up(cls) -> None:

@@ -13,7 +13,7 @@ from engine.studies.findings import confidence, finding, relation, span
 from engine.studies.searching.work import ChampionRecord
 from engine.studies.statistics import Curve, estimate
 from engine.studies.study import Group, Scale, Summary
-from engine.words import figure
+from engine.words import counted, figure
 
 
 class Published(NamedTuple):
@@ -68,7 +68,7 @@ SENSES: tuple[AgentKind, AgentKind] = "memory", "blind"  # What they add to memo
 Champions = Mapping[AgentKind, Sequence[ChampionRecord]]
 
 
-def summarise(champions: Champions, scale: Scale, like_tellers: bool) -> Summary:
+def summarise(champions: Champions, scale: Scale, like_tellers: bool, test_boards: int = 0) -> Summary:
     champions = {agent: champions[agent] for agent in AGENTS if agent in champions}
     true = {agent: [best.true_score for best in own] for agent, own in champions.items()}
     sizes = "Nodes or states" if "controller" in champions else "Nodes"
@@ -88,13 +88,17 @@ def summarise(champions: Champions, scale: Scale, like_tellers: bool) -> Summary
         return Summary("No run has finished yet.", [], columns, rows)
     headline, *claims = _claims(true, champions, scale)
     beside = _beside_teller(champions, scale) if like_tellers else [_OTHER_SETTINGS]
-    return Summary(
-        headline, [*claims, *beside, *_training(champions.get("controller", []), scale)], columns, rows
+    held_out = (
+        _tested(champions, scale, test_boards)
+        if test_boards
+        else _training(champions.get("controller", []), scale)
     )
+    return Summary(headline, [*claims, *beside, *held_out], columns, rows)
 
 
 _OTHER_SETTINGS = (
-    "Teller's values are for 80 generations of GP, a 6×6 board, 6 boxes, 80 steps and 20 memory cells. "
+    "Teller's values are for 80 generations of GP, a 6×6 board, 6 boxes, 80 steps and 20 memory cells, "
+    "with all his functions and senses, random boards, and the last generation's best as champion. "
     "These settings differ, so the two cannot be compared directly."
 )
 
@@ -149,6 +153,12 @@ def _beside_teller(champions: Champions, scale: Scale) -> Iterator[str]:
             f"{AGENTS[agent].label}: Teller's best fitness is {published}. "
             f"Against {published.value:g}, ours is {ours}, {relation(difference)}{gap}."
         )
+
+
+def _tested(champions: Champions, scale: Scale, boards: int) -> Iterator[str]:
+    for agent, own in champions.items():
+        score = estimate([best.held_out_score or 0 for best in own], 0, scale.most)
+        yield f"{AGENTS[agent].label} scores {score} on the {counted(boards, 'test board')} placed by hand."
 
 
 def _training(controllers: Sequence[ChampionRecord], scale: Scale) -> Iterator[str]:

@@ -6,15 +6,15 @@ from engine.gp import language as gp
 from engine.gp.breeding import Breeder
 from engine.gp.language import Interface, Population, Program
 from engine.gp.settings import EvolutionSettings
+from engine.gp.symbols import symbol_tables
 from engine.gp.text import parse, unparse
-from engine.gp.variation import symbol_tables
 
 INTERFACE = Interface(("Mark", "Door"), (20, 2))
 
 
 def breeder(adf=True, **changes):
     chosen = EvolutionSettings(**changes)
-    return Breeder(chosen, symbol_tables(INTERFACE, chosen.memory_size, gp.Vocabulary(memory=True, adf=adf)))
+    return Breeder(chosen, symbol_tables(INTERFACE, chosen, gp.Vocabulary(memory=True, adf=adf)))
 
 
 def members(population):

@@ -59,7 +59,7 @@ def test_memory_evolves_and_beats_reaction():
 
 @pytest.mark.parametrize("agent", ["memory", "memory-adf"])
 def test_a_founder_starts_the_population_with_its_mutants(agent):
-    evolution = Evolution(WORLD, SMALL, VOCABULARIES[agent], 1, founder=FOUNDER)
+    evolution = Evolution(WORLD, SMALL, VOCABULARIES[agent], 1, founders=[FOUNDER])
     programs = [evolution.population.program(index) for index in range(60)]
     assert programs[0].main == FOUNDER.main
     assert len(set(programs)) > 50
@@ -77,7 +77,7 @@ def test_a_founder_starts_the_population_with_its_mutants(agent):
 )
 def test_a_founder_that_does_not_fit_is_refused(agent, changes, cause):
     with pytest.raises(InputError, match=cause):
-        Evolution(WORLD, EvolutionSettings(**changes), VOCABULARIES[agent], 1, founder=FOUNDER)
+        Evolution(WORLD, EvolutionSettings(**changes), VOCABULARIES[agent], 1, founders=[FOUNDER])
 
 
 @pytest.mark.parametrize(
