@@ -26,6 +26,17 @@ PRESETS = {
         "Memory agents with M from 3 to 64 cells. M is also the range of every value, so both change.",
         {"study": "tartarus", "agents": ["memory"], "memory_size": [3, 5, 10, 20, 40, 64]},
     ),
+    "selection": Preset(
+        "Which selection helps memory?",
+        "Memory agents bred by tournaments and by lexicase, each with no, some and much parsimony.",
+        {
+            "study": "tartarus",
+            "agents": ["memory"],
+            "replicates": 40,
+            "selection": ["tournament", "lexicase"],
+            "parsimony": [0, 0.3, 0.6],
+        },
+    ),
     "baselines": Preset(
         "What is a score worth?",
         "Annealed agents without memory or without senses, beside one that has both.",
