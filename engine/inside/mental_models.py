@@ -5,7 +5,7 @@ nothing. docs/mental-models.md explains the method.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.inside import probes
+from engine.inside.contrasts import ERRORS, Contrast, shares_of
 from engine.inside.trading import Floats, Pairs, effects_of_trade, pair_games, trade
 from engine.pausing import Parts
 from engine.playing.agent import Agent, Damage
@@ -22,7 +23,6 @@ from engine.playing.world import Flags, Starts
 from engine.seeds import derive_seed
 
 WHOLE = "all"
-ERRORS = 4  # Standard errors in a margin: enough for some hundreds of tests.
 LEAST_KNOWLEDGE = 0.05
 LEAST_RATIO = 2  # Of the points lost, and of the odds that actions change.
 FEWEST_PAIRS = 30
@@ -113,7 +113,7 @@ def map_models(
     pieces = pieces[: max(1, len(pieces) * MOST_GAMES // starts.count)]
     paired = [parts.once(pair_games, agent, piece, derive_seed(seed, n)) for n, piece in enumerate(pieces)]
     pairs = np.concatenate(paired)
-    differences, varies = _Differences.of(pairs), probes.varying(pairs["memory"])
+    differences, varies = _Differences.of(pairs, starts.world.is_shuffled), probes.varying(pairs["memory"])
 
     def measure(cells: Sequence[int]) -> Floats:
         effects = np.zeros((2, len(pairs)))
@@ -145,11 +145,14 @@ class _Differences(NamedTuple):
     matches: NDArray[np.int64]
     in_fact: Flags  # (facts, pairs)
     in_past: Flags
+    is_shuffled: bool
 
     @classmethod
-    def of(cls, pairs: Pairs) -> "_Differences":
+    def of(cls, pairs: Pairs, is_shuffled: bool) -> "_Differences":
+        """A shuffled world's views say nothing of its facts, so all the pairs of a step can be compared."""
         in_fact, in_past = (pairs[name][:, 0] != pairs[name][:, 1] for name in ("facts", "past"))
-        return cls(np.unique(pairs["match"][:, 0], return_inverse=True)[1], in_fact.T, in_past)
+        matches = np.unique(pairs["step" if is_shuffled else "match"][:, 0], return_inverse=True)[1]
+        return cls(matches, in_fact.T, in_past, is_shuffled)
 
 
 @dataclass
@@ -159,6 +162,7 @@ class _Evidence:
     differences: _Differences
     misses: Floats
     effects: Floats
+    _fitted: dict[int | None, Floats] = field(default_factory=dict)
 
     def judged(self) -> Iterator[Sequence[float]]:
         """For each fact, its numbers and the fact that it follows from, or -1."""
@@ -198,8 +202,20 @@ class _Evidence:
             # Other facts in use raise the control, so set the pairs that differ in them aside.
             others = [each for each in self._costly if each != fact]
             alone = self._among(fact, kept, kept & ~in_fact[others].any(axis=0))
+            if not _record(alone).gains and self.differences.is_shuffled:
+                # With many facts hardly any such pairs are left, so take off what the others add.
+                shares = self._shares(fixed)
+                rest = self.effects[1] - shares.sum(axis=0) + shares[fact]
+                alone = [*numbers[:-3], *self._contrast(fact, kept).means(rest)]
             return alone if _record(alone).gains else numbers
         return numbers
+
+    def _shares(self, fixed: int | None) -> Floats:
+        if fixed not in self._fitted:
+            matches, in_fact, in_past, _ = self.differences
+            kept = in_past if fixed is None else in_past & ~in_fact[fixed]
+            self._fitted[fixed] = shares_of(self.effects[1], in_fact, np.where(kept, matches, -1))
+        return self._fitted[fixed]
 
     @cached_property
     def _costly(self) -> list[int]:
@@ -221,36 +237,13 @@ class _Evidence:
         loss, control, _ = contrast.means(self.effects[1])
         return (loss - control) * float(np.sqrt((contrast.leanings**2).sum()))
 
-    def _contrast(self, fact: int, kept: Flags) -> "_Contrast":
-        matches, in_fact, in_past = self.differences
+    def _contrast(self, fact: int, kept: Flags) -> Contrast:
+        matches, in_fact, in_past, _ = self.differences
         # Games with one past have one memory, and tend to agree on every fact: they would lend each the
         # whole use of memory. They are the control only if this fact is all that tells pasts apart.
         if (in_past & ~in_fact[fact]).sum() >= 0.01 * in_past.sum():
             kept = kept & in_past
-        return _Contrast(np.where(kept, matches, -1), in_fact[fact])
-
-
-class _Contrast:
-    """Pairs that differ in a fact against those that agree, within each match. Match -1 is left out."""
-
-    def __init__(self, matches: NDArray[np.int64], differs: Flags) -> None:
-        self._matches, self._differs = matches + 1, differs
-        self._sizes = np.bincount(self._matches)[self._matches]
-        self.leanings = self._centred(differs.astype(np.float64)) * (matches >= 0)
-        self.compared = int(min((self.leanings > 0).sum(), (self.leanings < 0).sum()))
-
-    def _centred(self, values: Floats) -> Floats:
-        return np.asarray(values - np.bincount(self._matches, values)[self._matches] / self._sizes)
-
-    def means(self, effects: Floats) -> tuple[float, float, float]:
-        """Where they differ, where they agree, and the margin of the gap. Both weigh the matches alike."""
-        if not self.compared:
-            return 0.0, 0.0, 0.0
-        weights = self.leanings / self.leanings[self._differs].sum()
-        differing, agreeing = (abs(weights[side]) @ effects[side] for side in (self._differs, ~self._differs))
-        left = self._centred(effects) - (differing - agreeing) * self.leanings
-        variance = ((weights * left) ** 2 * self._sizes / np.maximum(self._sizes - 1, 1)).sum()
-        return float(differing), float(agreeing), ERRORS * float(np.sqrt(variance))
+        return Contrast(np.where(kept, matches, -1), in_fact[fact])
 
 
 class Trade(NamedTuple):

@@ -2,7 +2,8 @@
 
 Games are matched at a step if they share its number, the view, the last view and the last action. So an
 agent whose memory follows from those has nothing to trade. Each game is in one pair at most, which keeps the
-pairs independent.
+pairs independent. In a shuffled world the last action is not matched: it changes nothing there, and often
+tells the very fact that the agent holds.
 """
 
 from collections.abc import Sequence
@@ -83,7 +84,7 @@ def pair_games(agent: Agent, starts: Starts, seed: int) -> Pairs:
     for number, step in enumerate(play_steps(actor, starts, episodes, watch)):
         if number >= max(steps, default=0):
             break
-        last = _mixed(_mixed(view, 0), step.actions)
+        last = _mixed(_mixed(view, 0), 0 if starts.world.is_shuffled else step.actions)
         past = _mixed(past, last)
     return np.concatenate(found)
 

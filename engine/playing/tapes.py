@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -81,7 +82,7 @@ class TapeWorld(World):
             raise InputError(
                 f"The world {self.name} dealt an answer that is neither an action nor NO_ANSWER."
             )
-        return Tape(shown.astype(np.uint8), answers.astype(np.uint8), facts)
+        return Tape(shown.astype(np.uint8, copy=False), answers.astype(np.uint8, copy=False), facts)
 
 
 class TapeRules(NamedTuple):
@@ -114,6 +115,11 @@ class TapeStarts(LaneStarts):
     def begin(self) -> Episodes:
         return TapeEpisodes(self)
 
+    @cached_property
+    def by_step(self) -> tuple[Bytes, Bytes]:
+        """What is shown, (steps, senses, episodes), and the answers. A step then reads memory in order."""
+        return self.tape.shown.transpose(1, 2, 0).copy(), self.tape.answers.T.copy()
+
     def between(self, first: int, end: int) -> Self:
         shown, answers, facts = self.tape
         tape = Tape(
@@ -141,20 +147,21 @@ class TapeStarts(LaneStarts):
 class TapeEpisodes(Episodes):
     def __init__(self, starts: TapeStarts) -> None:
         self._starts, self._tape, self._step = starts, starts.tape, 0
+        self._shown, self._answers = starts.by_step
         self._last = self._tape.answers.shape[1] - 1
         self._ends = self._last - (self._tape.answers[:, ::-1] != NO_ANSWER).argmax(axis=1)
 
     def seen(self) -> Bytes:
-        return self._tape.shown[:, min(self._step, self._last)]
+        return self._shown[min(self._step, self._last)].T
 
     def step(self, actions: Bytes) -> tuple[Rewards, Flags]:
-        answers, self._step = self._tape.answers[:, self._step], self._step + 1
+        answers, self._step = self._answers[self._step], self._step + 1
         rewards = np.where(actions == answers, self._starts.if_right, self._starts.if_wrong)
         return np.where(answers == NO_ANSWER, 0, rewards), self._step > self._ends
 
     def scene(self) -> Mapping[str, Bytes]:
         """What is shown stays as it was dealt, whatever damage does to the agent's senses."""
-        return {"shown": self.seen(), "answers": self._tape.answers[:, min(self._step, self._last)]}
+        return {"shown": self.seen(), "answers": self._answers[min(self._step, self._last)]}
 
     def facts(self) -> Mapping[str, NDArray[Any]]:
         return {name: values[:, min(self._step, self._last)] for name, values in self._tape.facts.items()}

@@ -98,6 +98,7 @@ class World(Settings, ABC):
     fact_labels: ClassVar[Mapping[str, str]] = {}  # For each of `Episodes.facts`.
     test_size: ClassVar[int] = 2048  # Episodes in a true score, unless it can play every start.
     is_default: ClassVar[bool] = False  # Whether agent files leave its name out.
+    is_shuffled: ClassVar[bool] = False  # Whether its views are dealt at random, whatever has gone before.
     knob: ClassVar[str | None] = None  # The setting that says how long, or how much, must be remembered.
 
     @classmethod

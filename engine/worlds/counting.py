@@ -23,7 +23,7 @@ KINDS = {2: ("black cards", "red cards"), 4: SUITS, 13: (*RANKS, "jacks", "queen
 class Counting(TapeWorld):
     """Counting cards"""
 
-    name, knob = "counting", "kinds"
+    name, knob, is_shuffled = "counting", "kinds", True
 
     kinds: int = setting(4, "Kinds", "What is counted: 2 colours, 4 suits or 13 ranks.", ge=2, le=13)
     decks: int = setting(1, "Decks", "Of 52 cards, shuffled together.", ge=1, le=MOST_DECKS)
@@ -63,9 +63,9 @@ class Counting(TapeWorld):
         """The facts count the cards shown before this step."""
         chance = np.random.default_rng(seed)
         cards, queries = (shuffled(chance, count, self.decks, self.kinds)[:, :-1] for _ in range(2))
-        kinds = np.arange(self.kinds, dtype=np.uint8)[:, None, None]
-        is_kind = cards == kinds
-        counts = is_kind.cumsum(axis=2, dtype=np.uint8)
-        answers = (counts * (queries == kinds)).max(axis=0)
-        facts = dict(zip(self.fact_labels, counts - is_kind, strict=True))
+        answers, facts = np.zeros_like(cards), {}
+        for kind, name in enumerate(self.fact_labels):
+            counts = (is_kind := cards == kind).cumsum(axis=1, dtype=np.uint8)
+            answers += counts * (queries == kind)
+            facts[name] = counts - is_kind
         return Tape(np.dstack([cards, queries]), answers, facts)

@@ -11,15 +11,17 @@ import numpy as np
 from pydantic import model_validator
 
 from engine.playing.tapes import NO_ANSWER, Tape, TapeWorld
-from engine.playing.world import Bytes, Sense
+from engine.playing.world import Sense
 from engine.settings import setting
 from engine.worlds.cards import DECK, MOST_DECKS, SUITS, recall_backdrop, shuffled
+
+MOST_FACTS = 32
 
 
 class NBack(TapeWorld):
     """N-back"""
 
-    name, knob = "nback", "back"
+    name, knob, is_shuffled = "nback", "back", True
 
     back: int = setting(3, "Back", "How many steps ago the card was shown.", ge=1, le=DECK * MOST_DECKS - 2)
     decks: int = setting(1, "Decks", "Of 52 cards, shuffled together.", ge=1, le=MOST_DECKS)
@@ -52,9 +54,9 @@ class NBack(TapeWorld):
         return {f"back{delay}": f"The card {delay} back" for delay in self._delays}
 
     @property
-    def _delays(self) -> list[int]:
-        """Of the cards that are facts: the newest, the one to say, one halfway, and one that is needless."""
-        return sorted({1, (self.back + 1) // 2, self.back, self.back + 1})
+    def _delays(self) -> range:
+        """Of the cards that are facts. The oldest is needless, and matched games share the newest."""
+        return range(max(2, self.back + 2 - MOST_FACTS), self.back + 2)
 
     @property
     def backdrop(self) -> Mapping[str, Any]:
@@ -66,10 +68,8 @@ class NBack(TapeWorld):
     def deal(self, count: int, seed: int) -> Tape:
         """A fact is 1 more than the suit, or 0 while there is no such card."""
         cards = shuffled(np.random.default_rng(seed), count, self.decks)[:, :-1]
-        facts = [_delayed(1 + cards, delay, 0) for delay in self._delays]
-        answers = _delayed(cards, self.back, NO_ANSWER)
+        padded, steps = np.pad(1 + cards, [(0, 0), (self.back + 1, 0)]), self.step_count
+        facts = (padded[:, self.back + 1 - delay :][:, :steps] for delay in self._delays)
+        answers = np.full_like(cards, NO_ANSWER)
+        answers[:, self.back :] = cards[:, : -self.back]
         return Tape(cards[..., None], answers, dict(zip(self.fact_labels, facts, strict=True)))
-
-
-def _delayed(cards: Bytes, steps: int, blank: int) -> Bytes:
-    return np.hstack([np.full((len(cards), steps), blank, np.uint8), cards[:, :-steps]])

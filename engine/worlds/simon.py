@@ -21,7 +21,7 @@ RUNGS = (*range(1, 9), 10, 12, 16, 20, 26, 32, 40, 52, 78, 104, 156, 208, 312)
 class Simon(TapeWorld):
     """Simon Says"""
 
-    name, knob = "simon", "length"
+    name, knob, is_shuffled = "simon", "length", True
     fact_labels = {"next": "The next card to say", "after": "The card to say after that"}
 
     length: int = setting(3, "Length", "Cards to watch and then say.", ge=1, le=DECK * MOST_DECKS)

@@ -18,10 +18,10 @@ from engine.settings import setting
 class TMaze(TapeWorld):
     """T-maze"""
 
-    name, knob = "tmaze", "length"
+    name, knob, is_shuffled = "tmaze", "length", True
     fact_labels = {"cue": "The cue"}
 
-    length: int = setting(10, "Length", "Cells between the cue and the junction.", ge=1, le=10_000)
+    length: int = setting(10, "Length", "Cells between the cue and the junction.", ge=1, le=5000)
     cues: int = setting(2, "Cues", "Different cues, each with its own arm.", ge=2, le=8)
     distractors: int = setting(
         0, "Distractors", "Different signs that the corridor shows at random. They mean nothing.", ge=0, le=8
