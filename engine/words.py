@@ -35,3 +35,12 @@ def percent(value: float, *apart_from: float) -> str:
 
 def signed(value: float) -> str:
     return f"{'+' if value > 0 else '−' if value < 0 else ''}{figure(abs(value), 0)}"
+
+
+def roughly(count: float) -> str:
+    """To three figures at most, with a word for a large number: "580 million"."""
+    count = float(f"{count:.3g}")
+    for word, size in (("trillion", 1e12), ("billion", 1e9), ("million", 1e6)):
+        if count >= size:
+            return f"{count / size:,g} {word}"
+    return f"{count:,.0f}"

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from labsite.agents import play, records, views, workbench
+from labsite.agents import cell, play, records, views, workbench
 from labsite.analysis import views as analyses
 from labsite.experiments.urls import EXPERIMENT, RUN
 
@@ -9,6 +9,8 @@ INDIVIDUAL = f"{RUN}generations/<int:generation>/"
 urlpatterns = [
     path(INDIVIDUAL, views.individual_page, name="individual"),
     path(f"{INDIVIDUAL}analyse/", views.analyse_individual, name="analyse-individual"),
+    path(f"{EXPERIMENT}matrix/<slug:cell>/", cell.cell_page, name="cell"),
+    path(f"{EXPERIMENT}matrix/<slug:cell>/<int:replicate>/", cell.cell_page, name="cell"),
     path(f"{EXPERIMENT}champions/", views.champions_page, name="champions"),
     path(f"{EXPERIMENT}champions/analyse/", views.analyse_champions, name="analyse-champions"),
     path(f"{RUN}agent/", views.analysed_agent, name="analysed-agent"),

@@ -35,7 +35,14 @@ MOST_OFFERED = 100  # Champions in the list of those that can play beside an age
 @readable(agents=True)
 def individual_page(request: HttpRequest, scope: Scope, generation: int) -> HttpResponseBase:
     individual = get_object_or_404(Individual, run=scope.run, generation=generation)
-    run, world = individual.run, scope.study.agents_of(individual.run.spec).world
+    has_next = Individual.objects.filter(run=individual.run, generation=generation + 1).exists()
+    context = {"scope": scope, "individual": individual, "has_next": has_next}
+    return respond(request, shown_individual(scope, individual), "agents/individual.html", context)
+
+
+def shown_individual(scope: Scope, individual: Individual) -> Shown:
+    run, generation = individual.run, individual.generation
+    world = scope.study.agents_of(run.spec).world
     peers = _peers(scope, world)
     earlier = {
         f"{run.key}.{each}": f"Generation {each} of this run"
@@ -43,7 +50,7 @@ def individual_page(request: HttpRequest, scope: Scope, generation: int) -> Http
     }
     finished = Champion.objects.filter(run__in=peers).order_by("run__position")
     champions = finished.values_list("run__key", "generation", "run__title")[:MOST_OFFERED]
-    shown = Shown(
+    return Shown(
         title=f"{run.title}, generation {generation}",
         name=f"{run.key}-generation-{generation}",
         text=individual.program.text,
@@ -52,9 +59,6 @@ def individual_page(request: HttpRequest, scope: Scope, generation: int) -> Http
         others=earlier | {f"{key}.{last}": f"Champion of {title}" for key, last, title in champions},
         find_other=partial(_peer, peers, world),
     )
-    has_next = Individual.objects.filter(run=run, generation=generation + 1).exists()
-    context = {"scope": scope, "individual": individual, "has_next": has_next}
-    return respond(request, shown, "agents/individual.html", context)
 
 
 def _peers(scope: Scope, world: World) -> QuerySet[Run]:
@@ -92,13 +96,15 @@ def champions_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
     if scope.run:
         raise Http404
     worlds = requests.worlds_of(scope)
-    found = requests.champions(scope, world := _chosen(worlds, request))
+    key, world = _chosen(worlds, request)
+    found = requests.champions(scope, world)
     champions, generations = [each for each, _ in found], {each["name"]: last for each, last in found}
     runs = requests.stored(scope, champions)
     context = {
         "scope": scope,
         "worlds": list(worlds),
         "world": world,
+        "world_key": key,
         "count": len(champions),
         "lacking": len(requests.lacking(champions, runs)),
         "unanalysed": len(champions) - sum(run.is_active or run.status == Status.DONE for run in runs),
@@ -115,7 +121,7 @@ def champions_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
         context |= {
             **counted_models(rows, world),
             "charts": averaged(rows, world),
-            "csv_start": f"?world={world.name}&part=" if len(worlds) > 1 else "?part=",
+            "csv_start": f"?world={key}&part=" if len(worlds) > 1 else "?part=",
             "summary": summary,
             "lines": [(line, generations[str(line[0])]) for line in summary.rows],
             "subject": _together(runs),
@@ -123,10 +129,10 @@ def champions_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
     return render(request, "agents/champions.html", context)
 
 
-def _chosen(worlds: Mapping[str, World], request: HttpRequest) -> World:
-    if not (world := worlds.get(request.GET.get("world") or next(iter(worlds)))):
+def _chosen(worlds: Mapping[str, World], request: HttpRequest) -> tuple[str, World]:
+    if (key := request.GET.get("world") or next(iter(worlds))) not in worlds:
         raise Http404
-    return world
+    return key, worlds[key]
 
 
 def _together(runs: list[Run]) -> Run:
@@ -140,11 +146,11 @@ def _together(runs: list[Run]) -> Run:
 def analyse_champions(request: HttpRequest, scope: Scope) -> HttpResponse:
     if not scope.study.has_agents:
         raise Http404
-    world = _chosen(worlds := requests.worlds_of(scope), request)
+    key, world = _chosen(worlds := requests.worlds_of(scope), request)
     if not (champions := [each for each, _ in requests.champions(scope, world)]):
         raise InputError("no run has finished, so there is no champion to analyse")
     requests.ask_for(scope, champions)
-    return redirect(scope.url("champions") + f"?world={world.name}" * (len(worlds) > 1))
+    return redirect(scope.url("champions") + f"?world={key}" * (len(worlds) > 1))
 
 
 @readable("analysis")

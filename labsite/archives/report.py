@@ -14,10 +14,17 @@ from labsite.comparison.groups import conditions
 from labsite.experiments.charts import Chart
 from labsite.experiments.form_layout import sections
 from labsite.experiments.scope import Scope
-from labsite.experiments.study_pages import Page, pages_for
+from labsite.experiments.study_pages import IN_REPORT, Page, pages_for
 from labsite.experiments.views.results import page_of, status_counts
 
-STYLES = "css/base.css", "css/controls.css", "css/results.css", "agents/agents.css", "agents/maze.css"
+STYLES = (
+    "css/base.css",
+    "css/controls.css",
+    "css/results.css",
+    "agents/agents.css",
+    "agents/maze.css",
+    "arena/matrix.css",
+)
 MOST_DRAWN_CONDITIONS = 12  # A browser slows down with more than some dozens of figures.
 
 
@@ -31,7 +38,7 @@ class ReportPart(NamedTuple):
 def report_parts(scope: Scope) -> list[ReportPart]:
     parts = []
     for part in [scope, *conditions(scope)] if scope.is_sweep else [scope]:
-        page = page_of(part, {}) if part.condition <= MOST_DRAWN_CONDITIONS else Page([], {})
+        page = page_of(part, {IN_REPORT: ""}) if part.condition <= MOST_DRAWN_CONDITIONS else Page([], {})
         summary = page.summary or part.study.summary(part.rows)
         parts.append(
             ReportPart(part.condition_name, summary, list(map(_unlinked, page.charts)), page.context)

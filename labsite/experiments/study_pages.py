@@ -12,6 +12,8 @@ from engine.studies.study import Summary
 from labsite.experiments.charts import Chart
 from labsite.experiments.scope import Scope
 
+IN_REPORT = "report"  # In the query of a page whose reader cannot choose a view, so that it draws them all.
+
 
 class Page(NamedTuple):
     """An experiment's figures, the leading one first; and whatever else its template shows."""

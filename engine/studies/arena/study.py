@@ -1,9 +1,8 @@
 """The arena: each learner learns each world several times, and each run's champion is scored afresh."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from statistics import fmean
 from typing import ClassVar
 
 from engine.agents.files import suffix
@@ -17,12 +16,12 @@ from engine.searches.registry import SEARCHES
 from engine.seeds import derive_seed
 from engine.state import State
 from engine.studies.arena.config import ArenaConfig, Pair
+from engine.studies.arena.matrix import Result, Standing, TaskRow
 from engine.studies.arena.runs import ArenaWork, StepsRecord, TimeRecord
-from engine.studies.arena.summary import findings
+from engine.studies.arena.summary import summarise
 from engine.studies.arena.tasks import Task
-from engine.studies.comparing import samples
 from engine.studies.searching.study import SearchStudy
-from engine.studies.searching.work import ChampionRecord
+from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.study import Agents, Cell, Group, Record, Rows, RunSpec, Scale, Summary, Table
 from engine.studies.sweep import as_typed
 from engine.worlds.registry import WORLDS
@@ -99,12 +98,14 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
 
     def scale_of(self, group: Group) -> Scale:
         """Runs with the same seed are not paired: a search soon forgets how it began."""
-        world = self.pairs[group.key].world
-        changed = ", ".join(
-            f"{name} = {value}" for name, value in world.model_dump(exclude_defaults=True).items()
+        world, settings = self.pairs[group.key].world, self.tasks[group.key].settings
+        task = (
+            world.title()
+            + (settings and f" ({settings})")
+            + " with a ladder" * self.pairs[group.key].uses_ladder
         )
         least, most = world.score_range
-        return Scale(most, task=world.title() + (changed and f" ({changed})"), least=least, world=world.name)
+        return Scale(most, task=task, least=least, world=world.name)
 
     def tables(self) -> Mapping[str, Table]:
         columns = "score", "score_margin", "episodes", "best_fitness", "size", "steps", "ladder", "champion"
@@ -115,9 +116,9 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
             ),
             "generations": self.generations_table,
             "times": Table(
-                "CPU time by each generation. It is measured, so it never repeats exactly",
-                (*self.identity, *TimeRecord._fields),
-                lambda rows: ([*self.identity_of(run), *record] for run, record in rows.of(TimeRecord)),
+                "The CPU time by each generation of each run. It is measured, so it never repeats exactly",
+                (*self.identity, *TimeRecord._fields, "held_out_score"),
+                self._time_rows,
             ),
         }
 
@@ -133,18 +134,25 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
             listed = (task.typed(name) if world == task.world.name else "" for world, name in self._listed)
             yield *self.identity_of(run), *scores, *effort, file, *listed
 
-    def summary(self, rows: Rows) -> Summary:
-        found, efforts = {sample.group.key: sample for sample in samples(self, rows)}, defaultdict(list)
+    def _time_rows(self, rows: Rows) -> Iterator[Sequence[Cell]]:
+        for (run, time), (_, report) in zip(rows.of(TimeRecord), rows.of(GenerationRecord), strict=False):
+            yield *self.identity_of(run), *time, report.held_out_score
+
+    def results(self, rows: Rows) -> Iterator[Result]:
         for run, best, training in _finished(rows):
-            efforts[run.treatment].append((training.steps, best.size))
-        worlds, lines = defaultdict(list), []
-        for key in (key for key in self.pairs if key in found and key in efforts):
-            worlds[self.tasks[key].label].append(sample := found[key])
-            means = (f"{fmean(each):,.0f}" for each in zip(*efforts[key], strict=True))
-            lines.append((sample.group.label, f"{len(sample.values):,}", str(sample.estimate), *means))
-        return Summary(
-            *findings(worlds), ("Learner", "Runs", "True score", "Steps in training", "Size"), lines
-        )
+            yield Result(run, best.true_score, training.steps, best.size, training.used_ladder)
+
+    def matrix(self, results: Iterable[Result]) -> list[TaskRow]:
+        own, standings = defaultdict(list), defaultdict(list)
+        for result in results:
+            own[result.run.treatment].append(result)
+        for key, task, pair in self._cells:
+            group = self.groups[key]
+            standings[task].append(Standing(pair.learner, group, self.scale_of(group), own[key]))
+        return [TaskRow(*each) for each in standings.items()]
+
+    def summary(self, rows: Rows) -> Summary:
+        return summarise(self.matrix(self.results(rows)))
 
     @classmethod
     def warm_up(cls) -> None:

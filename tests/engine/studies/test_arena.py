@@ -15,7 +15,6 @@ from engine.searches.methods import Annealing, GeneticProgramming
 from engine.state import pack, unpack
 from engine.studies.arena.config import Pair
 from engine.studies.arena.runs import ArenaWork, StepsRecord, TimeRecord
-from engine.studies.arena.summary import findings
 from engine.studies.comparing import Contrast, Sample, compare
 from engine.studies.configs import make_study
 from engine.studies.limits import planned_runs
@@ -190,12 +189,3 @@ def test_negative_scores_keep_their_intervals():
     sums = sums_of([(0, value) for value in (-1, -1, -0.4)])[:, :, 1]
     curve = curve_from_sums([0], sums, -1, 1)
     assert curve.low[0] == -1 and curve.high[0] == pytest.approx(-0.8 + 0.8605, abs=1e-4)
-
-
-def test_findings_stay_within_each_world():
-    spread = [n / 100 for n in range(6)]
-    easy = [sample("e", "Dice", [each - 0.5 for each in spread]), sample("e", "GP", spread)]
-    headline, remarks = findings({"Easy": easy, "Hard": [sample("h", "GP", [-0.9, -0.7])]})
-    assert headline.startswith("GP scores higher than Dice in Easy: 0.0")
-    assert headline.endswith("GP scores -0.80 in Hard, over 2 runs.") and remarks == []
-    assert findings({}) == ("No run has finished yet.", [])

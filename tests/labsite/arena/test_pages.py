@@ -29,8 +29,11 @@ def finish(owner, **changes):
 
 def test_a_guest_reaches_each_worlds_figures_runs_and_champions(owner, client):
     url = ShareLink.objects.create(experiment=finish(owner)).get_absolute_url()
-    page = client.get(url).context
-    charts = [*page["learning"], *page["retested"]]
+    charts = [
+        chart
+        for task in ("tartarus", "metamaze")
+        for chart in client.get(url, {"task": task}).context["learning"]
+    ]
     assert len({chart.key for chart in charts}) == 4
     assert all(plotly.io.from_json(chart.as_json()).data for chart in charts)
     for row in csv.DictReader(body(client.get(f"{url}results.csv")).decode().splitlines()):

@@ -21,13 +21,14 @@ MEMBERS = STEWARDS | {"other member"}
 ANYONE = MEMBERS | {"guest", "stranger"}
 
 SUBJECT = {"name": "memory-1", "agent": "reactive", "text": "(main 0)"}
+ARENA = {"study": "arena", "worlds": "tmaze", "learners": "gp", "replicates": 1, "gp": {"generations": 1}}
 RULES = {
     **dict.fromkeys(["home", "health", "sign-in", "join", "choose-password"], ANYONE),
     **dict.fromkeys(["experiments", "all-results", "new", "estimate", "launch-preset", "import"], MEMBERS),
     **dict.fromkeys(["status", "account", "make-token", "sign-out"], MEMBERS),
     **dict.fromkeys(["class", "invite", "withdraw", "reset-password", "reset-link", "set-access"], OWNER),
     **dict.fromkeys(["experiment", "run", "table", "config", "archive", "compare"], READERS),
-    **dict.fromkeys(["individual", "champions", "analysed-agent", "history"], READERS),
+    **dict.fromkeys(["individual", "champions", "analysed-agent", "history", "cell"], READERS),
     **dict.fromkeys(["analyse-individual", "analyse-champions", "analyse-history", "analyse-again"], AUTHOR),
     **dict.fromkeys(["example", "play", "records", "guide"], ANYONE),
     "workbench": MEMBERS,
@@ -87,10 +88,12 @@ def test_every_route_admits_those_it_should_and_nobody_else(owner, member):
         "stranger": Client(),
     }
     clients["other member"] = visitor(User.objects.create(username="other"))
-    configs = TINY, TINY_MAZES, {"study": "analysis", "boards": 100, "steps": 5, "subjects": [SUBJECT]}
-    tartarus, mazes, analysis = (launch(member, "Private", make_study(config)) for config in configs)
+    configs = TINY, TINY_MAZES, {"study": "analysis", "boards": 100, "steps": 5, "subjects": [SUBJECT]}, ARENA
+    made = tartarus, mazes, analysis, arena = [
+        launch(member, "Private", make_study(each)) for each in configs
+    ]
     work()
-    links = {experiment: experiment.links.create() for experiment in (tartarus, mazes, analysis)}
+    links = {experiment: experiment.links.create() for experiment in made}
     invitation = Invitation.objects.create()
 
     def address(name, route, role):
@@ -100,6 +103,8 @@ def test_every_route_admits_those_it_should_and_nobody_else(owner, member):
             experiment, parts = mazes, {"run": run.key, "number": 0, "trial": 0}
         if name in ("analysed-agent", "analyse-again"):
             experiment = analysis
+        if name == "cell":
+            experiment, parts = arena, {"cell": "tmaze-gp"}
         if name == "revoke-token":
             parts = {"number": member.apitoken_set.get().pk}
         scope = f"shared/{links[experiment].token}" if role == "guest" else f"experiments/{experiment.pk}"
