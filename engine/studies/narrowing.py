@@ -27,6 +27,8 @@ def narrowed_to(run: RunSpec, study: Study[Any]) -> Study[Any]:
         kept = {"founder": ""}
     elif isinstance(config, ArenaConfig) and "gp" in config.learners and run.labels["learner"] != "gp":
         kept = {"gp": stored_config(study)["gp"] | {"founder": ""}}
+    elif isinstance(config, ArenaConfig) and run.labels["learner"] != "gp" and "gp" in config.learners:
+        kept = {"gp": study.as_dict()["gp"] | {"founder": ""}}
     else:
         return study
     return stored_study(stored_config(study) | kept)

@@ -94,7 +94,7 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
 
     def agents_of(self, run: RunSpec) -> Agents:
         world, learner, *_ = self.pairs[run.treatment]
-        return Agents(learner.name, world, learner.effort)
+        return Agents(learner.name, world, learner.effort, bool(getattr(learner.settings, "founder", "")))
 
     def scale_of(self, group: Group) -> Scale:
         """Runs with the same seed are not paired: a search soon forgets how it began."""

@@ -93,6 +93,18 @@ def test_a_guest_opens_a_cell_and_its_champion_unless_the_link_is_to_one_run(tas
     assert "/matrix/" not in client.get(one, follow=True).text
 
 
+def test_a_link_to_another_learners_run_does_not_give_away_the_founder(owner, client):
+    founded = launch(
+        owner, "Own", make_study(TASKS | {"learners": "gp,dice", "gp": {"founder": "(main 17)"}})
+    )
+    for learner in ("gp", "dice"):
+        run = founded.runs.get(key=f"tmaze-1-{learner}-1")
+        settings = body(client.get(f"{founded.links.create(run=run).get_absolute_url()}experiment.toml"))
+        assert (
+            (b"(main 17)" in settings) == founded.study.agents_of(run.spec).has_founder == (learner == "gp")
+        )
+
+
 def test_a_report_has_the_matrix_the_horizon_and_every_tasks_curves_without_links(tasks, signed_in):
     work()
     archive = ZipFile(io.BytesIO(body(signed_in.get(f"{tasks.get_absolute_url()}archive.zip"))))
