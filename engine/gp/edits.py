@@ -1,7 +1,5 @@
 """Small edits to one tree that keep most of its behaviour, for local search."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from engine.gp.language import (
@@ -13,16 +11,16 @@ from engine.gp.language import (
     IF,
     LESS,
     OR,
-    RANDOM,
     READ,
     SUB,
     WRITE,
     Integers,
-    Interface,
     Nodes,
     subtree_end,
 )
+from engine.gp.palette import Palette, any_input, input_test, put
 from engine.gp.settings import MAX_DEPTH, MAX_NODES
+from engine.gp.stores import add_store
 from engine.gp.variation import copy, depth_of
 from engine.kernels.compiling import bare_helper, bare_kernel
 from engine.kernels.random import Stream, below
@@ -38,31 +36,9 @@ from engine.kernels.random import Stream, below
     RETEST,  # Give an IF-T-E a new test.
 ) = range(8)
 WAYS = np.repeat(np.arange(8), [6, 3, 3, 3, 4, 6, 1, 2])  # Each as often as it should be tried.
+STORE_ODDS = 3  # One candidate in this many gets a store instead, if the palette has them.
 LARGEST_COPY = 24
 ROOM_TO_GROW = 4 * LARGEST_COPY + 64  # More than the edits of one candidate can add.
-
-
-class Palette(NamedTuple):
-    """What edits are made from."""
-
-    inputs: Integers  # An input's symbol, once for each value that it can be tested for.
-    values: Integers  # That value.
-    memory_size: int
-    cells: int  # Edits name the cells below this: zero for an agent without memory.
-    levels: int  # They write values below this.
-    outputs: Integers  # One constant for each meaning that an output can have.
-
-
-def make_palette(
-    interface: Interface, memory_size: int, meanings: Integers, cells: int, levels: int, random: bool = False
-) -> Palette:
-    """`meanings` has what the world makes of each output."""
-    limits = dict(enumerate(interface.input_limits, FIRST_INPUT)) | ({RANDOM: 3} if random else {})
-    inputs, values = np.array(
-        [(symbol, value) for symbol in limits for value in range(limits[symbol])]
-    ).T.copy()
-    outputs = np.unique(meanings, return_index=True)[1]
-    return Palette(inputs, values, memory_size, min(cells, memory_size), min(levels, memory_size), outputs)
 
 
 @bare_kernel
@@ -80,7 +56,9 @@ def make_candidates(
         start = end = bounds[2 * index]
         while end == start:
             way = WAYS[below(stream, len(WAYS))]
-            if way == RECALL and palette.cells:
+            if palette.has_stores and not below(stream, STORE_ODDS):
+                end = add_store(stream, palette, tree, out, start)
+            elif way == RECALL and palette.cells:
                 # Neither a new write nor a new read gains anything alone.
                 cell = _cell(stream, palette)
                 size = _edit(stream, palette, NOTE, cell, tree, len(tree), draft, 0)
@@ -101,7 +79,7 @@ def _edit(
     end = subtree_end(tree, node)
     at = copy(tree, 0, node, out, start)
     if way == BRANCH or way == SPECIALISE or way == RECALL:  # noqa: SIM109
-        at = _put(out, at, IF)
+        at = put(out, at, IF)
         if way == RECALL and below(stream, 2):
             way, at = BRANCH, _memory_test(stream, palette, cell, out, at)
         else:
@@ -110,7 +88,7 @@ def _edit(
         if kept_first:
             at = copy(tree, node, end, out, at)
         if way == RECALL:
-            at = _put(out, _put(out, at, READ), _read_index(stream, palette, cell))
+            at = put(out, put(out, at, READ), _read_index(stream, palette, cell))
         elif way == SPECIALISE and end - node <= LARGEST_COPY:
             leaf = at + _pick(stream, tree[node:end], end - node, RENEW)
             at = copy(tree, node, end, out, at)
@@ -118,7 +96,7 @@ def _edit(
         elif below(stream, 2):
             at = _borrow(stream, tree, size, out, at)
         else:
-            at = _put(out, at, palette.outputs[below(stream, len(palette.outputs))])
+            at = put(out, at, palette.outputs[below(stream, len(palette.outputs))])
         if not kept_first:
             at = copy(tree, node, end, out, at)
     elif way == NOTE:
@@ -131,9 +109,9 @@ def _edit(
     elif way == TRANSPLANT:
         at = _borrow(stream, tree, size, out, at)
     elif way == RETEST and tree[node] == IF:
-        at, end = _test(stream, palette, out, _put(out, at, IF)), subtree_end(tree, node + 1)
+        at, end = _test(stream, palette, out, put(out, at, IF)), subtree_end(tree, node + 1)
     else:
-        at = _put(out, at, _leaf(stream, palette, tree[node]))
+        at = put(out, at, _leaf(stream, palette, tree[node]))
     return copy(tree, end, size, out, at)
 
 
@@ -157,20 +135,9 @@ def _pick(stream: Stream, tree: Nodes, size: int, way: int) -> int:
 
 
 @bare_helper
-def _put(out: Nodes, at: int, symbol: int) -> int:
-    out[at] = symbol
-    return at + 1
-
-
-@bare_helper
-def _input(stream: Stream, palette: Palette) -> int:
-    return int(palette.inputs[below(stream, len(palette.inputs))])
-
-
-@bare_helper
 def _cell(stream: Stream, palette: Palette) -> int:
     """A cell's number or, now and then, an input that chooses the cell."""
-    return below(stream, palette.cells) if below(stream, 8) else _input(stream, palette)
+    return below(stream, palette.cells) if below(stream, 8) else any_input(stream, palette)
 
 
 @bare_helper
@@ -181,7 +148,7 @@ def _read_index(stream: Stream, palette: Palette, cell: int) -> int:
 @bare_helper
 def _leaf(stream: Stream, palette: Palette, old: int) -> int:
     if (old >= FIRST_INPUT) == (below(stream, 8) > 0):
-        return _input(stream, palette)
+        return any_input(stream, palette)
     kind = below(stream, 5)
     if kind < 2:
         return int(palette.outputs[below(stream, len(palette.outputs))])
@@ -192,19 +159,16 @@ def _leaf(stream: Stream, palette: Palette, old: int) -> int:
 def _test(stream: Stream, palette: Palette, out: Nodes, at: int) -> int:
     if palette.cells and not below(stream, 3):
         return _memory_test(stream, palette, _cell(stream, palette), out, at)
-    choice = below(stream, len(palette.inputs))
-    if not palette.values[choice]:
-        return _put(out, at, palette.inputs[choice])
-    return _put(out, _put(out, _put(out, at, EQ), palette.inputs[choice]), palette.values[choice])
+    return input_test(stream, palette, out, at)
 
 
 @bare_helper
 def _memory_test(stream: Stream, palette: Palette, cell: int, out: Nodes, at: int) -> int:
     value, cell = below(stream, palette.levels), _read_index(stream, palette, cell)
     if not value or not below(stream, 3):
-        return _put(out, _put(out, at, READ), cell)
-    at = _put(out, at, EQ if below(stream, 2) else LESS)
-    return _put(out, _put(out, _put(out, at, READ), cell), value)
+        return put(out, put(out, at, READ), cell)
+    at = put(out, at, EQ if below(stream, 2) else LESS)
+    return put(out, put(out, put(out, at, READ), cell), value)
 
 
 @bare_helper
@@ -221,19 +185,19 @@ def _note(
 ) -> int:
     """Add a Write, and keep the subtree's value: (SUB 0 x) is always 0."""
     kind = below(stream, 8)
-    at = _put(out, at, OR)
+    at = put(out, at, OR)
     if kind >= 2:
         at = copy(tree, node, end, out, at)
-    at = _put(out, _put(out, _put(out, at, SUB), 0), WRITE)
+    at = put(out, put(out, put(out, at, SUB), 0), WRITE)
     if kind < 2:  # Keep the value itself in the cell.
-        at = _put(out, copy(tree, node, end, out, at), cell)
-        return _put(out, _put(out, at, READ), cell)
+        at = put(out, copy(tree, node, end, out, at), cell)
+        return put(out, put(out, at, READ), cell)
     if kind == 2:
-        at = _put(out, at, _input(stream, palette))
+        at = put(out, at, any_input(stream, palette))
     elif kind == 3:
-        at = _put(out, _put(out, at, READ), below(stream, palette.cells))
+        at = put(out, put(out, at, READ), below(stream, palette.cells))
     elif kind == 4:
-        at = _put(out, _put(out, _put(out, _put(out, at, ADD if below(stream, 2) else SUB), READ), cell), 1)
+        at = put(out, put(out, put(out, put(out, at, ADD if below(stream, 2) else SUB), READ), cell), 1)
     else:
-        at = _put(out, at, below(stream, palette.levels) * below(stream, 2))
-    return _put(out, at, cell)
+        at = put(out, at, below(stream, palette.levels) * below(stream, 2))
+    return put(out, at, cell)

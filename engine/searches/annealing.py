@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.agents.programs import Assembler, ProgramAgent
-from engine.gp.edits import ROOM_TO_GROW, make_candidates, make_palette
+from engine.gp.edits import ROOM_TO_GROW, make_candidates
 from engine.gp.language import Population, Program, Vocabulary
+from engine.gp.palette import make_palette
 from engine.gp.sequences import Sequences
 from engine.gp.settings import MAX_NODES
 from engine.kernels.random import make_stream
@@ -26,11 +27,19 @@ class Annealer:
     """
 
     def __init__(
-        self, world: World, vocabulary: Vocabulary, memory_size: int, cells: int, levels: int
+        self,
+        world: World,
+        vocabulary: Vocabulary,
+        memory_size: int,
+        cells: int,
+        levels: int,
+        stores: bool = False,
     ) -> None:
         self._assembler = Assembler(world, memory_size)
         meanings, cells = self._assembler.meanings, cells if vocabulary.memory else 0
-        self._palette = make_palette(world.interface, memory_size, meanings, cells, levels, vocabulary.random)
+        self._palette = make_palette(
+            world.interface, memory_size, meanings, cells, levels, vocabulary.random, stores
+        )
         outputs = self._palette.outputs
         self._sequences = Sequences(world.step_count, memory_size, outputs) if vocabulary.blind else None
         largest = MAX_NODES + ROOM_TO_GROW

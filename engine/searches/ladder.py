@@ -45,7 +45,7 @@ class Ladder:
         if not reports or self._height == top:
             return reports
         last, height = reports[-1], top if self.progress >= CLIMBING_SHARE else self._height
-        text, is_hopeful = last.best.stored, _is_mastery(last.best_fitness, self.rung)
+        text, is_hopeful = last.best.stored, last.best_fitness >= mastery_mark(self.rung)
         while is_hopeful and height < top and self._masters(load_agent(text, self._rungs[height]), last):
             height += 1
         if height != self._height:
@@ -61,9 +61,9 @@ class Ladder:
     def _masters(self, agent: Agent, report: GenerationReport) -> bool:
         starts = agent.world.sample(EPISODES, derive_seed(self._seed, "mastery", report.generation))
         self._other_steps += EPISODES * agent.world.step_count
-        return _is_mastery(total(score_starts(agent, starts)) / EPISODES, agent.world)
+        return total(score_starts(agent, starts)) / EPISODES >= mastery_mark(agent.world)
 
 
-def _is_mastery(score: float, rung: World) -> bool:
-    least, most = rung.score_range
-    return score >= least + MASTERY * ((most if rung.best_score is None else rung.best_score) - least)
+def mastery_mark(world: World) -> float:
+    least, most = world.score_range
+    return least + MASTERY * ((most if world.best_score is None else world.best_score) - least)

@@ -10,7 +10,7 @@ from engine.agents.kinds import VOCABULARIES
 from engine.agents.programs import check_fit, least_memory
 from engine.errors import InputError
 from engine.gp.language import Program, Vocabulary
-from engine.gp.settings import DEFAULT_MEMORY, MAX_MEMORY, MIN_MEMORY, EvolutionSettings
+from engine.gp.settings import DEFAULT_MEMORY, MAX_GENERATIONS, MAX_MEMORY, MIN_MEMORY, EvolutionSettings
 from engine.gp.text import COMMENT
 from engine.playing.lanes import BLOCK
 from engine.playing.scoring import STEPPED_WORK
@@ -59,6 +59,18 @@ class ProgramAnnealingSettings(_EditSettings):
 
     vocabulary: Literal["reactive", "random", "memory", "memory-random"] = setting(
         "memory", "Vocabulary", "What a program may use: Read and Write, and Random."
+    )
+    stores: bool = setting(
+        True,
+        "Edits that add stores",
+        "One edit can add a delay, a tally, or a Write through a pointer that moves.",
+    )
+    reports: int = setting(
+        40,
+        "Reports",
+        "Points on a run's curve. At each it may climb the ladder, or stop if it is perfect.",
+        ge=1,
+        le=MAX_GENERATIONS,
     )
 
 
@@ -149,6 +161,10 @@ class _Annealed(_ForPrograms[EditsT]):
         return self.fixed_vocabulary
 
     @property
+    def adds_stores(self) -> bool:
+        return False
+
+    @property
     def effort(self) -> str:
         return f"{self.settings.evaluations:,} edits"
 
@@ -163,7 +179,9 @@ class _Annealed(_ForPrograms[EditsT]):
 
     def start(self, world: World, seed: int, state: State | None) -> Search:
         founder, generations = Program(bytes([0]), b"", self.memory_size(world)), self.report_count - 1
-        return ProgramSearch(world, self.settings, self.vocabulary, founder, generations, seed, state)
+        return ProgramSearch(
+            world, self.settings, self.vocabulary, founder, generations, seed, state, self.adds_stores
+        )
 
 
 class Annealing(_Annealed[ProgramAnnealingSettings]):
@@ -174,6 +192,14 @@ class Annealing(_Annealed[ProgramAnnealingSettings]):
     @property
     def vocabulary(self) -> Vocabulary:
         return VOCABULARIES[self.settings.vocabulary]
+
+    @property
+    def adds_stores(self) -> bool:
+        return self.settings.stores
+
+    @property
+    def report_count(self) -> int:
+        return self.settings.reports + 1
 
 
 class Reactive(_Annealed[ReactiveSettings]):

@@ -33,11 +33,14 @@ class ProgramSearch(Contest[ProgramAgent]):
         generations: int,
         seed: int,
         state: State | None = None,
+        stores: bool = False,
     ) -> None:
         self._settings, self._founder = settings, ProgramAgent(founder, world)
-        self._annealer = Annealer(world, vocabulary, founder.memory_size, CELLS, LEVELS)
+        self._annealer = Annealer(world, vocabulary, founder.memory_size, CELLS, LEVELS, stores)
         judge = world.sample(min(JUDGED_ON, world.test_size), derive_seed(seed, "judge"))
         super().__init__(settings.evaluations, settings.contenders, STAGES, generations, judge, seed, state)
+        if state:  # It may come from another rung of a ladder, whose episodes have another length.
+            self._agents = list(map(self._annealer.editable, self._agents))
 
     def begin(self, seed: int) -> ProgramAgent:
         return self._annealer.editable(self._founder)

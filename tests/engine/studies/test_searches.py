@@ -5,11 +5,13 @@ import json
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from engine.errors import InputError
 from engine.examples import EXAMPLES, FOLDER, TABLES, example_agent
-from engine.gp.edits import ROOM_TO_GROW, make_candidates, make_palette
+from engine.gp.edits import ROOM_TO_GROW, make_candidates
 from engine.gp.language import RANDOM, READ, WRITE, Population, Program
+from engine.gp.palette import make_palette
 from engine.kernels.random import make_stream
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
@@ -110,9 +112,9 @@ def test_what_cannot_be_searched_is_refused(changes, cause):
 
 
 @settings(max_examples=30)
-@given(seeds, memory_sizes)
-def test_every_edit_is_a_program_that_can_be_written_and_read(seed, size):
-    palette = make_palette(INTERFACE, size, Tartarus().meanings(size), 4, 8)
+@given(seeds, memory_sizes, st.booleans())
+def test_every_edit_is_a_program_that_can_be_written_and_read(seed, size, stores):
+    palette = make_palette(INTERFACE, size, Tartarus().meanings(size), 4, 8, stores=stores)
     program, stream = Program(b"\0", b"", size), make_stream(seed)
     for _ in range(20):
         room = program.size + ROOM_TO_GROW
