@@ -20,7 +20,8 @@ from engine.studies.analysis.summary import ScoreRecord
 from engine.studies.configs import with_changes
 from engine.studies.limits import stored_bytes
 from engine.studies.metamaze.config import MetamazeConfig
-from engine.studies.metamaze.runs import MazeRecord, TrainingRecord
+from engine.studies.metamaze.mazes import MazeRecord
+from engine.studies.metamaze.runs import TrainingRecord
 from engine.studies.registry import STUDIES
 from engine.studies.searching.work import IndividualRecord
 from engine.studies.slices import do_slice

@@ -146,6 +146,7 @@ class Elman(NetworkLearner[ElmanSettings]):
         "A simple recurrent network. Its memory is a copy of its last hidden state, rewritten at every step."
     )
     settings_type = ElmanSettings
+    tunable = {"rate": 10, "hidden": 3, "spread": 10}
 
     @property
     def shuffles(self) -> bool:

@@ -250,6 +250,7 @@ class Gru(NetworkLearner[GruSettings]):
     label = "GRU"
     about = "Today's reference, not in the paper: a gated network that traces errors through a whole trial."
     settings_type = GruSettings
+    tunable = {"rate": 10, "hidden": 3}
 
     def cost(self, workload: Workload) -> float:
         weights = 3 * padded(self.settings.hidden) * (self.settings.hidden + 2 * workload.doors + 8)

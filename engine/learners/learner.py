@@ -73,6 +73,7 @@ class Learner(ABC, Generic[SettingsT]):
     unit: ClassVar[str] = "epochs"  # What training is counted in.
     entry_in_door_trials: ClassVar[bool] = False  # Whether the original study showed it the entry there.
     measures: ClassVar[Mapping[str, str]] = {}  # Column name to title, for figures beyond success.
+    tunable: ClassVar[Mapping[str, float]] = {}  # Settings that tuning may scale, up or down, by this much.
     settings: SettingsT
 
     @property

@@ -237,6 +237,7 @@ class Lstm(NetworkLearner[LstmSettings]):
         "The Long Short-Term Memory of 1997. Its cells hold a value unchanged behind gates that it learns."
     )
     settings_type = LstmSettings
+    tunable = {"rate": 10, "blocks": 3, "spread": 10}
 
     @property
     def shuffles(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
-from engine.metamaze.generator import generate, link_attempts
+from engine.metamaze.generator import corridor, generate, link_attempts
 from engine.metamaze.maze import MAX_PATHS
 from engine.metamaze.teacher import Lesson, teach
 from engine.seeds import derive_seed
@@ -16,6 +16,12 @@ from engine.settings import Settings, setting
 class DiscoverySettings(Settings):
     """Maze discovery"""
 
+    layout: Literal["random", "corridor"] = setting(
+        "random",
+        "Layout",
+        "A corridor has one open door a room, so it is pure delay. Of the rest, it uses only Mazes.",
+        "paper",
+    )
     mazes: int = setting(
         50, "Mazes", "How many of the best candidates each size keeps.", "paper", ge=1, le=500
     )
@@ -42,7 +48,7 @@ class DiscoverySettings(Settings):
 
     @model_validator(mode="after")
     def _enough_candidates(self) -> Self:
-        if self.mazes > self.candidates:
+        if self.layout == "random" and self.mazes > self.candidates:
             raise ValueError(f"{self.mazes} mazes cannot be kept from {self.candidates} candidates")
         return self
 
@@ -64,6 +70,10 @@ class Discovery:
 
     def __init__(self, settings: DiscoverySettings, rooms: int, doors: int, seed: int) -> None:
         self.settings, self.rooms, self.doors, self.seed = settings, rooms, doors, seed
+
+    @property
+    def candidates(self) -> int:
+        return self.settings.candidates
 
     # The formulas below were fitted to real searches. They serve estimates, and the size of a step.
 
@@ -107,3 +117,30 @@ class Discovery:
         """The candidates to keep with their scores, best first: fewer than asked for if few can be solved."""
         solvable = sorted((-score, number) for number, score in scores.items() if score)
         return {number: scores[number] for _, number in solvable[: self.settings.mazes]}
+
+
+class Corridors(Discovery):
+    """Every candidate can be solved, and is as good as any other."""
+
+    @property
+    def candidates(self) -> int:
+        return self.settings.mazes
+
+    @property
+    def seconds_per_candidate(self) -> float:
+        return 2e-5 + 1e-5 * self.rooms
+
+    @property
+    def expected_mazes(self) -> float:
+        return self.settings.mazes
+
+    @property
+    def typical_maze(self) -> TypicalMaze:
+        return TypicalMaze(self.rooms - 1, 1, self.rooms - 1)
+
+    def candidate(self, number: int) -> Lesson:
+        metamaze = corridor(self.rooms, self.doors, derive_seed(self.seed, number))
+        return teach(metamaze, [metamaze.instance(0)])
+
+
+LAYOUTS = {"random": Discovery, "corridor": Corridors}

@@ -6,16 +6,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from engine.errors import InputError
 from engine.keywords import as_keyword, lower_keys
 from engine.metamaze.maze import Maze
 from engine.metamaze.original import read_original
+from engine.metamaze.solving import GivenMaze
 
 FORMAT, VERSION = "metamazes", 1
 MAX_MAZES = 2000
 MAX_CHARACTERS = 20_000_000
+_GIVEN = TypeAdapter[Maze](GivenMaze)
 
 
 def write_mazes(mazes: Iterable[Maze]) -> str:
@@ -53,7 +55,7 @@ def _read_json(text: str) -> Iterator[Maze]:
         raise InputError(f"only version {VERSION} of the maze format can be read", 1)
     for number, fields in enumerate(document["mazes"]):
         try:
-            yield Maze.model_validate(fields)
+            yield _GIVEN.validate_python(fields)
         except ValidationError as invalid:
             first = invalid.errors()[0]
             place = " ".join(map(str, ("maze", number, *first["loc"])))[:80]

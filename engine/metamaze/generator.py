@@ -60,3 +60,10 @@ def generate(rooms: int, doors: int, attempts: int, seed: int) -> Metamaze:
             if not spare[room]:
                 del spare[room]
     return Metamaze(rooms, doors, goal, seed, tuple(sorted(passages)))
+
+
+def corridor(rooms: int, doors: int, seed: int) -> Metamaze:
+    """Each room shows one door, drawn at random and always open, which leads to the next."""
+    draw = Random(seed).random
+    passages = tuple(Passage(room, int(draw() * doors), room + 1, 1.0) for room in range(rooms - 1))
+    return Metamaze(rooms, doors, rooms - 1, seed, passages)

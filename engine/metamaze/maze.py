@@ -56,8 +56,8 @@ class Path(Settings):
         return map(Move, self.rooms, self.doors, self.rooms[1:])
 
 
-class Maze(Settings):
-    """Rooms count from 0, the entry. One policy follows all the paths: equal histories get equal doors."""
+class Layout(Settings):
+    """A maze without its paths. Rooms count from 0, the entry."""
 
     # Among an experiment's mazes of this size. Its trainings' seeds depend on it, so it goes with the maze.
     number: int | None = Field(None, ge=0, lt=10**6, exclude_if=lambda number: number is None)
@@ -66,12 +66,6 @@ class Maze(Settings):
     goal: int = Field(gt=ENTRY)
     seed: Seed = 0
     links: tuple[Link, ...] = Field(max_length=MAX_ROOMS * MAX_DOORS)
-    paths: tuple[Path, ...] = Field(min_length=1, max_length=MAX_PATHS)
-
-    @property
-    def mean_length(self) -> float:
-        """In rooms, which is moves plus one, as in the paper's Table 2."""
-        return fmean(len(path.rooms) for path in self.paths)
 
     @property
     def has_probabilities(self) -> bool:
@@ -88,11 +82,11 @@ class Maze(Settings):
     def _obeys_the_rules(self) -> Self:
         if self.goal >= self.rooms:
             raise MazeError(f"the goal is room {self.goal}, but the rooms end at {self.rooms - 1}")
-        places = self._link_places()
-        for number in range(len(self.paths)):
-            self._check_path(number, places)
-        self._check_one_policy()
+        self._check_paths(self._link_places())
         return self
+
+    def _check_paths(self, places: dict[tuple[int, int], int]) -> None:
+        """It has none."""
 
     def _link_places(self) -> dict[tuple[int, int], int]:
         places: dict[tuple[int, int], int] = {}
@@ -105,6 +99,22 @@ class Maze(Settings):
             if places.setdefault((link.room, link.door), place) != place:
                 raise MazeError(f"{name} is linked twice")
         return places
+
+
+class Maze(Layout):
+    """One policy follows all the paths: equal histories get equal doors."""
+
+    paths: tuple[Path, ...] = Field(min_length=1, max_length=MAX_PATHS)
+
+    @property
+    def mean_length(self) -> float:
+        """In rooms, which is moves plus one, as in the paper's Table 2."""
+        return fmean(len(path.rooms) for path in self.paths)
+
+    def _check_paths(self, places: dict[tuple[int, int], int]) -> None:
+        for number in range(len(self.paths)):
+            self._check_path(number, places)
+        self._check_one_policy()
 
     def _check_path(self, number: int, places: dict[tuple[int, int], int]) -> None:
         path = self.paths[number]

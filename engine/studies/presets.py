@@ -89,6 +89,32 @@ PRESETS = {
             "discovery": {"mazes": 20, "candidates": 400},
         },
     ),
+    "fair-mazes": Preset(
+        "Is Mona's win fair?",
+        "Modular lessons bare and padded, networks untuned and tuned, and unseen instances. Some minutes.",
+        {
+            "study": "metamaze",
+            "regimes": ["modular"],
+            "learners": ["elman", "lstm", "gru", "mona"],
+            "rooms": [10],
+            "entry_room": "always",
+            "unseen": 100,
+            "padding": {"rooms": [0, 8]},
+            "tuning": {"candidates": [0, 12], "mazes": 8},
+        },
+    ),
+    "maze-delay": Preset(
+        "How long a delay?",
+        "Remembering a door along corridors of 3 to 58 rooms, taught whole and in parts.",
+        {
+            "study": "metamaze",
+            "regimes": ["context", "modular"],
+            "learners": ["elman", "lstm", "gru", "mona", "program"],
+            "rooms": [3, 5, 10, 20, 30, 40, 45, 58],
+            "doors": [3],
+            "discovery": {"layout": "corridor", "mazes": 10},
+        },
+    ),
     "arena-quick": Preset(
         "The arena, quickly",
         "Any learner in any world: here GP against two baselines, in two worlds. It ends in seconds.",

@@ -82,7 +82,9 @@ def _unused(config: Config) -> set[str]:
             name for regime in config.regimes for name in config.learners_in(regime)
         }
         if config.maze_files:
-            unused |= {"rooms", "doors", "discovery"}
+            unused |= {"rooms", "doors"} if config.tuned else {"rooms", "doors", "discovery"}
+        if not config.tuned:
+            unused.add("tuning")
         if "modular" not in config.regimes:
-            unused.add("entry_room")
+            unused |= {"entry_room", "padding"}
     return unused

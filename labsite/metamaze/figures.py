@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 from engine.metamaze.regimes import REGIMES, Regime
-from engine.studies.metamaze.published import archived_success, paper_figure
+from engine.studies.metamaze.published import paper_figure
 from engine.studies.metamaze.results import Averaging, Point, Results, Success
 from engine.studies.metamaze.runs import Treatment
-from engine.studies.metamaze.summary import full_label
 from engine.words import listing
 from labsite.experiments.charts import Chart, Series, Trace, axes, band, curve, published, published_key
 
@@ -20,7 +20,7 @@ AVERAGES: dict[Averaging, str] = {"pooled": "All trials pooled", "per-maze": "Me
 
 
 def series_of(results: Results, learner: str) -> Series:
-    return Series(full_label(results.config, learner), results.config.place("learners", learner))
+    return Series(results.config.label(learner), results.config.place("learners", learner))
 
 
 def overview(results: Results, averaging: Averaging) -> Chart:
@@ -41,12 +41,12 @@ def overview(results: Results, averaging: Averaging) -> Chart:
         for learner in config.learners_in(regime):
             row += 1
             ticks[row] = results.config.learner(learner).label
-            if not (sizes := results.sizes_of(learner, regime)):
+            if not results.sizes_of(learner, regime):
                 continue
             series, value = series_of(results, learner), results.success(learner, regime, averaging=averaging)
             counts.append(value.mazes)
-            traces.append(_bar(series, row, value))
-            if (authors := archived_success(learner, regime, sizes)) is not None:
+            traces.append(bar(series.label, series.colour, row, value))
+            if (authors := results.archived(learner, regime)) is not None:
                 star = published(series, [authors], [row], PORTEGYS)
                 star["marker"]["color"] = "var(--ink)"
                 traces.append(
@@ -58,11 +58,11 @@ def overview(results: Results, averaging: Averaging) -> Chart:
         PASSED, "Learner", PERCENT | {"range": [0, 104]}, rows | {"showgrid": False, "zeroline": False}
     )
     layout |= {"annotations": headings, "barmode": "overlay"}
-    caption = _averages_caption(averaging, counts, "bar", traces)
+    caption = averages_caption(averaging, counts, "bar", traces)
     return Chart("overview", "All sizes together", caption, "overall", _with_key(traces), layout)
 
 
-def _bar(series: Series, row: float, value: Success) -> Trace:
+def bar(label: str, colour: str, row: float, value: Success) -> Trace:
     return {
         "type": "bar",
         "orientation": "h",
@@ -70,22 +70,23 @@ def _bar(series: Series, row: float, value: Success) -> Trace:
         "x": [value.success],
         "y": [row],
         "width": 0.72,
-        "marker": {"color": series.colour, "opacity": 0.8},
+        "marker": {"color": colour, "opacity": 0.8},
         "error_x": _whiskers([value]) | {"color": "var(--ink)"},
         "showlegend": False,
-        "hovertemplate": f"%{{x}}% over {value.mazes} mazes<extra>{series.label}</extra>",
+        "hovertemplate": f"%{{x}}% over {value.mazes} mazes<extra>{label}</extra>",
     }
 
 
 def comparison(results: Results, regime: Regime, doors: int, averaging: Averaging, href: str) -> Chart:
-    """One of the paper's Figures 8 to 13. A point opens the run that holds its first mazes."""
+    """One of the paper's Figures 8 to 13, or success against delay. A point opens its first mazes' run."""
     config, traces, counts = results.config, [], []
     sizes = [size for size in config.sizes if size.doors == doors]
     rooms, learners = [size.rooms for size in sizes], config.learners_in(regime)
     span = max(rooms) - min(rooms) or 5
+    apart = min(span / 45, *((high - low) / (len(learners) + 2) for low, high in pairwise([-span, *rooms])))
     for place, learner in enumerate(learners):
         series = series_of(results, learner)
-        nudge = (place - (len(learners) - 1) / 2) * span / 45  # Keeps equal scores from hiding each other.
+        nudge = (place - (len(learners) - 1) / 2) * apart  # Keeps equal scores from hiding each other.
         done = [size for size in sizes if size in results.sizes_of(learner, regime)]
         values = [results.success(learner, regime, size, averaging) for size in done]
         counts += [value.mazes for value in values]
@@ -105,22 +106,37 @@ def comparison(results: Results, regime: Regime, doors: int, averaging: Averagin
                 hovertemplate="%{y}%, %{text}",
             )
         )
-        authors = {size.rooms + nudge: archived_success(learner, regime, [size]) for size in sizes}
+        authors = {size.rooms + nudge: results.archived(learner, regime, [size]) for size in sizes}
         if stars := {x: y for x, y in authors.items() if y is not None}:
             traces.insert(0, published(series, list(stars), list(stars.values()), PORTEGYS))
-    figure = paper_figure(regime, doors)
+    figure = None if config.has_corridors else paper_figure(regime, doors)
     title = f"{REGIMES[regime]}, {doors} door{'s' * (doors > 1)}" + (f" (Figure {figure})" if figure else "")
     x = {"tickvals": rooms, "range": [min(rooms) - span / 8, max(rooms) + span / 8]}
-    caption = _averages_caption(averaging, counts, "point", traces) + " Click a point to see its trials."
-    return Chart(
-        f"{regime}-{doors}", title, caption, "success", _with_key(traces), axes("Rooms", PASSED, x, PERCENT)
-    )
+    caption = averages_caption(averaging, counts, "point", traces) + " Click a point to see its trials."
+    if config.has_corridors:
+        x["range"] = [0, max(rooms) + span / 20]
+        traces.append(_guess(x["range"], doors))
+    layout = axes("Delay, in rooms of corridor" if config.has_corridors else "Rooms", PASSED, x, PERCENT)
+    return Chart(f"{regime}-{doors}", title, caption, "success", _with_key(traces), layout)
+
+
+def _guess(ends: Sequence[float], doors: int) -> Trace:
+    return {
+        "type": "scatter",
+        "uid": "guess",
+        "name": "A guess at the exit",
+        "x": list(ends),
+        "y": [round(100 / doors, 3)] * 2,
+        "mode": "lines",
+        "line": {"color": "var(--muted)", "dash": "dot", "width": 1.2},
+        "hoverinfo": "skip",
+    }
 
 
 def by_length(results: Results, regime: Regime) -> Chart:
     lines = {
         learner: [point for point in results.by_length(learner, regime) if point.value.mazes >= FEWEST_MAZES]
-        for learner in _tested(results, regime)
+        for learner in results.tested(regime)
     }
     caption = (
         f"Trials of all sizes, pooled by the length of their path. Lengths met in under {FEWEST_MAZES} mazes "
@@ -145,7 +161,7 @@ def by_length(results: Results, regime: Regime) -> Chart:
 
 
 def learning_curves(results: Results, regime: Regime) -> Chart:
-    lines = {learner: results.curve(learner, regime) for learner in _tested(results, regime)}
+    lines = {learner: results.curve(learner, regime) for learner in results.tested(regime)}
     units: dict[str, list[str]] = {}
     for learner in lines or results.config.learners_in(regime):
         units.setdefault(results.config.learner(learner).unit, []).append(
@@ -162,10 +178,6 @@ def learning_curves(results: Results, regime: Regime) -> Chart:
         _banded(results, lines),
         layout,
     )
-
-
-def _tested(results: Results, regime: Regime) -> list[str]:
-    return [learner for learner, each in results.taught if each == regime]
 
 
 def _banded(results: Results, lines: dict[str, list[Point]]) -> list[Trace]:
@@ -202,7 +214,7 @@ def _whiskers(values: Sequence[Success]) -> dict[str, Any]:
 
 
 def _has_stars(traces: list[Trace]) -> bool:
-    return any(trace["marker"].get("symbol") == "star-open" for trace in traces)
+    return any(trace.get("marker", {}).get("symbol") == "star-open" for trace in traces)
 
 
 def _with_key(traces: list[Trace]) -> list[Trace]:
@@ -214,7 +226,7 @@ def _mazes(counts: Sequence[int]) -> str:
     return f"{fewest} to {most} mazes" if fewest < most else f"{most} maze{'s' * (most > 1)}"
 
 
-def _averages_caption(averaging: Averaging, counts: Sequence[int], mark: str, traces: list[Trace]) -> str:
+def averages_caption(averaging: Averaging, counts: Sequence[int], mark: str, traces: list[Trace]) -> str:
     if not counts:
         return "Waiting for the first results."
     pooled = " Portegys' values are pooled." if averaging != "pooled" and _has_stars(traces) else ""

@@ -1,7 +1,7 @@
 """What the form and the experiment and run pages show of a metamaze study."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from statistics import fmean
 from typing import Any
 
@@ -10,14 +10,17 @@ from django.http import HttpRequest
 
 from engine.errors import ConfigError, InputError
 from engine.learners.registry import LEARNERS
+from engine.learners.walkers import BASELINES
 from engine.metamaze.files import MAX_CHARACTERS, MAX_MAZES, read_mazes
 from engine.metamaze.maze import Maze
 from engine.metamaze.regimes import REGIMES, Regime
-from engine.studies.metamaze.config import MetamazeConfig
+from engine.studies.metamaze.config import MetamazeConfig, Size
+from engine.studies.metamaze.fairness import against_guessing
 from engine.studies.metamaze.results import Averaging, Results, success
 from engine.studies.metamaze.runs import MAZES_PER_RUN, Treatment, mazes_key, size_of, treatment_of
 from engine.studies.metamaze.study import MetamazeStudy, learner_group
-from engine.studies.metamaze.summary import entry_room_remark, forgetting, full_label
+from engine.studies.metamaze.summary import entry_room_remark, forgetting, tuning_remark
+from engine.studies.metamaze.tuning import winner
 from engine.studies.statistics import Curve
 from engine.words import percent
 from labsite.experiments.charts import POINT, axes
@@ -25,6 +28,7 @@ from labsite.experiments.scope import Scope
 from labsite.experiments.study_pages import Page, StudyPages
 from labsite.metamaze import figures
 from labsite.metamaze.trials import first_failure, trial_grid
+from labsite.metamaze.walks import unseen_part, walk_links
 
 EXPLANATIONS: dict[Regime, str] = {
     "plain": "Follow the teacher from entry to goal. The same room may call for different doors, "
@@ -42,7 +46,9 @@ def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
     regimes = [regime for regime in config.regimes if config.learners_in(regime)]
     averaging: Averaging = "per-maze" if query.get("average") == "per-maze" else "pooled"
     comparison = _comparison(scope, results, regimes, averaging)
-    by_length = [figures.by_length(results, regime) for regime in _context_first(regimes)]
+    of_varied_paths = [] if config.has_corridors else _context_first(regimes)
+    by_length = [figures.by_length(results, regime) for regime in of_varied_paths]
+    unseen = [unseen_part(scope, results, regime) for regime in regimes if config.unseen]
     curves = [figures.learning_curves(results, regime) for regime in _context_first(regimes)]
     context = {
         "comparison": comparison,
@@ -50,19 +56,38 @@ def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
             (figures.series_of(results, name), results.config.learner(name).about) for name in config.learners
         ],
         "entry_room": entry_room_remark(config),
+        "corridors": config.has_corridors,
+        "unseen": unseen,
+        "baselines": BASELINES.values(),
+        "tuning_budget": config.tuned and tuning_remark(config),
+        "tunings": list(_tunings(results)),
         "forgetting": forgetting(results, MetamazeStudy(config).samples(scope.rows)),
         "length_charts": by_length,
         "curve_charts": curves,
         "size_rows": [(row, scope.url("run", mazes_key(row.size))) for row in results.size_rows()],
         "measures": [
-            (full_label(config, name), regime, results.config.learner(name).measures[measure], mean)
+            (config.label(name), regime, results.config.learner(name).measures[measure], mean)
             for name, regime in results.taught
             for measure, mean in results.measures(name, regime).items()
         ],
         "run_notes": _run_notes(results),
     }
     by_size = [chart for regime in comparison["regimes"] for chart in regime["charts"]]
-    return Page([figures.overview(results, averaging), *by_size, *by_length, *curves], context)
+    overview = [] if config.has_corridors else [figures.overview(results, averaging)]
+    return Page([*overview, *by_size, *(each["chart"] for each in unseen), *by_length, *curves], context)
+
+
+def _tunings(results: Results) -> Iterator[tuple[Any, ...]]:
+    """For each size, regime and network: the settings given, and the best so far."""
+    for size, records in results.tunings.items():
+        for given in (each for each in records if not each.candidate):
+            label = results.config.learner(given.learner).label
+            yield (
+                f"{given.regime.capitalize()}, {size}",
+                label,
+                given,
+                winner(records, given.learner, given.regime),
+            )
 
 
 def _context_first(regimes: list[Regime]) -> list[Regime]:
@@ -97,6 +122,10 @@ def _comparison(
                 "charts": [
                     figures.comparison(results, regime, doors, averaging, href) for doors in door_counts
                 ],
+                "guessing": {
+                    size: list(against_guessing(results, regime, size))
+                    for size in _longest_corridors(results)
+                },
                 "failures": (failures := _failures(scope, results, regime)),
                 "flawless": {
                     label: trial_grid(scope, treatment, records[0]).instances[0][0].url
@@ -108,6 +137,11 @@ def _comparison(
             for regime in regimes
         ],
     }
+
+
+def _longest_corridors(results: Results) -> list[Size]:
+    sizes = results.config.sizes if results.config.has_corridors else {}
+    return list({size.doors: size for size in sizes}.values())
 
 
 def _failures(scope: Scope, results: Results, regime: Regime) -> dict[str, str]:
@@ -143,11 +177,15 @@ def _training_context(scope: Scope, results: Results, treatment: Treatment) -> d
     config, records = results.config, results.trainings.get(treatment, [])
     wanted = config.sizes[size]
     return {
-        "learner": full_label(config, learner),
+        "learner": config.label(learner),
         "explanation": EXPLANATIONS[regime],
         "entry_room": entry_room_remark(config) if regime == "modular" else "",
         "passed": percent(results.success(learner, regime).success) if records else "",
         "grids": [trial_grid(scope, treatment, record) for record in records],
+        "walks": {
+            maze: (record, walk_links(scope, treatment, record)[0].url)
+            for maze, record in results.unseen.get(treatment, {}).items()
+        },
         "failure": first_failure(scope, treatment, records),
         "chart": figures.learning_curves(results, regime),
         "siblings": [

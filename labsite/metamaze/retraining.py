@@ -2,12 +2,14 @@
 
 import json
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, QuerySet, Sum
 from django.db.models.functions import Now
 
 from engine.errors import InputError
+from engine.learners.learner import Learner
 from engine.metamaze.maze import Maze
 from engine.studies.metamaze.runs import TrainingRecord, treatment_of
 from engine.studies.stored import reopened_study
@@ -25,7 +27,7 @@ def retraining_of(scope: Scope, number: int) -> Experiment | None:
     return _retrainings(scope).filter(fingerprint=_fingerprint(scope, number)).first()
 
 
-def ask_for(scope: Scope, maze: Maze, number: int) -> Experiment | None:
+def ask_for(scope: Scope, maze: Maze, number: int, learner: Learner[Any]) -> Experiment | None:
     """None while others are in its way. It is the author's work, whoever asks."""
     if not _has_room(scope):  # So that those who wait, or are refused, take no lock.
         return None
@@ -34,8 +36,9 @@ def ask_for(scope: Scope, maze: Maze, number: int) -> Experiment | None:
         if (begun := retraining_of(scope, number)) or not _has_room(scope):
             return begun
         assert scope.run
-        learner, regime, _ = treatment_of(scope.run.spec)
-        alone = {"maze_files": [maze], "learners": [learner], "regimes": [regime]}
+        name, regime, _ = treatment_of(scope.run.spec)
+        alone: dict[str, Any] = {"maze_files": [maze], "learners": [name], "regimes": [regime]}
+        alone |= {name: learner.settings.model_dump(mode="json"), "tuning": {}}  # Any tuning is done.
         study = reopened_study(stored_config(scope.study) | alone, int)
         made = lifecycle.launch(parent.owner, f"A learner for a replay of {parent.name}"[:200], study, parent)
         Experiment.objects.filter(pk=made.pk).update(fingerprint=_fingerprint(scope, number))

@@ -9,7 +9,8 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from engine.errors import InputError
 from engine.inside.replay import damage_labels, named_damage, played
-from engine.learners.learner import Choice
+from engine.learners.learner import Choice, Learner
+from engine.learners.walkers import learner_walker
 from engine.metamaze.files import write_mazes
 from engine.metamaze.lessons import Lessons
 from engine.metamaze.maze import Maze, Path
@@ -18,15 +19,17 @@ from engine.playing.rollout import all_damage
 from engine.seeds import derive_seed
 from engine.state import unpack
 from engine.studies.metamaze.config import MetamazeConfig
+from engine.studies.metamaze.mazes import MazeRecord
 from engine.studies.metamaze.runs import (
     MAZES_PER_RUN,
     LearnerRecord,
-    MazeRecord,
     TrainingRecord,
+    Treatment,
     size_of,
     treatment_of,
 )
-from engine.studies.metamaze.summary import full_label
+from engine.studies.metamaze.tuning import TuningRecord, tuned
+from engine.studies.metamaze.walks import UnseenRecord
 from labsite.experiments import lifecycle
 from labsite.experiments.models import Experiment, Status
 from labsite.experiments.rows import StoredRows
@@ -38,6 +41,7 @@ from labsite.metamaze.inside import analysis_part, trade_page
 from labsite.metamaze.replay import beside_teacher, chosen_game, moves, verdict
 from labsite.metamaze.trials import trial_grid
 from labsite.metamaze.tries import first_failing, make_try
+from labsite.metamaze.walks import walk_context, walk_links
 from labsite.snapshots import writes_on_get
 from labsite.spreadsheets import download
 
@@ -99,7 +103,7 @@ def maze_page(request: HttpRequest, scope: Scope, number: int) -> HttpResponse:
         "door_rows": _door_rows(maze, path),
         "trainings": [
             (
-                full_label(scope.study.config, treatment.learner),
+                scope.study.config.label(treatment.learner),
                 REGIMES[treatment.regime],
                 trial_grid(scope, treatment, record),
             )
@@ -129,7 +133,7 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         raise Http404
     config: MetamazeConfig = scope.study.config
     treatment, maze = treatment_of(scope.run.spec), _maze(scope, number)
-    learner, task = config.learner(treatment.learner), config.task(maze, treatment.regime, treatment.learner)
+    learner, task = _learner(scope, treatment), config.task(maze, treatment.regime, treatment.learner)
     if trial >= len(task.testing):
         raise Http404
     rows = scope.rows
@@ -149,13 +153,29 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         unpack(bytes(trained[1].state)),
     )
 
+    label, grid = config.label(learner.name), trial_grid(scope, treatment, record)
+    common = {"scope": scope, "number": number, "label": label, "grid": grid, "recorded": recorded}
+    common["differs"] = not retraining.is_same_training(recorded, record)
+    if "unseen" in request.GET:
+        unseen, instance = config.unseen_instances(maze, task.regime), _number_asked(request, "unseen")
+        walked = next((each for _, each in rows.of(UnseenRecord, maze=number)), None)
+        if not (unseen and walked) or instance is None or instance >= min(unseen.count, len(walked.walks)):
+            raise Http404
+        walker, links = (
+            learner_walker(learner, state, task, unseen.world, seed),
+            walk_links(scope, treatment, walked),
+        )
+        own = walk_context(label, walker, unseen.between(instance, instance + 1))
+        own |= {"instance": instance, "walks": {"instances": [links]}, "link": links[instance]}
+        return render(request, "metamaze/walk.html", common | own)
+
     agent = learner.agent(state, task)
     if agent and (part := request.GET.get("part")):
         return analysis_part(request, agent, part)
     if request.GET.get("trade"):
         if not agent:
             raise InputError("This learner shows no memory to trade.")
-        return trade_page(request, scope, agent, f"{full_label(config, learner.name)} in maze {number}")
+        return trade_page(request, scope, agent, f"{label} in maze {number}")
 
     def replay(attempt: int) -> list[Choice]:
         return learner.replay(state, task, trial, derive_seed(seed, "replay", trial, attempt))
@@ -164,23 +184,18 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         shown = first_failing(replay, walk, _number_asked(request, "from") or 0, len(trained[1].state))
     else:
         shown = make_try(replay, walk, _number_asked(request, "try") or 0)
-    choices, steps, label = shown.choices, moves(maze, walk), full_label(config, learner.name)
+    choices, steps = shown.choices, moves(maze, walk)
     start = Lessons.of(task, task.testing, len(choices[0].outputs)).all_trials().between(trial, trial + 1)
     games = [chosen_game(label, choices, start, agent)]
     harms = damage_labels(agent.anatomy, all_damage(agent)) if agent else {}
     if agent and (damage := named_damage(named := request.GET.get("damage", ""), agent)):
         games.append(played(f"Damaged, {harms[named]}", agent, start, damage))
-    grid = trial_grid(scope, treatment, record)
     wrong = None if shown.passed else (steps[len(choices) - 1].room, choices[-1].door)
     context = {
-        "scope": scope,
-        "number": number,
         "learner": learner,
-        "label": label,
         "inspectors": [f"metamaze/inspectors/{learner.name}.html", "metamaze/no_inspector.html"],
         "trial": walk,
         "link": [link for instance in grid.instances for link in instance][trial],
-        "grid": grid,
         "drawing": draw_trial(maze, maze.paths[walk.path or 0], walk.context_door, wrong),
         "choices": choices,
         "details": [choice.detail for choice in choices],
@@ -191,10 +206,15 @@ def replay_page(request: HttpRequest, scope: Scope, number: int, trial: int) -> 
         "next_try": shown.number + 1,
         "seeks_failure": seeks_failure,
         "passed": shown.passed,
-        "recorded": recorded,
-        "differs": not retraining.is_same_training(recorded, record),
     }
-    return render(request, "metamaze/replay.html", context)
+    return render(request, "metamaze/replay.html", common | context)
+
+
+def _learner(scope: Scope, treatment: Treatment) -> Learner[Any]:
+    """With the settings that tuning chose for this run, if there was any."""
+    assert scope.run
+    tried = StoredRows(scope.siblings.filter(key=scope.run.needs)).of(TuningRecord)
+    return tuned(scope.study.config.learner(treatment.learner), treatment.regime, (each for _, each in tried))
 
 
 def _training(rows: StoredRows, number: int) -> TrainingRecord | None:
@@ -209,7 +229,7 @@ def _waiting_page(
     refusal = ""
     try:
         if not work:
-            work = retraining.ask_for(scope, maze, number)
+            work = retraining.ask_for(scope, maze, number, _learner(scope, treatment_of(scope.run.spec)))
         elif not work.is_active and scope.can_edit and "HX-Request" not in request.headers:
             lifecycle.resume(work)
             work.refresh_from_db()
@@ -218,7 +238,7 @@ def _waiting_page(
     context = {
         "scope": scope,
         "number": number,
-        "label": full_label(scope.study.config, treatment_of(scope.run.spec).learner),
+        "label": scope.study.config.label(treatment_of(scope.run.spec).learner),
         "subject": work,
         "failure": work and work.runs.exclude(error="").values_list("error", flat=True).first(),
         "refusal": refusal,

@@ -158,5 +158,5 @@ def _name(step: Step) -> str:
     if step.goal:
         return "Goal"
     if step.room is None:
-        return f"Start {step.door}"
+        return f"Start {step.doors.index(1)}"
     return "Entry" if step.room == ENTRY else "Exit" if step.mark == EXIT_MARK else f"Room {step.room}"

@@ -13,6 +13,7 @@ from pydantic_core import CoreSchema, core_schema
 from engine.metamaze.discovery import TypicalMaze
 from engine.metamaze.files import MAX_MAZES
 from engine.metamaze.maze import Maze
+from engine.metamaze.solving import GivenMaze
 
 MazeJson = Mapping[str, Any]
 
@@ -66,7 +67,7 @@ class ImportedMazes:
 
         return core_schema.no_info_wrap_validator_function(
             check,
-            core_schema.list_schema(handler.generate_schema(Maze), max_length=MAX_MAZES),
+            core_schema.list_schema(handler.generate_schema(GivenMaze), max_length=MAX_MAZES),
             serialization=core_schema.plain_serializer_function_ser_schema(lambda mazes: mazes.checked),
         )
 

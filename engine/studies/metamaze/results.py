@@ -11,13 +11,18 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from scipy import special
 
+from engine.learners.walkers import BASELINES
 from engine.metamaze.regimes import Regime
 from engine.studies.metamaze import published
 from engine.studies.metamaze.config import MetamazeConfig, Size
-from engine.studies.metamaze.runs import MazeRecord, TrainingRecord, Treatment, size_of, treatment_of
+from engine.studies.metamaze.mazes import MazeRecord
+from engine.studies.metamaze.runs import TrainingRecord, Treatment, size_of, treatment_of
+from engine.studies.metamaze.tuning import TuningRecord
+from engine.studies.metamaze.walks import UnseenRecord
 from engine.studies.study import Rows
 
 Averaging = Literal["pooled", "per-maze"]
+MASTERY = 90  # Percent of test trials.
 
 
 class Success(NamedTuple):
@@ -72,6 +77,18 @@ class SizeRow(NamedTuple):
         return Size(self.doors, self.rooms)
 
 
+class Walker(NamedTuple):
+    """A learner or a baseline in unseen instances. `scores` has (reached, walks) by size and maze."""
+
+    key: str
+    label: str
+    scores: dict[tuple[Size, int], tuple[int, int]]
+
+    @property
+    def success(self) -> Success:
+        return success(list(self.scores.values()), "per-maze")
+
+
 @dataclass
 class Results:
     """Reads each kind of record once, when it is first needed."""
@@ -100,6 +117,46 @@ class Results:
         for run, record in self.rows.of(MazeRecord):
             found[size_of(run)].append(record)
         return dict(found)
+
+    @cached_property
+    def unseen(self) -> dict[Treatment, dict[int, UnseenRecord]]:
+        """By maze. A maze with no unseen instance has no record."""
+        found: dict[Treatment, dict[int, UnseenRecord]] = defaultdict(dict)
+        for run, record in self.rows.of(UnseenRecord) if self.config.unseen else ():
+            found[treatment_of(run)][record.maze] = record
+        return dict(found)
+
+    @cached_property
+    def tunings(self) -> dict[Size, list[TuningRecord]]:
+        found = defaultdict(list)
+        for run, record in self.rows.of(TuningRecord) if self.config.tuning.candidates else ():
+            if record.learner in self.config.learners:  # An archive may name any.
+                found[size_of(run)].append(record)
+        return dict(found)
+
+    def walkers(self, regime: Regime) -> list[Walker]:
+        """The learners that have walked unseen instances, and then the baselines on all of their mazes."""
+        walkers, everywhere = [], {}
+        for name in self.config.learners:
+            own = {
+                (size, maze): record
+                for size in self.config.sizes
+                for maze, record in self.unseen.get(Treatment(name, regime, size), {}).items()
+            }
+            walkers.append(Walker(name, self.config.label(name), _tallies(own)))
+            everywhere |= own
+        for name, baseline in BASELINES.items():
+            walkers.append(Walker(f"baseline-{name}", baseline.label, _tallies(everywhere, name)))
+        return [walker for walker in walkers if walker.scores]
+
+    def archived(self, learner: str, regime: Regime, sizes: list[Size] | None = None) -> float | None:
+        """Portegys' figure for these sizes, or for all that have results. He had no corridors."""
+        if self.config.has_corridors:
+            return None
+        return published.archived_success(learner, regime, sizes or self.sizes_of(learner, regime))
+
+    def tested(self, regime: Regime) -> list[str]:
+        return [learner for learner, each in self.taught if each == regime]
 
     @property
     def taught(self) -> list[tuple[str, Regime]]:
@@ -166,8 +223,16 @@ class Results:
         for size, mazes in self.mazes.items():
             paths, length = fmean(maze.paths for maze in mazes), fmean(maze.length for maze in mazes)
             yield SizeRow(
-                *size, len(mazes), round(paths, 3), round(length, 3), *(each.get(size) for each in authors)
+                *size,
+                len(mazes),
+                round(paths, 3),
+                round(length, 3),
+                *(None if self.config.has_corridors else each.get(size) for each in authors),
             )
+
+
+def _tallies(records: dict[Any, UnseenRecord], baseline: str = "") -> dict[Any, tuple[int, int]]:
+    return {maze: (record.reached(baseline), len(record.walks)) for maze, record in records.items()}
 
 
 def _parsed(texts: list[str]) -> list[Any]:

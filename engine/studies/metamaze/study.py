@@ -5,29 +5,30 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import get_args
 
 from engine.learners.registry import LEARNERS
+from engine.learners.walkers import BASELINES
 from engine.metamaze.files import write_mazes
 from engine.metamaze.regimes import Regime
 from engine.state import State
 from engine.studies.comparing import samples
 from engine.studies.metamaze.config import MetamazeConfig, Size
+from engine.studies.metamaze.mazes import DiscoveryWork, ImportWork, MazeRecord
 from engine.studies.metamaze.planning import plan_runs
-from engine.studies.metamaze.published import archived_success
 from engine.studies.metamaze.results import Averaging, Point, Results, SizeRow, Success
 from engine.studies.metamaze.runs import (
-    DiscoveryWork,
-    ImportWork,
-    MazeRecord,
     TrainingRecord,
     TrainingWork,
     size_of,
     treatment_of,
 )
 from engine.studies.metamaze.summary import Samples, summarise
+from engine.studies.metamaze.tuning import TuningWork, winner
+from engine.studies.metamaze.walks import UnseenRecord
 from engine.studies.study import Cell, Group, Rows, RunSpec, Scale, Study, Summary, Table, Work
 from engine.words import listing
 
 Lines = Iterable[Sequence[Cell]]
 _WHO = ("learner", "variant", "regime")
+_UNSEEN = ("unseen_instances", "unseen_success", *(f"unseen_{name}" for name in BASELINES))
 
 
 class MetamazeStudy(Study[MetamazeConfig]):
@@ -41,9 +42,13 @@ class MetamazeStudy(Study[MetamazeConfig]):
     def start(self, run: RunSpec, needed: Rows, state: State | None) -> Work:
         if run.needs:
             return TrainingWork(self.config, run, needed, state)
-        if self.config.maze_files:
-            return ImportWork(self.config.imported[size_of(run)], state)
-        return DiscoveryWork(self.config.discovery_of(size_of(run)), state)
+        config, size = self.config, size_of(run)
+        finding: Work = (
+            ImportWork(config.imported[size], state)
+            if config.maze_files
+            else DiscoveryWork(config.discovery_of(size), state)
+        )
+        return TuningWork(finding, config, size, state) if config.tuned else finding
 
     def group_of(self, run: RunSpec) -> Group | None:
         return learner_group(self.config, *treatment_of(run)[:2]) if run.needs else None
@@ -54,7 +59,13 @@ class MetamazeStudy(Study[MetamazeConfig]):
         doors, rooms = (
             listing([str(n) for n in sorted(set(counts))], "or") for counts in zip(*sizes, strict=True)
         )
-        origin = "imported" if self.config.maze_files else "discovered"
+        origin = (
+            "imported"
+            if self.config.maze_files
+            else "corridor"
+            if self.config.has_corridors
+            else "discovered"
+        )
         return Scale(100, "maze", is_paired=True, task=f"{origin} mazes of {rooms} rooms with {doors} doors")
 
     def samples(self, rows: Rows) -> Samples:
@@ -79,7 +90,7 @@ class MetamazeStudy(Study[MetamazeConfig]):
         def table(about: str, columns: Sequence[str], lines: Callable[[Results], Lines]) -> Table:
             return Table(about, columns, lambda rows: lines(Results(self.config, rows)))
 
-        scores = ("maze", "seed", "correct", "total", "entry_room", *self._measures())
+        scores = ("maze", "seed", "correct", "total", "entry_room", *self._measures(), *_UNSEEN, "tuned")
         averages = ("pooled", "low", "high", "mazes", "per_maze", "per_maze_low", "per_maze_high", "portegys")
         return {
             "results": table(
@@ -103,6 +114,16 @@ class MetamazeStudy(Study[MetamazeConfig]):
             ),
             "sizes": table("Mean paths and path length, by size", SizeRow._fields, Results.size_rows),
             "mazes": table("One row for each maze", (*Size._fields, "maze", "paths", "length"), _maze_lines),
+            "unseen": table(
+                "Percent of unseen instances solved, if any were walked",
+                ("walker", "label", "regime", *Success._fields),
+                _unseen_lines,
+            ),
+            "tuning": table(
+                "Each setting tried, if the networks were tuned",
+                ("learner", "regime", *Size._fields, "candidate", "settings", "success", "chosen"),
+                _tuning_lines,
+            ),
         }
 
     def _measures(self) -> list[str]:
@@ -113,17 +134,27 @@ class MetamazeStudy(Study[MetamazeConfig]):
         )
 
     def _who(self, learner: str, regime: str) -> tuple[str, str, str]:
-        return learner, self.config.learner(learner).variant, regime
+        return learner, self.config.variant(learner), regime
 
     def _result_lines(self, results: Results) -> Lines:
         names = self._measures()
         for treatment, records in results.trainings.items():
             learner, regime, size = treatment
             entry = ("yes" if self.config.shows_entry(learner) else "no") if regime == "modular" else None
+            best = winner(results.tunings.get(size, ()), learner, regime)
             for record in records:
                 seed, measures = treatment.seed(self.config.seed, record.maze), json.loads(record.measures)
                 scores = record.correct, record.total, entry, *map(measures.get, names)
-                yield *self._who(learner, regime), *size, record.maze, seed, *scores
+                unseen = _unseen_cells(results.unseen.get(treatment, {}).get(record.maze))
+                yield (
+                    *self._who(learner, regime),
+                    *size,
+                    record.maze,
+                    seed,
+                    *scores,
+                    *unseen,
+                    best and best.described,
+                )
 
     def _overall_lines(self, results: Results) -> Lines:
         for learner, regime in results.taught:
@@ -158,7 +189,7 @@ class MetamazeStudy(Study[MetamazeConfig]):
 
 def _averages(results: Results, learner: str, regime: Regime, size: Size | None) -> Sequence[Cell]:
     pooled, per_maze = (results.success(learner, regime, size, each) for each in get_args(Averaging))
-    authors = archived_success(learner, regime, [size] if size else results.sizes_of(learner, regime))
+    authors = results.archived(learner, regime, size and [size])
     return *pooled, per_maze.success, per_maze.low, per_maze.high, authors
 
 
@@ -175,3 +206,19 @@ def _point_lines(who: Sequence[str], points: Iterable[Point]) -> Lines:
 def _maze_lines(results: Results) -> Lines:
     for size, mazes in results.mazes.items():
         yield from ((*size, maze.maze, maze.paths, round(maze.length, 3)) for maze in mazes)
+
+
+def _unseen_cells(record: UnseenRecord | None) -> Sequence[Cell]:
+    return [len(record.walks), *map(record.success, ("", *BASELINES))] if record else [None] * len(_UNSEEN)
+
+
+def _unseen_lines(results: Results) -> Lines:
+    for regime in results.config.regimes:
+        yield from ((each.key, each.label, regime, *each.success) for each in results.walkers(regime))
+
+
+def _tuning_lines(results: Results) -> Lines:
+    for size, records in results.tunings.items():
+        for each in records:
+            chosen = "yes" if each is winner(records, each.learner, each.regime) else "no"
+            yield each.learner, each.regime, *size, each.candidate, each.described, each.success, chosen

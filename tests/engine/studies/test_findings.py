@@ -17,9 +17,10 @@ from engine.studies.comparing import Contrast, compare, samples
 from engine.studies.configs import make_study
 from engine.studies.findings import finding
 from engine.studies.local import MemoryRows
+from engine.studies.metamaze.mazes import MazeRecord
 from engine.studies.metamaze.published import SIZES, archived_success, pooled_archive
 from engine.studies.metamaze.results import Results
-from engine.studies.metamaze.runs import MazeRecord, TrainingRecord
+from engine.studies.metamaze.runs import TrainingRecord
 from engine.studies.metamaze.summary import entry_room_remark, forgetting
 from engine.studies.searching.work import ChampionRecord
 from engine.studies.sweep_summary import pooled

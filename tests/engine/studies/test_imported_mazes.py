@@ -10,7 +10,7 @@ from engine.errors import ConfigError
 from engine.metamaze.files import read_mazes, write_mazes
 from engine.metamaze.maze import Maze
 from engine.studies.configs import make_study, read_config, write_config
-from engine.studies.metamaze.runs import MazeRecord
+from engine.studies.metamaze.mazes import MazeRecord
 from engine.studies.stored import stored_study
 from tests.engine.metamaze.examples import FIGURE_ONE
 from tests.engine.studies.test_metamaze import outputs, run_here, study_of, table
