@@ -147,15 +147,18 @@ def test_mona_holds_a_door_along_a_corridor_for_as_long_as_her_bridges_wait():
         ({"unseen": 5, "rooms": "51"}, "up to 50 rooms, not 51"),
         ({"tuning": {"candidates": 200, "mazes": 100}}, "trainings are too many"),
         ({"padding": {"rooms": 100, "copies": 100}, "lstm.epochs": 9000}, "training LSTM on one maze"),
-        (
-            {"tuning.candidates": 12, "lstm.blocks": 32, "lstm.epochs": 100_000, "doors": 5},
-            "training LSTM on one maze",
-        ),
     ],
 )
 def test_settings_that_cannot_work_are_refused(changes, cause):
     with pytest.raises(InputError, match=cause):
         planned_runs(study_of(**changes))
+
+
+def test_a_candidate_that_would_be_too_slow_is_refused_at_launch():
+    large = {"regimes": "context", "doors": 5, "elman.hidden": 90, "elman.epochs": 100_000}
+    planned_runs(study_of(**large))
+    with pytest.raises(InputError, match="training Elman on one maze"):
+        planned_runs(study_of(**large, tuning={"candidates": 12}))
 
 
 def walked(count, reached):
