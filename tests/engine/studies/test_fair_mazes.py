@@ -155,7 +155,7 @@ def test_settings_that_cannot_work_are_refused(changes, cause):
 
 
 def test_a_candidate_that_would_be_too_slow_is_refused_at_launch():
-    large = {"regimes": "context", "doors": 5, "elman.hidden": 90, "elman.epochs": 100_000}
+    large = {"regimes": "context", "doors": 5, "elman.hidden": 128, "elman.epochs": 100_000}
     planned_runs(study_of(**large))
     with pytest.raises(InputError, match="training Elman on one maze"):
         planned_runs(study_of(**large, tuning={"candidates": 12}))
