@@ -23,7 +23,7 @@ STYLES = (
     "css/results.css",
     "agents/agents.css",
     "agents/maze.css",
-    "arena/matrix.css",
+    "arena/arena.css",
 )
 MOST_DRAWN_CONDITIONS = 12  # A browser slows down with more than some dozens of figures.
 

@@ -94,8 +94,8 @@ def _level(label: str, score: float, place: str = "start") -> dict[str, Any]:
     }
 
 
-def horizon_chart(course: Course, href: str) -> Chart:
-    """A point of a line opens its cell, by `href`."""
+def horizon_chart(course: Course, href: str = "") -> Chart:
+    """With `href`, a point of a line opens its cell."""
     dots, lines, rings = [], [], []
     for column, horizon in zip(course.columns, course.horizons, strict=True):
         series = series_of(column[0])
@@ -119,8 +119,8 @@ def horizon_chart(course: Course, href: str) -> Chart:
     counts = count_range({len(each.results) for column in course.columns for each in column if each.results})
     caption = (
         f"{course.in_full()} Lines join each learner's middle run, of {counts}; "
-        "small points are single runs. A ring marks its breaking point. Click a point to open its runs."
-    )
+        "small points are single runs. A ring marks its breaking point."
+    ) + " Click a point to open its runs." * bool(href)
     is_log = min(course.values) > 0
     x_axis = {"type": "log" if is_log else "linear", "tickvals": course.values}
     y_axis = {"hoverformat": ".2f", "rangemode": "normal"}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import Max
 
 from engine.studies.arena.curves import History
 from engine.studies.arena.matrix import Standing
@@ -13,7 +14,7 @@ from engine.studies.searching.work import GenerationRecord
 from labsite.experiments.models import Status
 from labsite.experiments.rows import StoredRows
 from labsite.experiments.scope import Scope
-from labsite.tartarus.models import Champion
+from labsite.tartarus.models import Generation
 
 MOST_RUNS = 20  # Of one learner on one task.
 MOST_REPORTS = 100  # Of one run, roughly.
@@ -31,8 +32,11 @@ class Learning(NamedTuple):
 def learning_of(scope: Scope, standing: Standing) -> list[Learning]:
     """Of its first runs, where they have reported."""
     runs = scope.runs.filter(key__in=[f"{standing.group.key}-{1 + each}" for each in range(MOST_RUNS)])
-    ends = Champion.objects.filter(run__in=runs).values_list("generation", flat=True)
-    rows, read = StoredRows(runs), {"generation__in": [*_spread(standing.learner.report_count), *ends]}
+    ends = Generation.objects.filter(run__in=runs).values_list("run").annotate(Max("generation"))
+    rows, read = (
+        StoredRows(runs),
+        {"generation__in": [*_spread(standing.learner.report_count), *dict(ends).values()]},
+    )
     seconds = {(run.key, each.generation): each.cpu_seconds for run, each in rows.of(TimeRecord, **read)}
     points = defaultdict(list)
     for run, each in rows.of(GenerationRecord, held_out_score__isnull=False, **read):

@@ -6,7 +6,7 @@ from statistics import median, median_low
 from typing import Any, NamedTuple
 
 from engine.playing.world import World
-from engine.searches.ladder import MASTERY
+from engine.searches.ladder import mastery_mark
 from engine.searches.methods import Blind, Dice, Reactive
 from engine.searches.search import SearchMethod
 from engine.studies.arena.published import POPGYM, Published
@@ -111,9 +111,7 @@ class TaskRow(NamedTuple):
     @property
     def mastery_mark(self) -> float | None:
         """None if the world's scores have no limits."""
-        world = self.task.world
-        least, most = world.score_range
-        mark = least + MASTERY * ((most if world.best_score is None else world.best_score) - least)
+        mark = mastery_mark(self.task.world)
         return mark if math.isfinite(mark) else None
 
     def mastering_runs(self, standing: Standing) -> int:
