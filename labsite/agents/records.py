@@ -1,4 +1,4 @@
-"""The records: this lab's best agents on the standard game, beside the published ones."""
+"""The records: this lab's best agents on standard Tartarus and in the other worlds, beside published ones."""
 
 from collections.abc import Iterator
 from heapq import merge
@@ -12,6 +12,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
+from engine.agents.controllers import PACKED
+from engine.agents.networks import PACKED_NETWORK
 from engine.examples import BASELINES, EXAMPLES, example_agent, example_config
 from engine.playing.world import World
 from engine.studies.configs import make_study, read_config
@@ -29,6 +31,10 @@ SHOWN = 10  # Of each kind.
 ELSEWHERE = "recorded elsewhere"
 Scored = TypeVar("Scored", Champion, Score)
 LARGER_WORLD = Tartarus(board_size=7, boxes=6)
+# Version 0.1.0 stored controllers unpacked.
+_CONTROLLER = Q(run__key__startswith="controller") | Q(program__text__startswith=PACKED)
+_NETWORK = Q(program__text__startswith=PACKED_NETWORK)
+KINDS = {"controllers": _CONTROLLER, "programs": ~(_CONTROLLER | _NETWORK), "networks": _NETWORK}
 
 
 class Entry(NamedTuple):
@@ -76,27 +82,24 @@ PUBLISHED = {
 @login_not_required
 def records_page(request: HttpRequest) -> HttpResponse:
     tables = {kind: list(entries) for kind, entries in PUBLISHED.items()}
-    tables["baselines"] = []
+    tables |= {"networks": [], "baselines": []}
     for name, example in EXAMPLES.items():
-        agent, config = example_agent(name), make_study(read_config(example_config(name))).config
+        agent, study = example_agent(name), make_study(read_config(example_config(name)))
+        run = next(run for run in study.runs() if example.made_as.startswith(f"{run.key}."))
         score = surveyed(agent.stored, Tartarus()).score.mean
         entry = Entry(
             score,
             example.title,
             "example",
             agent.size,
-            config.effort(agent.kind),
+            study.agents_of(run).effort,
             reverse("example", args=[name]),
         )
-        kind = "controllers" if agent.kind == "controller" else "programs"
-        tables["baselines" if name in BASELINES else kind].append(entry)
+        tables["baselines" if name in BASELINES else f"{agent.noun}s"].append(entry)
     if isinstance(user := request.user, User):
-        own, is_controller = (
-            Champion.objects.filter(run__experiment__imported=False),
-            Q(run__key__startswith="controller"),
-        )
-        tables["controllers"] += islice(_champions(user, own.filter(is_controller)), SHOWN)
-        tables["programs"] += islice(_champions(user, own.exclude(is_controller)), SHOWN)
+        own = Champion.objects.filter(run__experiment__imported=False)
+        for kind, is_such in KINDS.items():
+            tables[kind] += islice(_champions(user, own.filter(is_such)), SHOWN)
         tables["elsewhere"] = _recorded_elsewhere(user)
     for entries in tables.values():
         entries.sort(key=_rank)
