@@ -63,9 +63,13 @@ class Counting(TapeWorld):
         """The facts count the cards shown before this step."""
         chance = np.random.default_rng(seed)
         cards, queries = (shuffled(chance, count, self.decks, self.kinds)[:, :-1] for _ in range(2))
-        answers, facts = np.zeros_like(cards), {}
-        for kind, name in enumerate(self.fact_labels):
-            counts = (is_kind := cards == kind).cumsum(axis=1, dtype=np.uint8)
-            answers += counts * (queries == kind)
-            facts[name] = counts - is_kind
-        return Tape(np.dstack([cards, queries]), answers, facts)
+        # Each count is a byte of a word, so one sum keeps eight of them. None can carry into the next.
+        marks = np.eye(self.kinds, 8 * -(-self.kinds // 8), dtype=np.uint8).view(np.uint64)
+        words = np.zeros((1 + self.step_count, count, marks.shape[1]), np.uint64)
+        for step, dealt in enumerate(cards.T):
+            np.add(words[step], marks.take(dealt, axis=0), out=words[step + 1])
+        counts = words.view(np.uint8).T  # (kinds, episodes, steps)
+        answers = np.take_along_axis(counts[..., 1:], queries[None], axis=0)[0]
+        return Tape(
+            np.dstack([cards, queries]), answers, dict(zip(self.fact_labels, counts[..., :-1], strict=False))
+        )

@@ -35,13 +35,13 @@ def play(request: HttpRequest) -> HttpResponse:
     choice = Choice.read(request.GET)
     if choice.kind not in PLAYABLE:
         raise InputError(f"People can play {listing([each.name for each in PLAYABLE], 'or')}.")
-    context = choice.context(PLAYABLE, None)
+    context = choice.context(PLAYABLE)
     if choice.kind is Tartarus:
         return _play_board(request, context)
     try:
         world = choice.world()
     except ConfigError as error:
-        context = choice.context(PLAYABLE, error) | {"error": error}
+        context = choice.context(PLAYABLE, error.problems) | {"error": error}
         return render(request, "agents/play_turns.html", context, status=422)
     episode = request.GET.get("episode") or world.start_name(secrets.randbits(48))
     turn = _turn(world.named_start(episode), request.GET)

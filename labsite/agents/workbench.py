@@ -40,11 +40,13 @@ KEPT_A_PAGE = 20
 def workbench(request: HttpRequest) -> HttpResponse:
     """A refused agent comes back with what was typed. `?copy=` gives the page of an agent to begin with."""
     text, choice = _on_the_bench(request)
-    naming = NameForm({"name": request.POST.get("name") or request.GET.get("name") or "My agent"})
+    usual_name = "My agent" if choice.kind.is_default else f"My {choice.kind.name} agent"
+    naming = NameForm({"name": request.POST.get("name") or request.GET.get("name") or usual_name})
     context: dict[str, Any] = {"name": naming.data["name"], "largest": MAX_CHARACTERS}
     try:
         text = _uploaded(request) or text
-        context["world"] = world = choice.world()
+        world = choice.world()
+        context |= {"world": world, "query": as_query(world)}
         if (named := world_named_in(text)) in WORLDS and named != world.name:
             context["other_world"] = world = WORLDS[named]()
         agent = read_agent(text, world)
@@ -53,13 +55,11 @@ def workbench(request: HttpRequest) -> HttpResponse:
             return redirect(_founding_form(agent))
         if request.POST.get("action") == "keep":
             return _keep(request, naming, agent, text)
-        context |= {"score": score, "bars": histogram_bars(score.histogram, world.score_range[0])}
-        context |= {"agent": agent, "query": as_query(world)}
+        bars = histogram_bars(score.histogram, world.score_range[0])
+        context |= {"score": score, "bars": bars, "agent": agent}
     except InputError as error:
         context |= {"error": error, **_excerpt(text, error)}
-    context |= choice.context(WORLDS.values(), context.get("error")) | {
-        "is_playable": choice.kind in PLAYABLE
-    }
+    context |= choice.context(WORLDS.values()) | {"is_playable": choice.kind in PLAYABLE}
     if request.headers.get("HX-Request"):
         return render(request, "agents/verdict.html", context | {"is_part": True})
     context |= {

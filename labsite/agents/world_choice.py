@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 
 from django.http import QueryDict
 
-from engine.errors import ConfigError
 from engine.playing.world import World
 from engine.tartarus.world import Tartarus
 from engine.validation import validated
@@ -33,10 +32,9 @@ class Choice(NamedTuple):
     def world(self) -> World:
         return validated(self.kind, self.typed)
 
-    def context(self, offered: Iterable[type[World]], error: Exception | None) -> dict[str, Any]:
+    def context(self, offered: Iterable[type[World]], problems: Mapping[str, str] = {}) -> dict[str, Any]:
         """For agents/worlds.html and agents/settings.html."""
-        name, problems = self.kind.name, error.problems if isinstance(error, ConfigError) else {}
-        wrong = marks(list(self.kind.model_fields), problems)
+        name, wrong = self.kind.name, marks(list(self.kind.model_fields), problems)
         return {
             "world_name": name,
             "world_title": self.kind.title(),
