@@ -66,4 +66,5 @@ class Ladder:
 
 def mastery_mark(world: World) -> float:
     least, most = world.score_range
+    least = max([least, *world.yardsticks.values()])  # What a known simple strategy earns is no achievement.
     return least + MASTERY * ((most if world.best_score is None else world.best_score) - least)
