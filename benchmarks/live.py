@@ -13,7 +13,9 @@ from playwright.sync_api import sync_playwright
 
 from tests.processes import CHECKOUT, Lab, lab_command
 
-DRAWN = "() => document.querySelector('[data-chart=best_fitness] .plot')?.data?.some(t => t.mode === 'lines')"
+DRAWN = (
+    "() => document.querySelector('[data-chart=held_out_score] .plot')?.data?.some(t => t.line && !t.fill)"
+)
 STEPPING = """() => {
     const began = performance.now();
     for (let step = 0; step < 80; step++) forward.click(), document.body.offsetTop;

@@ -20,14 +20,19 @@ class Measure(NamedTuple):
 
 
 MEASURES = {
+    "held_out_score": Measure("Held-out score", "", {"hoverformat": ".2f"}),
     "best_fitness": Measure("Best fitness", "", {"hoverformat": ".2f"}),
     "mean_fitness": Measure("Mean fitness", "", {"hoverformat": ".2f"}),
     "memory_share": Measure(
         "Agents that really use memory", "Share of the population", {"range": [0, 1.03], "tickformat": ".0%"}
     ),
+    "diversity": Measure(
+        "Diversity", "Different behaviours a program", {"range": [0, 1.03], "hoverformat": ".2f"}
+    ),
     "mean_size": Measure("Size", "Nodes or states", {"hoverformat": ".0f"}),
 }
 USES_MEMORY = "A program counts if its action can depend on a cell that it writes."
+DIVERSITY = "Programs behave alike if they have the same score on each of their generation's {episodes}."
 
 
 class Figures(NamedTuple):
@@ -37,6 +42,7 @@ class Figures(NamedTuple):
     score_title: str
     episodes: str  # What the world calls them.
     stars: Sequence[Trace] = ()  # Published values of the best fitness.
+    against: str = "generation"  # Or "evaluations".
 
     def mean_curves(self, curves: Mapping[str, Curve], field: str, caption: str) -> Chart:
         bands, lines, counts = [], [], set()
@@ -50,30 +56,43 @@ class Figures(NamedTuple):
             caption += "; bands are 95% confidence intervals." if max(counts) >= 3 else "; bands need three."
         return self._over_generations(field, caption, bands + lines)
 
-    def run_curves(self, run: RunSpec, records: Sequence[GenerationRecord], href: str) -> list[Chart]:
-        """A point on a curve of the best opens that generation's agent."""
-        x, series = [record.generation for record in records], self.series[run.treatment]
+    def run_curves(
+        self, run: RunSpec, records: Sequence[GenerationRecord], fields: Sequence[str], href: str
+    ) -> list[Chart]:
+        """Of these measures. A point on a curve of the best opens that generation's agent."""
 
         def line(field: str, name: str) -> Trace:
-            trace = curve(series, x, [getattr(record, field) for record in records], name=name, uid=field)
-            trace["legendgroup"] = field
-            if field.startswith("best"):
+            points = [
+                (getattr(each, self.against), getattr(each, field), each.generation) for each in records
+            ]
+            x, y, generations = ([each[at] for each in points if None not in each] for at in range(3))
+            trace = curve(self.series[run.treatment], x, y, name=name, uid=field, legendgroup=field)
+            if name == "Best":
                 trace["marker"]["size"] = 5
                 trace["line"]["dash"] = "solid"
-                return trace | {"mode": "lines+markers", "customdata": x, "meta": {"href": href}}
+                return trace | {"mode": "lines+markers", "customdata": generations, "meta": {"href": href}}
             return trace | {"line": {"color": "var(--muted)", "dash": "dash", "width": 2}}
 
-        click = "One run. Click a point to open that generation's best agent."
-        fitness = [line("best_fitness", "Best"), line("mean_fitness", "Mean")]
-        return [
-            self._over_generations("best_fitness", click, fitness)._replace(title="Fitness"),
-            self._over_generations(
-                "memory_share", f"One run. {USES_MEMORY}", [line("memory_share", "Share")]
+        click = "Click a point to open that generation's best agent."
+        drawn = {
+            "held_out_score": (
+                f"Its best agent, on held-out {self.episodes}. {click}",
+                [line("held_out_score", "Best")],
             ),
-            self._over_generations(
-                "mean_size", click, [line("best_size", "Best"), line("mean_size", "Mean")]
+            "best_fitness": (
+                f"On the {self.episodes} of training, which flatter the best. {click}",
+                [line("best_fitness", "Best"), line("mean_fitness", "Mean")],
             ),
+            "memory_share": (USES_MEMORY, [line("memory_share", "Share")]),
+            "diversity": (DIVERSITY.format(episodes=self.episodes), [line("diversity", "Diversity")]),
+            "mean_size": (click, [line("best_size", "Best"), line("mean_size", "Mean")]),
+        }
+        charts = [
+            self._over_generations(field, f"One run. {caption}", traces)
+            for field, (caption, traces) in drawn.items()
+            if field in fields
         ]
+        return [each._replace(title="Fitness") if each.key == "best_fitness" else each for each in charts]
 
     def champion_scores(self, champions: Sequence[tuple[RunSpec, ChampionRecord]], href: str) -> Chart:
         traces = [
@@ -105,6 +124,10 @@ class Figures(NamedTuple):
         title, axis, y = MEASURES[field]
         if self.generations >= MOST_POINTS:
             caption += f" {MOST_POINTS} evenly spaced generations are drawn; the CSV has all."
-        layout = axes(self.x_title, axis or self.score_title, {"range": [0, self.generations * 1.02]}, y)
-        traces += self.stars if field == "best_fitness" else []
+        if self.against == "generation":
+            layout = axes(self.x_title, axis or self.score_title, {"range": [0, self.generations * 1.02]}, y)
+            traces += self.stars if field == "best_fitness" else []
+        else:
+            x_title = f"Evaluations ({self.episodes} played in training)"
+            layout = axes(x_title, axis or self.score_title, {"rangemode": "tozero"}, y)
         return Chart(field, title, caption, "generations", traces, layout | {"hovermode": "x unified"})

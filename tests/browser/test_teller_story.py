@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.browser.actions import button, downloaded
 from tests.processes import lab_command, wait_until
 
-CURVES = """() => (document.querySelector('[data-chart=best_fitness] .plot').data ?? [])
+CURVES = """() => (document.querySelector('[data-chart=held_out_score] .plot').data ?? [])
     .filter(trace => trace.mode === 'lines')"""
 
 
@@ -21,9 +21,9 @@ def wait_for_curves(page, points):
 
 def test_reproduce_watch_open_share_download_and_revoke(page, new_visitor):
     button(page, "Reproduce Teller").click()
-    expect(page.locator("[data-chart=best_fitness] .legendtext")).to_have_count(5)
+    expect(page.locator("[data-chart=held_out_score] .legendtext")).to_have_count(4)
     wait_for_curves(page, 1)
-    page.locator("[data-chart=best_fitness] .legendtoggle").first.click()
+    page.locator("[data-chart=held_out_score] .legendtoggle").first.click()
     curves = wait_for_curves(page, 81)
     assert list(curves) == ["Reactive", "Random", "Memory", "Memory + ADF"]
     assert all(max(curve[40:]) > curve[0] for curve in curves.values())
@@ -34,14 +34,14 @@ def test_reproduce_watch_open_share_download_and_revoke(page, new_visitor):
     experiment = page.url
 
     page.locator("#run-memory-1").click()
-    page.locator("[data-chart=best_fitness] .point").nth(10).click(force=True)
+    page.locator("[data-chart=held_out_score] .point").nth(10).click(force=True)
     expect(page).to_have_url(re.compile(r"/runs/memory-1/generations/\d+/"))
     expect(page.locator("main")).to_contain_text("(main")
 
     page.goto(experiment)
     ours = downloaded(page, page.get_by_role("link", name="results.csv")).read_bytes()
-    assert b"<svg" in downloaded(page, button(page, "Download Best fitness as SVG")).read_bytes()
-    assert b"PNG" in downloaded(page, button(page, "Download Best fitness as PNG")).read_bytes()[:4]
+    assert b"<svg" in downloaded(page, button(page, "Download Held-out score as SVG")).read_bytes()
+    assert b"PNG" in downloaded(page, button(page, "Download Held-out score as PNG")).read_bytes()[:4]
     button(page, "Share").click()
     button(page, "Make a link to the experiment").click()
     link = page.get_by_label("The whole experiment").input_value()

@@ -1,9 +1,12 @@
 import csv
+import html
 import json
 import re
+from statistics import fmean
 
 import plotly.io
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
@@ -62,11 +65,55 @@ def test_no_two_agents_share_a_colour_a_marker_or_a_dash():
     plotly.io.from_json(json.dumps({"data": traces}))
 
 
+def figures_on(client, url):
+    """As the page has them, by key."""
+    found = re.findall(r'id="caption-(\w+)"[^>]* data-figure="([^"]*)"', client.get(url).text)
+    return {key: plotly.io.from_json(html.unescape(figure)) for key, figure in found}
+
+
 @pytest.mark.parametrize("page", ["", "runs/memory-1/"])
-def test_plotly_accepts_every_figure(finished, signed_in, page):
-    context = signed_in.get(finished.get_absolute_url() + page).context
-    for chart in (context["lead_chart"], *context["charts"]):
-        assert plotly.io.from_json(chart.as_json()).layout.xaxis.title.text
+@pytest.mark.parametrize("against", ["generation", "evaluations", "nonsense"])
+def test_the_held_out_curve_leads_and_is_that_of_the_table(finished, signed_in, page, against):
+    url = finished.get_absolute_url() + page
+    figures = figures_on(signed_in, f"{url}?against={against}")
+    rows = list(csv.DictReader(body(signed_in.get(f"{url}generations.csv")).decode().splitlines()))
+    assert next(iter(figures)) == "held_out_score"
+    x = "evaluations" if against == "evaluations" else "generation"
+    for field in ("held_out_score", "diversity"):
+        line = figures[field].data[-1]
+        own = [
+            [float(row[field]) for row in rows if (row["agent"], int(row[x])) == ("memory", at)]
+            for at in line.x
+        ]
+        assert len(own) == 4 and list(line.y) == pytest.approx(list(map(fmean, own)), abs=1e-4)
+        assert figures[field].layout.xaxis.title.text.lower().startswith(x)
+
+
+def test_an_experiment_of_the_first_version_has_the_curves_that_it_measured(signed_in):
+    upload = SimpleUploadedFile("old.zip", (CHECKOUT / "tests/released/format-1/evolved.zip").read_bytes())
+    url = signed_in.post("/experiments/import/", {"archive": upload}).url
+    for page in ("", "runs/memory-1/"):
+        figures = figures_on(signed_in, f"{url}{page}?against=evaluations")
+        assert next(iter(figures)) == "best_fitness" and "diversity" not in figures
+        assert list(figures["best_fitness"].data[-1].x) == list(range(7))
+        assert "By evaluations" not in signed_in.get(url + page).text
+
+
+def test_a_run_opens_the_champion_that_validation_chose(owner, signed_in):
+    config = TINY | {
+        "agents": "memory",
+        "replicates": 1,
+        "generations": 12,
+        "boards": 1,
+        "validation": 200,
+        "elites": 0,
+        "tournament": 1,
+    }
+    url = launch(owner, "Validated", make_study(config)).get_absolute_url()
+    work()
+    (row,) = csv.DictReader(body(signed_in.get(f"{url}results.csv")).decode().splitlines())
+    page, chosen = signed_in.get(f"{url}runs/memory-1/").text, row["champion_generation"]
+    assert f"from generation {chosen}." in page and f'generations/{chosen}/">Open the champion' in page
 
 
 def test_the_downloaded_champion_has_the_score_in_the_table(finished, signed_in):
