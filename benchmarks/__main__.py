@@ -4,7 +4,18 @@ import sys
 
 import llvmlite.binding as llvm
 
-BENCHMARKS = ("gp", "networks", "gymnasium", "ppo", "scaling", "pages", "live", "workers", "bounds")
+BENCHMARKS = (
+    "gp",
+    "selection",
+    "networks",
+    "gymnasium",
+    "ppo",
+    "scaling",
+    "pages",
+    "live",
+    "workers",
+    "bounds",
+)
 
 
 def main(names: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Does any setting that Teller's text leaves open give his results? docs/teller.md has the design.
+"""Does any setting that Teller's text leaves open give his results? docs/tartarus.md has the design.
 
 Every run is a row of teller.csv. Only those that it lacks are made, so delete it to repeat them all.
 """

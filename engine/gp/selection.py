@@ -1,4 +1,4 @@
-"""Schemes that choose the parents of a generation. docs/plug-ins.md shows how to add one."""
+"""Schemes that choose the parents of a generation. docs/adding-a-selection.md shows how to add one."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

@@ -1,5 +1,6 @@
 """Real outside packages: each kind of plug-in, each way of being broken, and removal."""
 
+import csv
 import io
 import os
 import re
@@ -106,9 +107,14 @@ def add_package(site, name, modules, points):
 
 @pytest.fixture
 def site(tmp_path):
-    """The search and the learner are those of the docs."""
+    """The search, the learner and the selection are those of the docs."""
     site = tmp_path / "site"
-    for name, page in (("climbing", "plug-ins.md"), ("lookup", "adding-a-learner.md")):
+    pages = {
+        "climbing": "plug-ins.md",
+        "lookup": "adding-a-learner.md",
+        "truncation": "adding-a-selection.md",
+    }
+    for name, page in pages.items():
         blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (CHECKOUT / "docs" / page).read_text(), re.DOTALL))
         add_package(
             site, name, {name: blocks["python"]}, tomllib.loads(blocks["toml"])["project"]["entry-points"]
@@ -141,7 +147,9 @@ print(*configs.make_study({"study": "metamaze"}).config.learners)
     env = os.environ | {"PYTHONPATH": path_with(site)}
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=CHECKOUT, env=env, text=True)
     lines = printed.splitlines()
-    assert lines[:4] == ["echo", "climbing", "lookup", "varied"] and len(lines) == 5 + len(BROKEN)
+    assert lines[:5] == ["echo", "climbing", "lookup", "varied", "truncation"] and len(lines) == 6 + len(
+        BROKEN
+    )
     assert lines[-1] == "elman lstm gru mona qlearning"
     assert_reported(BROKEN, printed)
 
@@ -157,6 +165,29 @@ def test_the_search_of_the_docs_runs_as_they_say(site, tmp_path):
     assert max(float(row[header.index("score")]) for row in rows) > 0.3  # It begins at about 0.1.
     without = lab_command("run", out / "experiment.toml", "--out", tmp_path / "again")
     assert without.returncode == 2 and "made with climbing, which this lab lacks" in without.stderr
+
+
+@pytest.mark.slow
+def test_the_selection_of_the_docs_runs_as_they_say_and_its_results_outlast_it(site, tmp_path, owner):
+    page = (CHECKOUT / "docs/adding-a-selection.md").read_text()
+    command, env = re.search(r"\./lab (run .*) truncated", page)[1].split(), {"PYTHONPATH": path_with(site)}
+    ran = lab_command(*command, out := tmp_path / "truncated", **env)
+    assert ran.returncode == 0, ran.stderr
+    rows = list(csv.DictReader((out / "results.csv").read_text().splitlines()))
+    scores = [float(row["true_score"]) for row in rows if row["selection"] == "truncation"]
+    assert len(scores) == 3 and min(scores) > 1.3  # Generation 0's best has about 0.8.
+    without = lab_command("run", out / "experiment.toml", "--out", tmp_path / "again")
+    assert without.returncode == 2 and "no selection 'truncation'" in without.stderr
+
+    with Lab(tmp_path / "home", workers=1, **env) as lab:
+        assert b'<option value="truncation">Truncation' in lab.get("/experiments/new/?preset=teller")
+        lab.wait_for(path := lab.launch(ARENA | {"learners": "gp", "gp.selection": "tournament,truncation"}))
+        archive = lab.get(f"{path}archive.zip")
+    with Lab(tmp_path / "home", workers=0) as lab:
+        assert b"There is no selection" in lab.get(path)
+        assert contents(lab.get(f"{path}archive.zip")) == contents(archive)
+        assert "no selection" in refusal(lab.post, f"{path}extend/", replicates=2)
+    assert files(read_archive(owner, io.BytesIO(archive), len(archive))).items() <= contents(archive).items()
 
 
 def refusal(ask, *arguments, **fields):

@@ -81,7 +81,8 @@ def test_members_links_tokens_analyses_and_trained_learners_are_still_there(lab)
     assert b"uploaded" in member(lab, "Émile").get("/experiments/")
     assert b"uploaded" not in member(lab, "émile").get("/experiments/")
     guest, links = Visitor(lab.url, "/"), CONTENTS["links"]
-    assert guest.get(f"{links['whole']}results.csv").decode() == unzipped("evolved")["results.csv"]
+    shared = {"results.csv": guest.get(f"{links['whole']}results.csv").decode()}
+    assert_kept({"results.csv": unzipped("evolved")["results.csv"]}, shared)
     assert b"Memory, replicate 2" in guest.get(links["memory-2"])
     for analysed in ("champions/", "runs/memory-1/generations/3/", "runs/random-2/generations/6/"):
         assert b"Sensor damage" in guest.get(links["whole"] + analysed)

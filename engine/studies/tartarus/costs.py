@@ -69,6 +69,8 @@ def _of_breeding(config: "TartarusConfig", agent: AgentKind, founder: Program | 
     games = (
         played * moving * game_seconds(config, config.boards_played, nodes, not VOCABULARIES[agent].random)
     )
+    if config.selection == "lexicase":  # Fewer programs act alike, and so more are played.
+        games = 1.7 * games + 8e-7
     each = 4e-7 + 1.4e-8 * config.tournament + 3.3e-8 * nodes + games
     seconds = 4e-4 + 1e-6 * sizes + 2e-8 * config.boards_played * config.box_count + population * each
     seconds += 0.5 * LIVELY * game_seconds(config, HELD_OUT + config.validation, nodes, True)

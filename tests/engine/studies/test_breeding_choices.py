@@ -1,6 +1,7 @@
 """The choices of evolution, as experiments make them: in the Tartarus study, and in the arena."""
 
 import contextlib
+import re
 
 import pytest
 from hypothesis import given
@@ -22,6 +23,7 @@ from engine.studies.searching.work import ChampionRecord, GenerationRecord, Indi
 from engine.studies.slices import do_slice
 from engine.tartarus.agents import INTERFACE
 from engine.tartarus.world import Tartarus
+from tests.processes import CHECKOUT
 
 SIZE = {"population": 40, "generations": 8}
 BRED = {"study": "tartarus", "agents": "memory", "replicates": 1, "board_size": 5} | SIZE
@@ -126,6 +128,11 @@ def test_a_population_has_the_chosen_symbols_and_no_others(changes, expected):
         met |= {names[symbol * (symbol >= FIRST_INPUT)] for symbol in evolution.population.nodes.tolist()}
         evolution.advance()
     assert met == expected
+
+
+def test_the_boards_of_the_docs_are_read():
+    (text,) = re.findall(r"```toml\n(.*?)```", (CHECKOUT / "docs/evolution.md").read_text(), re.DOTALL)
+    assert make_study(read_config(text)).config.test_boards == "14-1-7-9-16-19-26-28"
 
 
 def test_the_weight_of_constants_sets_their_share_of_the_leaves():

@@ -20,6 +20,7 @@ from labsite.experiments.lifecycle import launch
 from labsite.experiments.rows import StoredRows
 from labsite.tartarus.figures import SERIES
 from labsite.tartarus.pages import figures_for
+from tests.engine.studies.test_breeding_choices import BRED
 from tests.labsite.conftest import TINY, body, work
 from tests.processes import CHECKOUT
 
@@ -100,15 +101,7 @@ def test_an_experiment_of_the_first_version_has_the_curves_that_it_measured(sign
 
 
 def test_a_run_opens_the_champion_that_validation_chose(owner, signed_in):
-    config = TINY | {
-        "agents": "memory",
-        "replicates": 1,
-        "generations": 12,
-        "boards": 1,
-        "validation": 200,
-        "elites": 0,
-        "tournament": 1,
-    }
+    config = BRED | {"validation": 200, "boards": 1}
     url = launch(owner, "Validated", make_study(config)).get_absolute_url()
     work()
     (row,) = csv.DictReader(body(signed_in.get(f"{url}results.csv")).decode().splitlines())
