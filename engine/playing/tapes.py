@@ -85,6 +85,16 @@ class TapeWorld(World):
         return Tape(shown.astype(np.uint8, copy=False), answers.astype(np.uint8, copy=False), facts)
 
 
+class MemoryTask(TapeWorld):
+    """A tape that is dealt at random, and whose every answer follows from what has been shown."""
+
+    is_shuffled = True
+
+    @property
+    def best_score(self) -> float:
+        return 1.0
+
+
 class TapeRules(NamedTuple):
     lanes: Rows  # For each step: its answer and the next step's senses, each in all the batches.
     senses: int
@@ -152,7 +162,7 @@ class TapeEpisodes(Episodes):
         self._ends = self._last - (self._tape.answers[:, ::-1] != NO_ANSWER).argmax(axis=1)
 
     def seen(self) -> Bytes:
-        return self._shown[min(self._step, self._last)].T
+        return np.transpose(self._shown[min(self._step, self._last)])
 
     def step(self, actions: Bytes) -> tuple[Rewards, Flags]:
         answers, self._step = self._answers[self._step], self._step + 1

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from pydantic import field_validator
 
-from engine.playing.tapes import Tape, TapeWorld
+from engine.playing.tapes import MemoryTask, Tape
 from engine.playing.world import Sense
 from engine.settings import setting
 from engine.worlds.cards import DECK, MOST_DECKS, SUITS, shuffled
@@ -20,10 +20,10 @@ RANKS = ("aces", "twos", "threes", "fours", "fives", "sixes", "sevens", "eights"
 KINDS = {2: ("black cards", "red cards"), 4: SUITS, 13: (*RANKS, "jacks", "queens", "kings")}
 
 
-class Counting(TapeWorld):
+class Counting(MemoryTask):
     """Counting cards"""
 
-    name, knob, is_shuffled = "counting", "kinds", True
+    name, knob = "counting", "kinds"
 
     kinds: int = setting(4, "Kinds", "What is counted: 2 colours, 4 suits or 13 ranks.", ge=2, le=13)
     decks: int = setting(1, "Decks", "Of 52 cards, shuffled together.", ge=1, le=MOST_DECKS)
@@ -46,10 +46,6 @@ class Counting(TapeWorld):
     @property
     def step_count(self) -> int:
         return DECK * self.decks - 1
-
-    @property
-    def best_score(self) -> float:
-        return 1.0
 
     @property
     def fact_labels(self) -> Mapping[str, str]:  # type: ignore[override]

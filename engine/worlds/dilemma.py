@@ -147,7 +147,7 @@ class Matches(RuledEpisodes):
         gains, has_ended = super().step(actions)
         return gains % 256 / self.starts.world.step_count, has_ended
 
-    def facts(self) -> Mapping[str, Bytes]:
+    def facts(self) -> Mapping[str, NDArray[Any]]:
         return {
             "opponent": self.read(rules.OPPONENT_ROW)[:, 0],
             "provoked": self.read(rules.PROVOKED_ROW)[:, 0] & 1,

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
-from engine.playing.tapes import NO_ANSWER, Tape, TapeWorld
+from engine.playing.tapes import NO_ANSWER, MemoryTask, Tape
 from engine.playing.world import Sense
 from engine.settings import setting
 from engine.worlds.cards import DECK, MOST_DECKS, SUITS, recall_backdrop, shuffled
@@ -18,10 +18,10 @@ from engine.worlds.cards import DECK, MOST_DECKS, SUITS, recall_backdrop, shuffl
 MOST_FACTS = 32
 
 
-class NBack(TapeWorld):
+class NBack(MemoryTask):
     """N-back"""
 
-    name, knob, is_shuffled = "nback", "back", True
+    name, knob = "nback", "back"
 
     back: int = setting(3, "Back", "How many steps ago the card was shown.", ge=1, le=DECK * MOST_DECKS - 2)
     decks: int = setting(1, "Decks", "Of 52 cards, shuffled together.", ge=1, le=MOST_DECKS)
@@ -44,10 +44,6 @@ class NBack(TapeWorld):
     @property
     def step_count(self) -> int:
         return DECK * self.decks - 1
-
-    @property
-    def best_score(self) -> float:
-        return 1.0
 
     @property
     def fact_labels(self) -> Mapping[str, str]:  # type: ignore[override]

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.playing.tapes import NO_ANSWER, Tape, TapeWorld
+from engine.playing.tapes import NO_ANSWER, MemoryTask, Tape
 from engine.playing.world import Sense
 from engine.settings import setting
 from engine.worlds.cards import DECK, MOST_DECKS, SUITS, recall_backdrop, shuffled
@@ -18,10 +18,10 @@ from engine.worlds.cards import DECK, MOST_DECKS, SUITS, recall_backdrop, shuffl
 RUNGS = (*range(1, 9), 10, 12, 16, 20, 26, 32, 40, 52, 78, 104, 156, 208, 312)
 
 
-class Simon(TapeWorld):
+class Simon(MemoryTask):
     """Simon Says"""
 
-    name, knob, is_shuffled = "simon", "length", True
+    name, knob = "simon", "length"
     fact_labels = {"next": "The next card to say", "after": "The card to say after that"}
 
     length: int = setting(3, "Length", "Cards to watch and then say.", ge=1, le=DECK * MOST_DECKS)
@@ -40,10 +40,6 @@ class Simon(TapeWorld):
     @property
     def step_count(self) -> int:
         return 2 * self.length - 1
-
-    @property
-    def best_score(self) -> float:
-        return 1.0
 
     @property
     def backdrop(self) -> Mapping[str, Any]:

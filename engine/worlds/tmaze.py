@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from engine.playing.tapes import NO_ANSWER, Tape, TapeWorld
+from engine.playing.tapes import NO_ANSWER, MemoryTask, Tape
 from engine.playing.world import Sense
 from engine.settings import setting
 
 
-class TMaze(TapeWorld):
+class TMaze(MemoryTask):
     """T-maze"""
 
-    name, knob, is_shuffled = "tmaze", "length", True
+    name, knob = "tmaze", "length"
     fact_labels = {"cue": "The cue"}
 
     length: int = setting(10, "Length", "Cells between the cue and the junction.", ge=1, le=5000)
@@ -38,10 +38,6 @@ class TMaze(TapeWorld):
     @property
     def step_count(self) -> int:
         return self.length + 2
-
-    @property
-    def best_score(self) -> float:
-        return 1.0
 
     @property
     def backdrop(self) -> Mapping[str, Any]:

@@ -47,7 +47,7 @@ def workbench(request: HttpRequest) -> HttpResponse:
         text = _uploaded(request) or text
         world = choice.world()
         context |= {"world": world, "query": as_query(world)}
-        if (named := world_named_in(text)) in WORLDS and named != world.name:
+        if (named := world_named_in(text) or world.name) != world.name and named in WORLDS:
             context["other_world"] = world = WORLDS[named]()
         agent = read_agent(text, world)
         score = surveyed(agent.stored, world).score

@@ -19,7 +19,7 @@ export function write(parent, x, y, words, kind = "note") {
 export function tile(parent, x, y, face, kind = "", width = 36, height = 48) {
   const group = svg("g", { class: `tile ${kind}` }, parent);
   svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 5 }, group);
-  svg("text", { x, y, "font-size": Math.min(0.66 * width, (1.5 * width) / (face.length || 1)) }, group).textContent = face;
+  svg("text", { x, y, "font-size": Math.min(0.66 * width, (1.3 * width) / (face.length || 1)) }, group).textContent = face;
 }
 
 export function mark(parent, x, y, isRight) {
