@@ -31,13 +31,12 @@ CONDITIONS: dict[str, dict[str, Any]] = {
     "crossover only": PLAIN,
     "many constants": {"constants": 20},
     "10 boards": {"boards": 10},
-    "128 boards": {"boards": 128},
     "200 programs": {"population": 200},
     "2000 programs": {"population": 2000},
     "100 nodes": {"max_nodes": 100},
     "four together": STARTS | PLAIN | {"selection": "roulette", "constants": 20},
 }
-OURS, SCREENED, CONFIRMED = 100, 20, 40  # Replicates.
+OURS, SCREENED, CONFIRMED = 80, 16, 30  # Replicates.
 Runs = dict[str, list[dict[str, float]]]  # By agent.
 
 

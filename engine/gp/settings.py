@@ -84,30 +84,7 @@ class TreeSettings(SymbolSettings):
         return self
 
 
-class BreedingSettings(TreeSettings):
-    """Breeding"""
-
-    crossover: float = setting(
-        0.8, "Crossover", "The share of children made by swapping in a subtree.", "ours", ge=0, le=1
-    )
-    mutation: float = setting(
-        0.1, "Mutation", "The share given a new random subtree. The rest are copies.", "ours", ge=0, le=1
-    )
-    function_bias: float = setting(
-        0.9, "Cuts at functions", "How often a tree is cut at a function, not at a leaf.", "ours", ge=0, le=1
-    )
-    elites: int = setting(
-        1, "Elites", "This many of the fittest programs survive unchanged.", "ours", ge=0, le=1000
-    )
-
-    @model_validator(mode="after")
-    def _shares_fit(self) -> Self:
-        if self.crossover + self.mutation > 1 + 1e-9:
-            raise ValueError("crossover and mutation must not add up to more than 1")
-        return self
-
-
-class SelectionSettings(BreedingSettings):
+class SelectionSettings(TreeSettings):
     """Selection"""
 
     selection: SchemeName = setting(
@@ -147,7 +124,30 @@ class SelectionSettings(BreedingSettings):
         return "auto" if epsilon is None else epsilon
 
 
-class EvolutionSettings(SelectionSettings):
+class BreedingSettings(SelectionSettings):
+    """Breeding"""
+
+    crossover: float = setting(
+        0.8, "Crossover", "The share of children made by swapping in a subtree.", "ours", ge=0, le=1
+    )
+    mutation: float = setting(
+        0.1, "Mutation", "The share given a new random subtree. The rest are copies.", "ours", ge=0, le=1
+    )
+    function_bias: float = setting(
+        0.9, "Cuts at functions", "How often a tree is cut at a function, not at a leaf.", "ours", ge=0, le=1
+    )
+    elites: int = setting(
+        1, "Elites", "This many of the fittest programs survive unchanged.", "ours", ge=0, le=1000
+    )
+
+    @model_validator(mode="after")
+    def _shares_fit(self) -> Self:
+        if self.crossover + self.mutation > 1 + 1e-9:
+            raise ValueError("crossover and mutation must not add up to more than 1")
+        return self
+
+
+class EvolutionSettings(BreedingSettings):
     """Evolution"""
 
     generations: int = setting(

@@ -26,9 +26,7 @@ MEASURES = {
     "memory_share": Measure(
         "Agents that really use memory", "Share of the population", {"range": [0, 1.03], "tickformat": ".0%"}
     ),
-    "diversity": Measure(
-        "Diversity", "Different behaviours a program", {"range": [0, 1.03], "hoverformat": ".2f"}
-    ),
+    "diversity": Measure("Diversity", "Behaviours ÷ programs", {"range": [0, 1.03], "hoverformat": ".2f"}),
     "mean_size": Measure("Size", "Nodes or states", {"hoverformat": ".0f"}),
 }
 USES_MEMORY = "A program counts if its action can depend on a cell that it writes."
@@ -128,6 +126,6 @@ class Figures(NamedTuple):
             layout = axes(self.x_title, axis or self.score_title, {"range": [0, self.generations * 1.02]}, y)
             traces += self.stars if field == "best_fitness" else []
         else:
-            x_title = f"Evaluations ({self.episodes} played in training)"
+            x_title = f"Evaluations ({self.episodes} played)"
             layout = axes(x_title, axis or self.score_title, {"rangemode": "tozero"}, y)
         return Chart(field, title, caption, "generations", traces, layout | {"hovermode": "x unified"})

@@ -124,6 +124,13 @@ def test_a_quick_preset_gives_the_same_measurements(tmp_path, preset):
     assert_kept(unzipped(preset), {file.name: file.read_text() for file in tmp_path.glob("*.csv")})
 
 
+@pytest.mark.parametrize("name", ["evolved", "mazes"])
+def test_settings_keep_their_order_which_numbers_the_conditions_of_a_stored_sweep(name):
+    then = read_config(unzipped(name)["experiment.toml"])
+    plain = [setting for setting, value in then.items() if not isinstance(value, dict)]
+    assert [setting for setting in make_study(then).as_dict() if setting in plain] == plain
+
+
 def test_a_maze_file_is_read():
     assert [maze.rooms for maze in read_mazes((FROZEN / "mazes.json").read_text())] == [5, 5, 5, 8, 8, 8]
 

@@ -35,7 +35,7 @@ class _PlacedSettings(Settings):
     training_boards: str = setting(
         "",
         "Training boards",
-        "Train on these alone. Name each as a replay's address does, or draw its rows with . # and ^ > v <.",
+        "Train on these alone. Each is as in a replay's address: 14-0-7-9-15-20-22-27, or drawn row by row.",
     )
     test_boards: str = setting(
         "", "Test boards", "The held-out score is over these. Blank draws some at random for each run."
