@@ -9,6 +9,7 @@ BENCHMARKS = (
     "selection",
     "networks",
     "gymnasium",
+    "counting",
     "ppo",
     "scaling",
     "pages",
