@@ -34,7 +34,7 @@ class Network(Agent):
     units: int
     data: bytes  # The weights, in the order of `Design.shapes`.
     world: World
-    noun, size_unit, suffix = "network", "unit", "json"
+    noun, size_unit, suffix, is_slow = "network", "unit", "json", True
 
     @classmethod
     def of(cls, cell: str, weights: Weights, world: World) -> Self:
@@ -104,6 +104,10 @@ class Network(Agent):
     @property
     def step_work(self) -> int:
         return 8000 + 600 * self.units + 8 * self.design.weight_count
+
+    @property
+    def stepped_work(self) -> int:
+        return 2 * self.step_work
 
     @property
     def is_deterministic(self) -> bool:

@@ -55,6 +55,7 @@ class Agent(ABC):
     size_unit: ClassVar[str] = "memory cell"
     suffix: ClassVar[str] = "txt"  # Of its file.
     has_states: ClassVar[bool] = False  # Whether its memory is one cell, whose values are unordered labels.
+    is_slow: ClassVar[bool] = False  # Whether an analysis should spare it episodes, unless told how many.
 
     @abstractmethod
     def begin(self, count: int) -> Memory: ...
@@ -79,6 +80,11 @@ class Agent(ABC):
     def step_work(self) -> int:
         """As `World.step_work`."""
         return 20_000
+
+    @property
+    def stepped_work(self) -> int:
+        """Of one step in Python, in which its whole memory is passed in and out."""
+        return self.step_work * (4 + len(self.cells))
 
     @property
     def is_deterministic(self) -> bool:

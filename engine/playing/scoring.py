@@ -48,7 +48,7 @@ def score_starts(
 
 def stepped_pieces(agent: Agent, starts: Starts, work: int) -> Sequence[Starts]:
     """Each is about this much work, when played step by step."""
-    step_work = STEPPED_WORK + starts.world.step_work + agent.step_work * (4 + len(agent.cells))
+    step_work = STEPPED_WORK + starts.world.step_work + agent.stepped_work
     return starts.split(math.ceil(max(_moves(starts) * step_work / work, starts.count / MOST_STEPPED)))
 
 

@@ -33,6 +33,9 @@ from engine.worlds.registry import WORLDS
 MOST_AGENTS = 200
 MOST_SECONDS = 600  # For one agent.
 BOARDS = 20_480
+SLOW_WORK = 3 * 10**12  # For all the damage to a slow agent, in the units of `step_work`: about 20 s.
+MOST_SLOW_BOARDS, WHOLE_FACTOR = 2000, 20  # Its memory as a whole is traded in so many times as many games.
+FEWEST_BOARDS = 100
 OUTSIDE = "outside"
 
 
@@ -63,6 +66,7 @@ class _Build(NamedTuple):
     uses_memory: bool
     draws: bool
     anatomy: Anatomy
+    is_slow: bool
 
 
 @lru_cache(maxsize=2 * MOST_AGENTS)
@@ -78,6 +82,7 @@ def _build_of(subject: Subject, world: World) -> _Build:
         agent.uses_memory,
         not agent.is_deterministic,
         agent.anatomy,
+        agent.is_slow,
     )
 
 
@@ -88,7 +93,13 @@ def anatomy_of(subject: Subject, world: World) -> Anatomy:
 def analysis_of(world: World, subjects: Sequence[Any]) -> dict[str, Any]:
     """A config. Tartarus has its settings among the study's own."""
     settings = world.model_dump(mode="json")
-    place = settings if world.is_default else {"plays_in": {"name": world.name, **settings}}
+    place: dict[str, Any] = settings if world.is_default else {"plays_in": {"name": world.name, **settings}}
+    given = (each if isinstance(each, Subject) else Subject.model_construct(**each) for each in subjects)
+    builds = (_build_of(each, world) for each in given if not each.is_recorded)
+    work = max((each.nodes * each.kinds_of_damage for each in builds if each.is_slow), default=0)
+    if work:
+        affordable = round(SLOW_WORK // (work * world.step_count), -2)
+        place["boards"] = min(max(affordable, FEWEST_BOARDS), MOST_SLOW_BOARDS)
     return {"study": "analysis", **place, "subjects": list(subjects)}
 
 
@@ -106,7 +117,12 @@ class AnalysisConfig(WorldSettings, Config):
 
     study: Literal["analysis"] = "analysis"
     boards: int = setting(
-        BOARDS, "Boards", "Each damaged agent plays the same fresh episodes.", "ours", ge=100, le=100_000
+        BOARDS,
+        "Boards",
+        "Each damaged agent plays the same fresh episodes.",
+        "ours",
+        ge=FEWEST_BOARDS,
+        le=100_000,
     )
     plays_in: dict[str, JsonValue] | None = None  # The `name` and settings of a world other than Tartarus.
     is_score_only: bool = False
@@ -178,6 +194,12 @@ class AnalysisConfig(WorldSettings, Config):
         build = _build_of(subject, self.world)
         return 1 + build.kinds_of_damage + len(self.facts) * build.holders
 
+    def whole_games(self, subject: Subject) -> int:
+        """For trades of memory as a whole, on which verdicts rest. They need more games than damage does."""
+        if not _build_of(subject, self.world).is_slow:
+            return self.boards
+        return max(self.boards, min(WHOLE_FACTOR * self.boards, BOARDS))
+
     def step_seconds(self, subject: Subject) -> list[float]:
         """For the scores, each kind of damage and the mental models, as fitted to real analyses."""
         world, build = self.world, _build_of(subject, self.world)
@@ -188,6 +210,8 @@ class AnalysisConfig(WorldSettings, Config):
         trades = build.uses_memory * (1 + (build.holders - 1) * build.harmful_share)
         probing = build.uses_memory * (0.1 + games * (1e-5 + 1e-6 * build.holders))
         models = 0.01 + (3 + 1.3 * trades) * stepped * games / self.boards + probing
+        if (whole := self.whole_games(subject)) > self.boards:
+            models += 4.3 * stepped * whole / self.boards
         tested = world.test_size * (4 if build.draws else 1) * world.step_count
         scores = 0.01 + (moves + 4 * tested) * lanes + 5e-9 * self.boards * world.step_work
         if self.is_score_only:

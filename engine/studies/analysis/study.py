@@ -8,7 +8,7 @@ import numpy as np
 from engine.agents.files import as_written, suffix
 from engine.errors import InputError
 from engine.inside.damage import DamageRecord, assess
-from engine.inside.mental_models import COLUMNS, FactRecord, ModelRecord, map_models
+from engine.inside.mental_models import COLUMNS, WHOLE, FactRecord, ModelRecord, map_models
 from engine.inside.recording import read_recording
 from engine.pausing import Parts
 from engine.playing.agent import Agent
@@ -32,6 +32,7 @@ class AnalysisWork:
         self.boards = config.world.sample(config.boards, derive_seed(run.seed, "damage"))
         self.seed, self.parts = run.seed, Parts(state)
         self.seconds = config.step_seconds(config.subject(run.key))
+        self.whole_games = config.whole_games(config.subject(run.key))
         self.done = min(self.done, len(self.seconds) - 1)  # Version 0.1.0 had a step for each fact.
         self.intact = state.get("intact") if state else None
 
@@ -59,12 +60,20 @@ class AnalysisWork:
 
     def _measure(self, place: int, score: TrueScore | None = None) -> Sequence[Record]:
         if place >= len(self.damage):
-            return map_models(self.agent, self.boards, self.seed, self.parts)
+            return self._models()
         assert self.intact is not None
         if place < 0:
             score, intact = score or true_score(self.agent, self.parts), total(self.intact)
             return [ScoreRecord(score.mean, score.margin, intact / len(self.intact), self.agent.size)]
         return [assess(self.agent, self.boards, self.damage[place], self.intact, self.parts)]
+
+    def _models(self) -> Sequence[FactRecord]:
+        records = map_models(self.agent, self.boards, self.seed, self.parts)
+        if self.whole_games == self.boards.count:
+            return records
+        games = self.config.world.sample(self.whole_games, derive_seed(self.seed, "whole"))
+        whole = map_models(self.agent, games, self.seed, self.parts, only=WHOLE)
+        return whole + [each for each in records if each.holder != WHOLE]
 
     def save(self) -> State:
         state = {"done": np.array(self.done), **self.parts.save()}
