@@ -12,6 +12,7 @@ from engine.playing.world import World
 
 MOST_UNITS = 256
 MOST_WEIGHTS = 400_000  # So that its file is within the limit for an agent.
+GATE_SPREAD = 0.6
 
 
 class Design(NamedTuple):
@@ -88,9 +89,10 @@ class Design(NamedTuple):
             weights[name][inputs:] = np.linalg.qr(random.normal(size=(units, units)))[0]
         log_spans = np.linspace(0, math.log(2 * timescale), units)
         for name, sign in kind.holding:
+            # A slow unit takes in next to nothing, unless some input happens to open its gate.
+            weights[name][:inputs] *= np.maximum(GATE_SPREAD * log_spans, 1)
             weights[name][inputs - 1] = sign * log_spans
         if kind.single:
             weights["decay"][0] = -log_spans
             weights["turn"][0] = random.uniform(-log_spans - 1, math.log(math.pi))
-        weights["policy"] *= 0.01  # So that it begins by trying every action alike.
         return {name: values.astype(np.float32) for name, values in weights.items()}

@@ -17,7 +17,7 @@ CLIP = 0.2  # How far an update may gain by changing the odds of an action.
 VALUE_WEIGHT = 0.5
 GRADIENT_NORM = 0.5
 MOMENTUM = 0.9
-WEIGHT_DECAY = 0.0
+WEIGHT_DECAY = 0.05  # Without it, the weights of a long run grow until the units saturate.
 SCALE_RATE = 0.05  # At which the critic's unit follows the size of the returns.
 
 
@@ -65,7 +65,8 @@ class Trainer:
             muon_weight_dimension_numbers=dict.fromkeys([*design.shapes, "critic"]) | layers,
             consistent_rms=0.2,
         )
-        self._optimiser = optax.chain(optax.clip_by_global_norm(GRADIENT_NORM), muon)
+        # A gradient that overflows on its way back through a long episode counts for nothing.
+        self._optimiser = optax.chain(optax.clip_by_global_norm(GRADIENT_NORM), optax.zero_nans(), muon)
         self.choose, self.choose_all, self.learn, self._begin = map(
             compiled, (self._choose, self._choose_all, self._learn, self._optimiser.init)
         )
