@@ -12,7 +12,7 @@ from engine.playing.world import World
 
 MOST_UNITS = 256
 MOST_WEIGHTS = 400_000  # So that its file is within the limit for an agent.
-GATE_SPREAD = 0.6
+SLOW_SPAN = 4.5  # The logarithm of the steps for which a unit holds, past which it counts as slow.
 
 
 class Design(NamedTuple):
@@ -90,7 +90,7 @@ class Design(NamedTuple):
         log_spans = np.linspace(0, math.log(2 * timescale), units)
         for name, sign in kind.holding:
             # A slow unit takes in next to nothing, unless some input happens to open its gate.
-            weights[name][:inputs] *= np.maximum(GATE_SPREAD * log_spans, 1)
+            weights[name][:inputs] *= np.maximum(1.5 * (log_spans - SLOW_SPAN), 1)
             weights[name][inputs - 1] = sign * log_spans
         if kind.single:
             weights["decay"][0] = -log_spans

@@ -127,4 +127,22 @@ PRESETS = {
             "dice": {"evaluations": 3000, "contenders": 1},
         },
     ),
+    "best-network": Preset(
+        "The best network",
+        "A GRU of 96 units learns Tartarus from reward alone. One run, of under four minutes.",
+        {
+            "study": "arena",
+            "worlds": ["tartarus"],
+            "learners": ["gru"],
+            "replicates": 1,
+            "gru": {
+                "hidden": 96,
+                "steps": 54_000_000,
+                "episodes": 256,
+                "learning_rate": 0.004,
+                "entropy": 0.05,
+                "discount": 0.995,
+            },
+        },
+    ),
 }

@@ -157,7 +157,7 @@ def test_a_caller_is_told_what_is_wrong_with_its_arrays():
 
 
 def test_a_batch_too_large_to_hold_is_refused_before_launch():
-    config = {"study": "arena", "worlds": "tmaze", "learners": "lstm", "tmaze": {"length": 10_000}}
+    config = {"study": "arena", "worlds": "tmaze", "learners": "lstm", "tmaze": {"length": 5000}}
     assert planned_runs(make_study(config))
     with pytest.raises(ConfigError, match=r"LSTM cannot learn .* Lower lstm\.episodes or lstm\.hidden"):
         planned_runs(make_study(config | {"lstm": {"episodes": 4096}}))
