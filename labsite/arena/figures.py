@@ -1,5 +1,6 @@
 """The arena's figures: pure functions from results to charts."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -23,7 +24,7 @@ class Effort(NamedTuple):
 
     @property
     def axes(self) -> dict[str, Any]:
-        log = {"type": "log", "minorloglabels": "complete"}
+        log = {"type": "log", "dtick": 1, "tickformat": "~s" if self.field == "steps" else "~f"}
         return axes(f"{self.axis} (log scale)", SCORE, log, {"hoverformat": ".2f", "rangemode": "normal"})
 
 
@@ -76,7 +77,19 @@ def _against(effort: Effort, row: TaskRow, caption: str, traces: list[Trace]) ->
     levels = [(ceiling.label, ceiling.score)] if (ceiling := ceiling_of(row.task.world)) else []
     shapes = [_level(*each) for each in levels] + [_level(*each, "end") for each in yardsticks(row)[:1]]
     layout = effort.axes | {"shapes": shapes}
+    layout["xaxis"] |= _ticks([x for trace in traces for x in trace["x"]])
     return Chart(effort.field, f"By {effort.name}", caption + effort.note, effort.table, traces, layout)
+
+
+def _ticks(x: Sequence[float]) -> dict[str, Any]:
+    """A short log axis needs more than the powers of ten, and Plotly's own choice overlaps on a phone."""
+    low, high = math.log10(min(x, default=1)), math.log10(max(x, default=1))
+    digits = (1, 2, 5) if high - low < 1.2 else (1, 3) if high - low < 2.2 else (1,)
+    powers = range(math.floor(low) - 1, math.ceil(high) + 1)
+    return {
+        "tickmode": "array",
+        "tickvals": [float(f"{digit}e{power}") for power in powers for digit in digits],
+    }
 
 
 def yardsticks(row: TaskRow) -> list[tuple[str, float]]:

@@ -107,6 +107,11 @@ def test_many_tasks_get_a_tally_that_keeps_ties_and_says_where_a_ladder_was_used
     assert summarise(matrix(worlds, {"tmaze-gp": LOST})).finding == "No learner masters T-maze (length 10)."
 
 
+def test_a_little_more_than_tit_for_tat_earns_is_no_mastery():
+    (row,) = matrix({"worlds": "dilemma"}, {"dilemma-gp": [2.88] * 3, "dilemma-annealing": [2.8] * 3})
+    assert [each.learner.name for each in row.masters] == ["gp"]
+
+
 def test_few_tasks_get_tests_which_stay_within_each():
     spread = [n / 100 for n in range(6)]
     scores = {"tmaze-dice": [each - 0.5 for each in spread], "tmaze-gp": spread, "simon-gp": [-0.9, -0.7]}
