@@ -8,6 +8,8 @@ from tests.conftest import missing
 from tests.processes import Lab
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# htmx logs both for an estimate that a newer one replaces. A failed request logs a third, which counts.
+SUPERSEDED = ("htmx:afterRequest", "htmx:sendAbort")
 expect.set_options(timeout=60_000)
 
 
@@ -39,6 +41,8 @@ def new_visitor(browser, lab, faults):
     contexts = []
 
     def note_error(message):
+        if message.text.startswith(SUPERSEDED):
+            return
         # A refused page is logged as an error too; tests assert those themselves.
         if message.type == "error" and not (
             "status of 4" in message.text and "/static/" not in message.location["url"]
