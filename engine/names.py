@@ -22,8 +22,8 @@ class Names(tuple[Name, ...]):
     def of(cls, words: Sequence[str]) -> "Names":
         """The same set, typed in any order or case, gives the same."""
         words = " ".join(words).replace(",", " ").lower().split()
-        if words in ([], ["all"], ["none"]):
-            return cls(map(Name, words or ["all"]))
+        if not words:
+            raise ValueError("name some, or write all or none")
         head = ["all", "but"] if words[:2] == ["all", "but"] and words[2:] else []
         return cls(map(Name, head + sorted({*words[len(head) :]})))
 

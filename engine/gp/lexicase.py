@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from engine.kernels.compiling import bare_helper, bare_kernel
 from engine.kernels.random import Stream, below, make_stream
 
-Floats, Integers = NDArray[np.float64], NDArray[np.int64]
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 ROUNDING = 1e-9
 
 

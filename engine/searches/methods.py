@@ -146,7 +146,8 @@ class GeneticProgramming(_ForPrograms[GpSettings]):
     def cost(self, world: World) -> float:
         given, nodes = self.settings, self.agent_size
         each = 5e-7 + 3.3e-8 * nodes + _game_seconds(world, given.boards_played, nodes)
-        return self.report_count * (1e-3 + given.population * each)
+        judging = 1e-3 + _game_seconds(world, given.validation, nodes)
+        return self.report_count * (judging + given.population * each)
 
     def start(self, world: World, seed: int, state: State | None) -> Search:
         settings, founders = self._in(world)

@@ -118,7 +118,8 @@ def make_study(config: Mapping[str, Any], stand_ins: Iterable[Any] = ()) -> Stud
 
 def _listed(schema: type[Config], config: Mapping[str, Any]) -> tuple[dict[str, list[Any]], dict[str, str]]:
     """The values of each swept setting, and what is wrong with any list as a whole."""
-    lists, problems = {}, {}
+    lists: dict[str, list[Any]] = {}
+    problems = {}
     for name, field in declared_settings(schema):
         group, _, inner = name.rpartition(".")
         holder = config.get(group) if group else config

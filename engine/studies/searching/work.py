@@ -112,13 +112,13 @@ class SearchWork:
 
     def _judge(self, reports: Sequence[Sequence[Any]], text: str) -> list[Record]:
         held_out, validated = self.judge.scores(self._agent or load_agent(text, self.world), text, self.parts)
-        effort: tuple[int, ...] = ()
+        effort: tuple[int | None, int | None] = None, None
         if self._judged is not None:
             self._judged += 1
             effort = self.steps, self.steps // self.world.step_count
         records: list[Record] = []
         for report in reports:
-            record = GenerationRecord(*report, held_out, *effort)
+            record = GenerationRecord._make([*report, held_out, *effort])
             best = IndividualRecord(record.generation, record.best_fitness, record.best_size, text)
             records += [record, best]
         if self.judge.validation_steps and (not self._leader or validated >= self._leader[0]):

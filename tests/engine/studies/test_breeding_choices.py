@@ -184,6 +184,7 @@ def test_a_choice_is_swept_and_its_file_gives_the_same_study(changes, values):
     ("config", "cause"),
     [
         (BRED | {"functions": "ADD, MUL"}, "functions: there is no function 'mul'. Choose from OR"),
+        (BRED | {"senses": []}, "senses: name some, or write all or none"),
         (BRED | {"functions": "none"}, "no tree can grow"),
         (BRED | {"functions": "Read Write", "agents": "reactive"}, "leaves a reactive agent with none"),
         (BRED | {"functions": "all but Write"}, "can remember nothing"),
