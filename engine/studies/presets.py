@@ -10,6 +10,25 @@ class Preset(NamedTuple):
     config: Mapping[str, Any]
 
 
+_NETWORKS, _BASELINES = ("elman", "lstm", "gru", "lru"), ("reactive", "dice", "blind")
+# Small changes to small programs. docs/arena.md says how these were chosen.
+_BREEDING: dict[str, float] = {
+    "population": 2000,
+    "mutation": 0.6,
+    "crossover": 0.3,
+    "mutation_depth": 2,
+    "function_bias": 0.3,
+    "parsimony": 0.8,
+    "max_nodes": 200,
+    "max_depth": 80,
+}
+_SHORT_SEARCHES = {
+    "gp": _BREEDING | {"parsimony": 0.5},
+    "annealing": {"evaluations": 40_000},
+    **{name: {"evaluations": 3000, "contenders": 1} for name in _BASELINES},
+}
+_LONG_ANNEALING = {"evaluations": 300_000, "reports": 200, "memory_size": 64}
+
 PRESETS = {
     "teller": Preset(
         "Reproduce Teller",
@@ -115,16 +134,65 @@ PRESETS = {
             "discovery": {"layout": "corridor", "mazes": 10},
         },
     ),
-    "arena-quick": Preset(
-        "The arena, quickly",
-        "Any learner in any world: here GP against two baselines, in two worlds. It ends in seconds.",
+    "arena": Preset(
+        "Which memory does a task need?",
+        "Programs, four networks and three baselines, in all seven worlds. About three minutes.",
         {
             "study": "arena",
-            "worlds": ["tartarus", "metamaze"],
-            "replicates": 6,
+            "worlds": ["tartarus", "metamaze", "tmaze", "simon", "nback", "counting", "dilemma"],
+            "learners": ["gp", "annealing", *_NETWORKS, *_BASELINES],
+            "replicates": 3,
             "metamaze": {"regime": "context"},
-            "reactive": {"evaluations": 3000, "contenders": 1},
-            "dice": {"evaluations": 3000, "contenders": 1},
+            "tmaze": {"length": 30},
+            "simon": {"length": 6},
+            "nback": {"back": 4},
+            "counting": {"kinds": 13},
+            **_SHORT_SEARCHES,
+            **{name: {"steps": 700_000, "reports": 10} for name in _NETWORKS},
+        },
+    ),
+    "arena-quick": Preset(
+        "The arena, quickly",
+        "Genetic programming against two baselines without memory, in three worlds. It ends in seconds.",
+        {
+            "study": "arena",
+            "worlds": ["tmaze", "nback", "counting"],
+            "replicates": 6,
+            **_SHORT_SEARCHES,
+            **{name: {"steps": 300_000, "reports": 10} for name in _NETWORKS},
+        },
+    ),
+    "horizon": Preset(
+        "How long can it remember?",
+        "Programs and networks in ever longer T-mazes, and looking ever further back. Some minutes.",
+        {
+            "study": "arena",
+            "worlds": ["tmaze", "nback"],
+            "learners": ["gp", "annealing", "elman", "gru"],
+            "replicates": 3,
+            "tmaze": {"length": [1, 10, 100, 1000]},
+            "nback": {"back": [1, 3, 9, 27]},
+            **_SHORT_SEARCHES,
+            "gp": _BREEDING | {"memory_size": 64},
+            "annealing": _LONG_ANNEALING,
+            **{name: {"steps": 6_000_000} for name in _NETWORKS},
+        },
+    ),
+    "popgym": Preset(
+        "Beside POPGym",
+        "Nine tasks of today's benchmark for memory, beside its published scores. About ten minutes.",
+        {
+            "study": "arena",
+            "worlds": ["simon", "nback", "counting"],
+            "learners": ["gp", "annealing", "gru", "reactive"],
+            "replicates": 5,
+            "lists": "paired",
+            "simon": {"length": [52, 104, 156], "order": "reversed"},
+            "nback": {"back": [3, 31, 63], "decks": [1, 2, 3]},
+            "counting": {"kinds": [2, 4, 13], "decks": [1, 2, 4]},
+            **_SHORT_SEARCHES,
+            "gp": _BREEDING | {"boards": 8, "generations": 250, "memory_size": 64},
+            "annealing": _LONG_ANNEALING,
         },
     ),
     "best-network": Preset(
@@ -146,3 +214,7 @@ PRESETS = {
         },
     ),
 }
+
+
+def presets_of(study: str) -> dict[str, Preset]:
+    return {name: preset for name, preset in PRESETS.items() if preset.config["study"] == study}

@@ -51,8 +51,10 @@ def results(installed, out, *arguments):
 def test_an_installed_world_is_in_the_form_and_is_learned_and_replayed(page, lab, installed):
     assert len(SOURCES["beacon"].splitlines()) <= 60
     link(page, "New").click()
+    link(page, "Arena").click()
     page.get_by_role("link", name="The arena, quickly").click()
-    for choice in ("Tartarus", "Metamaze", "Beacon", "Dice"):
+    expect(page.get_by_label("Name", exact=True)).to_have_value("The arena, quickly")
+    for choice in ("T-maze", "N-back", "Counting cards", "Beacon", "Dice"):
         page.get_by_role("checkbox", name=choice, exact=True).click()
     page.get_by_label("Replicates").fill("4")
     page.locator("summary", has_text="Beacon").click()

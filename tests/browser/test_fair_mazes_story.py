@@ -7,9 +7,9 @@ pytestmark = pytest.mark.slow
 
 
 def launch(page, preset, settings):
-    page.goto("/experiments/new/")
+    page.goto("/experiments/new/?preset=portegys")
     page.get_by_role("link", name=preset).click()
-    page.wait_for_url("**/?preset=*")
+    page.wait_for_url(lambda url: not url.endswith("portegys"))
     for name, value in settings.items():
         field = page.locator(f'[name="{name}"]')
         if not field.is_visible():

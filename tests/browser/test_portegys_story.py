@@ -11,6 +11,7 @@ def button(page, name):
 @pytest.mark.slow
 def test_from_the_form_to_the_comparison_to_the_replay_of_a_failed_trial(page):
     page.goto("/experiments/new/")
+    page.get_by_role("link", name="Metamazes", exact=True).click()
     page.get_by_role("link", name="Portegys, quickly").click()
     page.get_by_label("Rooms", exact=True).fill("5, 15")
     page.get_by_label("LSTM", exact=True).uncheck()

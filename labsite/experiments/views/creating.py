@@ -13,7 +13,8 @@ from django.views.decorators.http import require_POST
 from engine.errors import ConfigError, InputError
 from engine.studies.configs import make_study, with_changes
 from engine.studies.limits import planned_runs, stored_bytes
-from engine.studies.presets import PRESETS
+from engine.studies.presets import PRESETS, presets_of
+from engine.studies.registry import STUDIES
 from engine.studies.storage import in_bytes
 from engine.studies.study import RunSpec, Study
 from engine.studies.used import stored_config
@@ -53,7 +54,10 @@ def new_experiment(request: HttpRequest) -> HttpResponse:
     changed = _changes(draft, all_inputs(draft.base, draft.typed))
     notable = changed.keys() | context["marks"].keys()
     context |= {
-        "presets": PRESETS,
+        "studies": {
+            each.title: next(iter(own)) for name, each in STUDIES.items() if (own := presets_of(name))
+        },
+        "presets": presets_of(draft.base.config.study),
         "naming": naming,
         "sections": [(each, any(field.name in notable for field in each.inputs)) for each in sections],
         "changed": changed,
@@ -142,8 +146,7 @@ def _filled_form(request: HttpRequest, draft: Draft, study: Study[Any]) -> str:
 
 
 def _nearest_preset(draft: Draft) -> str:
-    alike = (name for name, preset in PRESETS.items() if preset.config["study"] == draft.base.config.study)
-    return draft.origin.get("preset") or next(alike, "")
+    return draft.origin.get("preset") or next(iter(presets_of(draft.base.config.study)), "")
 
 
 def _changes(draft: Draft, inputs: Sequence[Input]) -> dict[str, Any]:
