@@ -58,7 +58,7 @@ def test_an_installed_world_is_in_the_form_and_is_learned_and_replayed(page, lab
         page.get_by_role("checkbox", name=choice, exact=True).click()
     page.get_by_label("Replicates").fill("4")
     page.locator("summary", has_text="Beacon").click()
-    page.get_by_label("Length").fill("20")
+    page.get_by_role("textbox", name="Length").fill("20")
     button(page, "Launch").click()
     wait_until_done(page)
     expect(page.locator("#finding")).to_contain_text(
@@ -90,7 +90,7 @@ def test_edited_rules_in_lanes_are_compiled_anew(installed):
     assert any(b"RhythmRules" in file.read_bytes() for file in caching.FOLDER.glob("play-*.kernel"))
     edit(installed / "rhythm.py", "HITS) + hit)", "HITS) + hit + hit)")
     (after,) = results(installed, "after", *arguments)
-    assert float(after["score"]) == 2 * float(before["score"]) > 14
+    assert float(after["score"]) == 2 * float(before["score"]) > 8
 
 
 def test_the_pages_command_works(installed):

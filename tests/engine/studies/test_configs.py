@@ -16,6 +16,7 @@ from engine.studies.configs import (
 )
 from engine.studies.presets import PRESETS
 from engine.studies.registry import STUDIES
+from engine.studies.used import stored_config
 
 NAMES = sorted(
     {name for study in STUDIES.values() for name, _ in declared_settings(complete(study.config_type))}
@@ -34,7 +35,8 @@ def teller(**changes):
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_preset_survives_toml_and_has_distinct_runs(name):
     study = make_study(preset_config(name))
-    assert make_study(read_config(write_config(study))) == study
+    read = make_study(read_config(write_config(study)))
+    assert stored_config(read) == stored_config(study) and read.runs() == study.runs()
     assert len({run.name for run in study.runs()}) == len(study.runs())
 
 

@@ -5,6 +5,7 @@ import pytest
 from engine.settings import declared_settings
 from engine.studies.configs import make_study
 from engine.studies.presets import PRESETS
+from engine.studies.used import stored_config
 from labsite.experiments.form_layout import all_inputs
 from labsite.experiments.lifecycle import launch
 from labsite.experiments.models import Experiment
@@ -24,7 +25,7 @@ def test_an_untouched_form_shows_every_setting_and_launches_its_preset(signed_in
         assert f'name="{name}"' in form
         assert field.description
     launched = signed_in.post(url, as_posted(study) | {"name": "Untouched"}, follow=True)
-    assert Experiment.objects.get().study == study
+    assert stored_config(Experiment.objects.get().study) == stored_config(study)
     assert "No worker is running" in launched.text
 
 
