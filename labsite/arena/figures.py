@@ -76,7 +76,7 @@ def _against(effort: Effort, row: TaskRow, caption: str, traces: list[Trace]) ->
     caption += " Learners climbed a ladder, but are scored on the task itself." * row.used_ladder
     levels = [(ceiling.label, ceiling.score)] if (ceiling := ceiling_of(row.task.world)) else []
     shapes = [_level(*each) for each in levels] + [_level(*each, "end") for each in yardsticks(row)[:1]]
-    layout = effort.axes | {"shapes": shapes}
+    layout: dict[str, Any] = effort.axes | {"shapes": shapes}
     layout["xaxis"] |= _ticks([x for trace in traces for x in trace["x"]])
     return Chart(effort.field, f"By {effort.name}", caption + effort.note, effort.table, traces, layout)
 
