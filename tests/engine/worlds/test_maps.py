@@ -7,6 +7,7 @@ from engine.inside.damage import assess
 from engine.inside.mental_models import WHOLE, map_models
 from engine.playing.agent import Damage
 from engine.playing.scoring import score_starts
+from engine.studies.analysis.config import BOARDS
 from engine.worlds.registry import make_world
 from tests.engine.worlds.perfect import perfect_program
 
@@ -14,7 +15,7 @@ TALLY = "(EQ 19 (Write (ADD (Read Card) 1) Card))"  # It counts every kind, and 
 
 
 def mapped(world, text, only=WHOLE):
-    return map_models(read_agent(text, world), world.sample(4096, 1), 1, only=only)
+    return map_models(read_agent(text, world), world.sample(BOARDS, 1), 1, only=only)
 
 
 def found(world, text):
