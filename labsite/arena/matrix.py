@@ -64,7 +64,7 @@ def _cell(row: TaskRow, standing: Standing, statuses: Counter[str]) -> DrawnCell
     if not done:
         return cell
     (floor, top), mastering = row.ends, row.mastering_runs(standing)
-    note = f"{mastering:,} of {done:,} master{'s' * (mastering == 1)} it" * (0 < mastering < done)
+    note = f"{mastering:,} of {done:,} ✓" * (0 < mastering < done)
     if state:
         note = (
             f"{statuses[state]:,} failed"
