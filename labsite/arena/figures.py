@@ -73,6 +73,8 @@ def runs_curves(row: TaskRow, standing: Standing, learning: Sequence[Learning], 
 
 
 def _against(effort: Effort, row: TaskRow, caption: str, traces: list[Trace]) -> Chart:
+    # A run that was perfect at its first report has one point, which a line would not show.
+    traces = [each | {"mode": "markers"} if len(each["x"]) == 1 else each for each in traces]
     caption += " Learners climbed a ladder, but are scored on the task itself." * row.used_ladder
     levels = [(ceiling.label, ceiling.score)] if (ceiling := ceiling_of(row.task.world)) else []
     shapes = [_level(*each) for each in levels] + [_level(*each, "end") for each in yardsticks(row)[:1]]

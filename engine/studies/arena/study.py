@@ -29,7 +29,8 @@ from engine.worlds.registry import WORLDS
 
 def learner_number(name: str, place: int) -> int:
     """Ours take the colours of the Tartarus agents that they most resemble, and plug-ins the next ones."""
-    return {"reactive": 0, "dice": 1, "gp": 2, "annealing": 3, "blind": 5}.get(name, place + 1)
+    ours = {"reactive": 0, "dice": 1, "gp": 2, "annealing": 3, "blind": 5}
+    return (ours | {"elman": 4, "lstm": 6, "gru": 7, "lru": 13}).get(name, place + 5)
 
 
 class ArenaStudy(SearchStudy[ArenaConfig]):
