@@ -13,6 +13,7 @@ from engine.playing.world import World
 from engine.plugins import Registry
 from engine.settings import Settings, setting
 from engine.state import State
+from engine.studies.looks import learner_number
 from engine.studies.statistics import Sums, added_up, sums_of
 
 # A record is a NamedTuple of int, float, bool, str, bytes and None. The site stores each kind in a model
@@ -51,8 +52,9 @@ class Config(Settings):
         }
 
     def place(self, setting: str, name: str) -> int:
-        """An entry's number, which fixes its colour."""
-        return self.registries[setting].in_order([*self.registries[setting], *self.stand_ins]).index(name)
+        """A learner's number, which fixes its colour and marker."""
+        registry = self.registries[setting]
+        return learner_number(name, registry.in_order([*registry, *self.stand_ins]))
 
     @abstractmethod
     def stored_bytes(self) -> float:
@@ -102,6 +104,11 @@ class Group(NamedTuple):
     label: str
     number: int
     parts: tuple[tuple[str, str], ...] = ()  # What it can be chosen by: (("Agent", "Memory"),).
+
+    @property
+    def context(self) -> tuple[str, ...]:
+        """What sets it apart from other groups of its agent or learner: a world, or a regime."""
+        return tuple(value for part, value in self.parts if part not in ("Agent", "Learner"))
 
 
 class Scale(NamedTuple):

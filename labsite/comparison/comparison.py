@@ -12,7 +12,7 @@ from engine.words import counted, figure, listing, signed
 from labsite.comparison import figures
 from labsite.comparison.choosing import Choice
 from labsite.comparison.groups import Entry, varying
-from labsite.experiments.charts import Chart
+from labsite.experiments.charts import Chart, told_apart
 from labsite.experiments.study_pages import pages_for
 
 
@@ -138,7 +138,13 @@ class Comparison:
 
     def charts(self) -> list[Chart]:
         first = self.offered[0].scope
-        series = figures.series_for([(line.name, line.entry.sample.group) for line in self.lines])
+        series = told_apart(
+            [
+                (line.name, group.number, (line.entry.scope.path, group.context))
+                for line in self.lines
+                for group in [line.entry.sample.group]
+            ]
+        )
         by_key = {line.entry.key: each for line, each in zip(self.lines, series, strict=True)}
         drawn = [(by_key[line.entry.key], curve) for line, curve in self.curves()]
         spread = figures.distributions(

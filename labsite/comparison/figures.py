@@ -1,16 +1,11 @@
 """Figures that set groups side by side."""
 
-import html
-import textwrap
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from engine.studies.comparing import Sample
 from engine.studies.statistics import Curve
-from engine.studies.study import Group
 from labsite.experiments.charts import (
-    COLOURS,
     MOST_POINTS,
     Chart,
     Series,
@@ -20,18 +15,9 @@ from labsite.experiments.charts import (
     curve,
     evenly_spaced,
     numbers,
-    told_apart,
 )
 
 MOST_BANDS = 8  # More would hide the curves.
-
-
-def series_for(named: Sequence[tuple[str, Group]]) -> list[Series]:
-    """An agent keeps its colour, unless it is here twice and there are colours enough for every group."""
-    apart = len({group.number for _, group in named}) < len(named) <= COLOURS
-    return [
-        Series(_plain(name), order if apart else group.number) for order, (name, group) in enumerate(named)
-    ]
 
 
 def distributions(measure: str, groups: Sequence[Series], samples: Sequence[Sample]) -> Chart:
@@ -58,12 +44,11 @@ def distributions(measure: str, groups: Sequence[Series], samples: Sequence[Samp
 
 
 def overlaid(named: Sequence[tuple[Series, Curve]], layout: dict[str, Any]) -> Chart:
-    bands, lines, drawn = [], [], Counter[int]()
-    for order, (series, each) in enumerate(named):
+    bands, lines = [], []
+    for series, each in named:
         x, mean, low, high, _ = (column[evenly_spaced(len(column))] for column in each)
-        bands.append(band(series, x, low, high) | {"uid": f"band-{order}"})
-        lines.append(told_apart(curve(series, x, mean, uid=f"curve-{order}"), drawn[series.number]))
-        drawn[series.number] += 1
+        bands.append(band(series, x, low, high))
+        lines.append(curve(series, x, mean))
     counts = count_range(
         {int(count) for _, each in named for count in (each.results.min(), each.results.max())}
     )
@@ -76,8 +61,3 @@ def overlaid(named: Sequence[tuple[Series, Curve]], layout: dict[str, Any]) -> C
     return Chart(
         "curves", "While learning", caption, "", bands + lines, layout | {"showlegend": True}, height
     )
-
-
-def _plain(text: str) -> str:
-    """Plotly reads tags in labels, so users' words are escaped; and it wraps no lines by itself."""
-    return "<br>".join(html.escape(line, quote=False) for line in textwrap.wrap(text, 26, max_lines=4))

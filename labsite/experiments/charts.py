@@ -1,7 +1,8 @@
 """Figures as plain Plotly dictionaries. static/charts.js draws them and fills in `var(--name)` colours."""
 
+import html
 import json
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,43 +12,80 @@ from engine.studies.statistics import Estimate
 
 Trace = dict[str, Any]
 
-DASHES = (
-    "dot",
-    "dashdot",
-    "solid",
-    "dash",
-    "longdash",
-    "longdashdot",
-    "9px,3px,2px,3px,2px,3px",
-    "5px,2px,5px,8px",
+# By a Series' number: its colour in base.css, and its marker. Those that share a colour are in two studies.
+_LOOKS = (
+    *((0, "square"), (1, "triangle-up"), (2, "circle"), (3, "diamond")),
+    *((4, "cross"), (5, "x"), (6, "triangle-down"), (7, "hourglass")),
+    *((6, "triangle-left"), (7, "bowtie"), (8, "star-diamond"), (9, "triangle-right")),
+    *((3, "diamond-tall"), (4, "star-triangle-up"), (5, "star-square")),
+    *((10, "diamond-wide"), (11, "hexagram"), (4, "triangle-sw")),
 )
-_SYMBOLS = ("square", "triangle-up", "circle", "diamond", "cross", "x", "triangle-down", "hourglass")
-COLOURS = len(DASHES)
+_FILLS = ("", "-open", "-open-dot")
+DASHES = (
+    "solid",
+    "7px,4px",
+    "2px,3px",
+    "9px,3px,2px,3px",
+    "17px,5px",
+    "2px,8px",
+    "9px,3px,2px,3px,2px,3px",
+    "5px,2px,5px,9px",
+)
 POINT = (
     "987654321"  # In place of a run's key or a number, which `reverse` takes it for. charts.js has it too.
 )
 MOST_POINTS = 400  # On one curve.
+MARKERS_A_LINE = 6
+MOST_IN_ONE_COLOUR = 4  # Where a figure has no other colour.
 
 
 class Series(NamedTuple):
-    """An agent type or learner. Its number fixes colour, dash and marker, so colour is never the only cue."""
+    """An agent or learner, whose number fixes colour and marker, so that colour is never the only cue.
+
+    `variant` counts the experiments or conditions that it is drawn in. It fixes the dash, and every other
+    one has open markers.
+    """
 
     label: str
     number: int
+    variant: int = 0
 
     @property
     def colour(self) -> str:
-        return f"var(--series-{self.number % COLOURS})"
+        return f"var(--series-{_LOOKS[self.number % len(_LOOKS)][0]})"
+
+    @property
+    def uid(self) -> str:
+        return f"{self.number}-{self.variant}"
 
     def trace(self, **fields: Any) -> Trace:
-        style = self.number % COLOURS
+        lap, place = divmod(self.number, len(_LOOKS))
+        symbol = _LOOKS[place][1] + _FILLS[(lap + self.variant % 2) % len(_FILLS)]
         return {
             "type": "scatter",
             "name": self.label,
-            "legendgroup": self.label,
-            "line": {"color": self.colour, "dash": DASHES[style], "width": 2.2},
-            "marker": {"color": self.colour, "symbol": _SYMBOLS[style], "size": 8},
+            "legendgroup": self.uid,
+            "line": {"color": self.colour, "dash": DASHES[self.variant % len(DASHES)], "width": 2},
+            "marker": {"color": self.colour, "symbol": symbol, "size": 8, "line": {"color": self.colour}},
         } | fields
+
+
+def told_apart(groups: Sequence[tuple[str, int, Hashable]]) -> list[Series]:
+    """From each group's label, its agent's number, and its experiment or condition. No two look alike.
+
+    Where dashes alone would have to tell too many apart, each group has a colour and marker of its own.
+    """
+    variants = list(dict.fromkeys(variant for _, _, variant in groups))
+    series = [Series(plain(label), number, variants.index(variant)) for label, number, variant in groups]
+    most = len(DASHES) if len({each.number for each in series}) > 1 else MOST_IN_ONE_COLOUR
+    if len(variants) <= most and len({each.uid for each in series}) == len(series):
+        return series
+    return [each._replace(number=order) for order, each in enumerate(series)]
+
+
+def plain(text: str) -> str:
+    """Users' words as a label. Plotly would read tags in them, and fill in %{...}."""
+    return html.escape(text, quote=False).replace("%{", "&#37;{")
 
 
 class Chart(NamedTuple):
@@ -63,11 +101,23 @@ class Chart(NamedTuple):
     traces: Sequence[Trace]
     layout: dict[str, Any]
     height: int = 0  # In rem, where the content needs more than the usual.
+    is_wide: bool = False  # Whether its export needs both columns of a page.
 
     def as_json(self) -> str:
-        return json.dumps(
-            {"data": self.traces, "layout": self.layout}, allow_nan=False, separators=(",", ":")
-        )
+        figure = {"data": list(map(_marked, self.traces)), "layout": self.layout}
+        return json.dumps(figure, allow_nan=False, separators=(",", ":"))
+
+
+def _marked(trace: Trace) -> Trace:
+    """A bare line in a series' colour gets a few of its markers."""
+    marker = trace.get("marker")
+    if (
+        trace.get("mode") != "lines"
+        or not marker
+        or marker.get("color") != trace.get("line", {}).get("color")
+    ):
+        return trace
+    return trace | {"mode": "lines+markers", "marker": marker | {"maxdisplayed": MARKERS_A_LINE}}
 
 
 def numbers(values: ArrayLike) -> list[Any]:
@@ -95,7 +145,7 @@ def axes(x_title: str, y_title: str, x: Trace | None = None, y: Trace | None = N
 
 
 def curve(series: Series, x: ArrayLike, y: ArrayLike, **fields: Any) -> Trace:
-    return series.trace(x=numbers(x), y=numbers(y), uid=f"curve-{series.number}", mode="lines") | fields
+    return series.trace(x=numbers(x), y=numbers(y), uid=f"curve-{series.uid}", mode="lines") | fields
 
 
 def band(series: Series, x: ArrayLike, low: ArrayLike, high: ArrayLike) -> Trace:
@@ -105,7 +155,7 @@ def band(series: Series, x: ArrayLike, low: ArrayLike, high: ArrayLike) -> Trace
     return series.trace(
         x=numbers(x) + numbers(x)[::-1],
         y=numbers(high) + numbers(low)[::-1],
-        uid=f"band-{series.number}",
+        uid=f"band-{series.uid}",
         mode="none",
         fill="toself",
         fillcolor=series.colour,
@@ -113,15 +163,6 @@ def band(series: Series, x: ArrayLike, low: ArrayLike, high: ArrayLike) -> Trace
         showlegend=False,
         hoverinfo="skip",
     )
-
-
-def told_apart(trace: Trace, repeat: int) -> Trace:
-    """A later trace in a colour already used gets another marker, dash and width."""
-    if repeat:
-        trace["marker"]["symbol"] += ("-open", "-open-dot")[(repeat - 1) % 2]
-        trace["line"]["dash"] = DASHES[(DASHES.index(trace["line"]["dash"]) + repeat) % COLOURS]
-        trace["line"]["width"] = (1.2, 3.6)[(repeat - 1) % 2]
-    return trace
 
 
 def count_range(counts: set[int]) -> str:
@@ -133,7 +174,7 @@ def published(series: Series, x: ArrayLike, y: ArrayLike, source: str) -> Trace:
     return series.trace(
         x=numbers(x),
         y=numbers(y),
-        uid=f"published-{series.number}",
+        uid=f"published-{series.uid}",
         mode="markers",
         marker=_star(series.colour),
         showlegend=False,

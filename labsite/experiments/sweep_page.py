@@ -1,13 +1,12 @@
 """What the page of a whole sweep shows."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from engine.settings import declared_settings
 from engine.studies.sweep import Sweep, as_typed
 from engine.studies.sweep_summary import Effect, moves, pooled
 from engine.words import listing
-from labsite.experiments.charts import Chart, Series, Trace, axes, count_range, numbers, told_apart, whiskers
+from labsite.experiments.charts import Chart, Trace, axes, count_range, numbers, told_apart, whiskers
 from labsite.experiments.scope import Scope
 from labsite.experiments.study_pages import Page
 
@@ -29,14 +28,16 @@ def against_setting(sweep: Sweep, name: str, title: str, effects: Sequence[Effec
     """Each group's mean at each value of one swept setting. Groups that no setting changed start hidden."""
     values = sweep.values(name)
     numeric = all(type(value) in (int, float) for value in values)
-    traces, counts, drawn = [], set(), Counter[int]()
+    traces, counts = [], set()
     any_changed = not all(effect.is_unchanged for effect in effects)
-    for effect in sorted(effects, key=lambda effect: (effect.group.number, effect.is_unchanged)):
+    effects = sorted(effects, key=lambda effect: (effect.group.number, effect.group.key))
+    looks = told_apart([(each.group.label, each.group.number, each.group.context) for each in effects])
+    for effect, series in zip(effects, looks, strict=True):
         by_value, group = pooled(effect, name), effect.group
         at = [value for value in (sorted(values) if numeric else values) if as_typed(value) in by_value]
         means = [by_value[as_typed(value)].estimate for value in at]
         counts |= {len(sample.values) for sample in by_value.values()}
-        trace = Series(group.label, group.number).trace(
+        trace = series.trace(
             uid=group.key,
             x=at if numeric else list(map(as_typed, at)),
             y=numbers([each.mean for each in means]),
@@ -44,8 +45,7 @@ def against_setting(sweep: Sweep, name: str, title: str, effects: Sequence[Effec
             mode="lines+markers" if numeric else "markers",
             visible="legendonly" if effect.is_unchanged and any_changed else True,
         )
-        traces.append(told_apart(trace, drawn[group.number]))
-        drawn[group.number] += 1
+        traces.append(trace)
     unit, measure = sweep.studies[0].scale.unit, sweep.studies[0].measure
     caption = (
         f"Means over {count_range(counts)} {unit}s each, with 95% confidence intervals." if counts else ""

@@ -55,9 +55,9 @@ def test_kept_sums_are_those_of_the_records_and_spare_reading_them(finished, dja
     assert alone["memory"][:, 0, 0].tolist() == [1] * 4
 
 
-def test_no_two_agents_share_a_colour_a_marker_or_a_dash():
+def test_no_two_agents_share_a_colour_or_a_marker():
     traces = [series.trace() for series in SERIES.values()]
-    for part, cue in (("line", "color"), ("line", "dash"), ("marker", "symbol")):
+    for part, cue in (("line", "color"), ("marker", "symbol")):
         assert len({trace[part][cue] for trace in traces}) == len(SERIES)
     styles = (CHECKOUT / "static/css/base.css").read_text()
     assert len({re.search(rf"{each.colour[4:-1]}: (.*);", styles)[1] for each in SERIES.values()}) == len(
