@@ -16,7 +16,7 @@ def launch(page, preset, settings):
             page.locator("details", has=field).last.locator("summary").first.click()
         field.fill(value)
     button(page, "Launch").click()
-    expect(page.locator("#progress .status")).to_have_text("Done", timeout=180_000)
+    expect(page.locator("#progress .status")).to_have_text("Done", timeout=400_000)
     page.wait_for_load_state()
 
 

@@ -78,7 +78,7 @@ class MetamazeConfig(Config):
     unseen: int = setting(
         0,
         "Unseen instances",
-        "A second test: each learner walks alone through this many that no taught path solves. 0 is none.",
+        "A second test: each learner walks alone through this many that no taught path solves.",
         ge=0,
         le=500,
     )
