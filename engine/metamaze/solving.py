@@ -20,15 +20,19 @@ MOST_DRAWS = 200
 
 def reached_rooms(layout: Layout, is_open: Flags) -> Flags:
     """(instances, rooms), from (instances, links). The goal ends a walk, so its doors lead nowhere."""
-    ways = [(link.room, link.to, opens) for link, opens in zip(layout.links, is_open.T.copy(), strict=True)]
-    reached = np.zeros((layout.rooms, len(is_open)), bool)
-    reached[ENTRY], before = True, 0
-    while (count := int(np.count_nonzero(reached))) > before:
-        before = count
+    ways = [  # Each integer here has a bit for each instance.
+        (link.room, link.to, int.from_bytes(opens.tobytes()))
+        for link, opens in zip(layout.links, np.packbits(is_open.T, axis=1), strict=True)
+        if link.room != layout.goal and link.to is not None
+    ]
+    size, reached, before = -(-len(is_open) // 8), [0] * layout.rooms, list[int]()
+    reached[ENTRY] = 256**size - 1
+    while reached != before:
+        before = reached.copy()
         for room, to, opens in ways:
-            if room != layout.goal:
-                reached[to] |= reached[room] & opens
-    return reached.T
+            reached[to] |= reached[room] & opens
+    packed = np.frombuffer(b"".join(each.to_bytes(size) for each in reached), np.uint8)
+    return np.unpackbits(packed.reshape(layout.rooms, size), axis=1, count=len(is_open)).view(bool).T
 
 
 def solvable_draws(layout: Layout, count: int, random: np.random.Generator) -> Flags:

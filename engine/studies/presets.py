@@ -131,6 +131,7 @@ PRESETS = {
             "learners": ["elman", "lstm", "gru", "mona", "program"],
             "rooms": [3, 5, 10, 20, 30, 40, 45, 58],
             "doors": [3],
+            "entry_room": "always",
             "discovery": {"layout": "corridor", "mazes": 10},
         },
     ),

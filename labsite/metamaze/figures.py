@@ -114,8 +114,8 @@ def comparison(results: Results, regime: Regime, doors: int, averaging: Averagin
     x = {"tickvals": rooms, "range": [min(rooms) - span / 8, max(rooms) + span / 8]}
     caption = averages_caption(averaging, counts, "point", traces) + " Click a point to see its trials."
     if config.has_corridors:
-        x["range"] = [0, max(rooms) + span / 20]
-        traces.append(_guess(x["range"], doors))
+        x["range"] = ends = [0, max(rooms) + span / 20]
+        traces.append(_guess(ends, doors))
     layout = axes("Delay, in rooms of corridor" if config.has_corridors else "Rooms", PASSED, x, PERCENT)
     return Chart(f"{regime}-{doors}", title, caption, "success", _with_key(traces), layout)
 

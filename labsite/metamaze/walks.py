@@ -42,7 +42,6 @@ def unseen_part(scope: Scope, results: Results, regime: Regime) -> dict[str, Any
     chart, findings = unseen_chart(results, regime), unseen_findings(results, regime)
     return {
         "name": regime,
-        "label": REGIMES[regime],
         "chart": chart,
         "findings": findings[1:],
         "replays": first_walks,
@@ -59,7 +58,7 @@ def unseen_chart(results: Results, regime: Regime) -> Chart:
         traces.append(bar(walker.label, colour, labels.index(walker.label), walker.success))
     rows = {"tickvals": list(range(len(labels))), "ticktext": labels, "range": [len(labels) - 0.4, -0.6]}
     layout = axes(
-        "Unseen instances solved, %",
+        "Instances solved, %",
         "Walker",
         PERCENT | {"range": [0, 104]},
         rows | {"showgrid": False, "zeroline": False},

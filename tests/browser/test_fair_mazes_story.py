@@ -57,4 +57,4 @@ def test_success_against_delay_from_the_form_to_the_figure(page):
     expect(figure.locator(".xtitle")).to_have_text("Delay, in rooms of corridor")
     expect(figure.locator(".legendtext")).to_have_count(6)
     expect(figure.locator(".legendtext").last).to_have_text("A guess at the exit")
-    expect(page.locator("#guessing-context")).to_contain_text("too few mazes to tell Elman from a guess")
+    expect(page.locator("#guessing-context li").filter(has_text="a guess at the exit")).to_have_count(5)

@@ -136,7 +136,7 @@ class Results:
 
     def walkers(self, regime: Regime) -> list[Walker]:
         """The learners that have walked unseen instances, and then the baselines on all of their mazes."""
-        walkers, everywhere = [], {}
+        walkers, everywhere = [], dict[tuple[Size, int], UnseenRecord]()
         for name in self.config.learners:
             own = {
                 (size, maze): record

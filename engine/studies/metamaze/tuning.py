@@ -60,7 +60,7 @@ class TuningWork:
         self.entries = [
             (*each, number) for each in config.tuned for number in range(config.tuning.candidates)
         ]
-        self.trained, self.correct, self.total = own["tally"].tolist() if own else (0, 0, 0)
+        self.trained, self.correct, self.total = map(int, own.get("tally", np.zeros(3)))
 
     @property
     def progress(self) -> float:
