@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from engine.errors import InputError
@@ -11,6 +11,7 @@ from engine.inside.replay import damage_labels, damage_name, played
 from engine.playing.agent import Agent, Damage
 from engine.playing.world import World
 from labsite.agents.page import frame, histogram_bars
+from labsite.agents.world_choice import as_query
 from labsite.analysis.pages import own_results
 from labsite.experiments.models import Status
 from labsite.experiments.scope import Scope
@@ -22,7 +23,9 @@ def recorded_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
     run, config = scope.run, scope.study.config
     assert run
     text, world = config.subject(run.key).text, config.world
-    if part := request.GET.get("part"):
+    if (part := request.GET.get("part")) == "world":
+        return HttpResponse(as_query(world), "text/plain")
+    if part:
         return download(f"{run.key}.json", [text]) if part == "file" else table_response(scope, part)
     recording = read_recording(text)
     choices, harms = (

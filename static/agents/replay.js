@@ -36,6 +36,8 @@ function show(step) {
 const player = startPlayer(steps - first, first ? 1100 : steps > 30 ? Math.max(FASTEST_MS, Math.min(200, LONGEST_MS / steps)) : 600, show, first);
 for (const event of ["theme", "resize"]) (event === "theme" ? document : window).addEventListener(event, player.redraw);
 
+// Until the first step is shown, a click would be lost.
+document.addEventListener("DOMContentLoaded", () => document.querySelectorAll(".player :disabled").forEach((control) => (control.disabled = false)));
 byId("end")?.addEventListener("click", () => player.jump(games[0].actions.length - first));
 byId("to-trade")?.addEventListener("click", () => player.jump(trade_step));
 choices?.addEventListener("change", () => choices.requestSubmit());
