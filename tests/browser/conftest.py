@@ -2,7 +2,7 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Locator, expect, sync_playwright
 
 from tests.conftest import missing
 from tests.processes import Lab
@@ -11,6 +11,21 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 # htmx logs both for an estimate that a newer one replaces. A failed request logs a third, which counts.
 SUPERSEDED = ("htmx:afterRequest", "htmx:sendAbort")
 expect.set_options(timeout=60_000)
+
+
+def after_scripts(action):
+    """Playwright acts as soon as an element is drawn, which on a busy machine is before scripts run."""
+
+    def act(locator, *arguments, **options):
+        locator.wait_for(state="attached", timeout=60_000)
+        locator.page.wait_for_load_state("domcontentloaded")
+        return action(locator, *arguments, **options)
+
+    return act
+
+
+for name in ("click", "dblclick", "tap", "fill", "press", "check", "uncheck", "select_option"):
+    setattr(Locator, name, after_scripts(getattr(Locator, name)))
 
 
 @pytest.fixture(scope="session")
