@@ -28,6 +28,7 @@ _SHORT_SEARCHES = {
     **{name: {"evaluations": 3000, "contenders": 1} for name in _BASELINES},
 }
 _LONG_ANNEALING = {"evaluations": 300_000, "reports": 200, "memory_size": 64}
+_LONG_TRAINING = {"steps": 10_000_000, "learning_rate": 0.004, "entropy": 0.1, "reports": 100}
 
 PRESETS = {
     "teller": Preset(
@@ -165,18 +166,19 @@ PRESETS = {
     ),
     "horizon": Preset(
         "How long can it remember?",
-        "Programs and networks in ever longer T-mazes, and looking ever further back. Some minutes.",
+        "Programs and networks climb to ever longer T-mazes, and look ever further back. Some minutes.",
         {
             "study": "arena",
             "worlds": ["tmaze", "nback"],
             "learners": ["gp", "annealing", "elman", "gru"],
             "replicates": 3,
+            "ladder": True,
             "tmaze": {"length": [1, 10, 100, 1000]},
             "nback": {"back": [1, 3, 9, 27]},
             **_SHORT_SEARCHES,
-            "gp": _BREEDING | {"memory_size": 64},
+            "gp": _BREEDING | {"generations": 200, "memory_size": 64},
             "annealing": _LONG_ANNEALING,
-            **{name: {"steps": 6_000_000} for name in _NETWORKS},
+            **dict.fromkeys(_NETWORKS, _LONG_TRAINING),
         },
     ),
     "popgym": Preset(
