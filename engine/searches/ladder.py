@@ -25,12 +25,12 @@ class Ladder:
     def __init__(self, start: Start, rungs: Sequence[World], seed: int, state: State | None) -> None:
         """The last rung is the task."""
         self._start, self._rungs, self._seed = start, rungs, seed
-        self._height, self._other_steps = state["ladder"].tolist() if state else (0, 0)
+        self._height, self._other_steps = map(int, state["ladder"] if state else (0, 0))
         self._search = start(self.rung, seed, state)
 
     @property
     def rung(self) -> World:
-        return self._rungs[int(self._height)]
+        return self._rungs[self._height]
 
     @property
     def progress(self) -> float:
@@ -38,7 +38,7 @@ class Ladder:
 
     @property
     def steps(self) -> int:
-        return int(self._search.steps + self._other_steps)
+        return self._search.steps + self._other_steps
 
     def advance(self, parts: Parts) -> list[GenerationReport]:
         reports, top = self._search.advance(parts), len(self._rungs) - 1

@@ -17,25 +17,25 @@ class UntilPerfect:
     """An agent is perfect if it has the top score in training, and in every episode of the checks."""
 
     def __init__(self, search: Search, world: World, seed: int, state: State | None) -> None:
-        self.search, self._world, self._seed = search, world, seed
-        self._is_perfect, self._checked_steps = (state or {}).get("perfection", np.zeros(2, int)).tolist()
+        self._search, self._world, self._seed = search, world, seed
+        self._is_perfect, self._checked_steps = map(int, (state or {}).get("perfection", (0, 0)))
 
     @property
     def progress(self) -> float:
-        return 1.0 if self._is_perfect else self.search.progress
+        return 1.0 if self._is_perfect else self._search.progress
 
     @property
     def steps(self) -> int:
-        return int(self.search.steps + self._checked_steps)
+        return self._search.steps + self._checked_steps
 
     def advance(self, parts: Parts) -> list[GenerationReport]:
-        reports = self.search.advance(parts)
-        if reports and self.search.progress < 1:
+        reports = self._search.advance(parts)
+        if reports and self._search.progress < 1:
             self._is_perfect = self._passes(reports[-1])
         return reports
 
     def save(self) -> State:
-        return self.search.save() | {"perfection": np.array([self._is_perfect, self._checked_steps])}
+        return self._search.save() | {"perfection": np.array([self._is_perfect, self._checked_steps])}
 
     def _passes(self, report: GenerationReport) -> bool:
         top = self._world.score_range[1] - ROUNDING
