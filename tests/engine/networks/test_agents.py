@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 import sys
 
@@ -100,6 +101,13 @@ def test_an_analysis_finds_the_unit_that_holds_the_cue(tmp_path):
     assert list(models["holder"]) == ["all", "unit 0", "unit 1"] and models["is_found"][0]
     assert [bool(each) for each in models["knows"]] == [True, True, False]
     assert models["pairs"][0] > 5 * models["pairs"][1]
+
+
+def test_the_network_in_the_docs_solves_the_t_maze():
+    text = re.search(
+        r'{"format": "tmaze-network".*?}}', (CHECKOUT / "docs/formats.md").read_text(), re.DOTALL
+    )
+    assert true_score(read_agent(text[0], TMAZE)).mean == 1
 
 
 def changed(**changes):
