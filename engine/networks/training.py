@@ -67,9 +67,8 @@ class Trainer:
         )
         # A gradient that overflows on its way back through a long episode counts for nothing.
         self._optimiser = optax.chain(optax.clip_by_global_norm(GRADIENT_NORM), optax.zero_nans(), muon)
-        self.choose, self.choose_all, self.learn, self._begin = map(
-            compiled, (self._choose, self._choose_all, self._learn, self._optimiser.init)
-        )
+        self.choose, self.choose_all = compiled(self._choose), compiled(self._choose_all)
+        self.learn, self._begin = compiled(self._learn), compiled(self._optimiser.init)
 
     def first_learner(self, timescale: int, seed: int) -> Learner:
         weights = self.design.first_weights(timescale, np.random.default_rng(seed))

@@ -27,12 +27,12 @@ class Ppo:
         if state:
             arrays = [state[f"learner-{place}"] for place in range(len(arrays))]
         self._learner = from_arrays(arrays, first)
-        self.steps, self._reported = state["counts"].tolist() if state else (0, 0)
+        self.steps, self._reported = map(int, state["counts"] if state else (0, 0))
 
     @property
     def progress(self) -> float:
         settings = self._plan.settings
-        return 1.0 if self._reported > settings.reports else min(float(self.steps) / settings.steps, 0.9999)
+        return 1.0 if self._reported > settings.reports else min(self.steps / settings.steps, 0.9999)
 
     def advance(self, parts: Parts) -> list[GenerationReport]:
         plan, settings, world = self._plan, self._plan.settings, self._plan.world
@@ -63,7 +63,7 @@ class Ppo:
     @property
     def _due(self) -> int:
         settings = self._plan.settings
-        return 1 + min(int(self.steps) * settings.reports // settings.steps, settings.reports)
+        return 1 + min(self.steps * settings.reports // settings.steps, settings.reports)
 
     def _network(self) -> Network:
         try:

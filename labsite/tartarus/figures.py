@@ -27,7 +27,7 @@ MEASURES = {
         "Agents that really use memory", "Share of the population", {"range": [0, 1.03], "tickformat": ".0%"}
     ),
     "diversity": Measure("Diversity", "Behaviours ÷ programs", {"range": [0, 1.03], "hoverformat": ".2f"}),
-    "mean_size": Measure("Size", "Nodes or states", {"hoverformat": ".0f"}),
+    "mean_size": Measure("Size", "Nodes, states or units", {"hoverformat": ".0f"}),
 }
 USES_MEMORY = "A program counts if its action can depend on a cell that it writes."
 DIVERSITY = "Programs behave alike if they have the same score on each of their generation's {episodes}."
