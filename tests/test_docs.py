@@ -1,5 +1,6 @@
 """The docs, followed as written."""
 
+import csv
 import json
 import os
 import re
@@ -10,6 +11,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
+from engine.examples import FOLDER
 from tests.processes import CHECKOUT, COMMAND, Lab, path_with
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
@@ -19,6 +21,18 @@ PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_runs_behind_the_study_of_tellers_settings_begin_with_those_of_the_preset():
+    files = CHECKOUT / "benchmarks/teller.csv", FOLDER / "teller-results.csv"
+    runs, preset = (list(csv.DictReader(file.read_text().splitlines())) for file in files)
+    ours = {
+        (run["agent"], run["replicate"]): float(run["true_score"])
+        for run in runs
+        if run["condition"] == "ours"
+    }
+    for run in (run for run in preset if run["agent"] != "reactive"):
+        assert ours[run["agent"], run["replicate"]] == pytest.approx(float(run["true_score"]), abs=1e-5)
 
 
 @pytest.mark.slow
