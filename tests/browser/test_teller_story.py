@@ -8,7 +8,7 @@ from tests.browser.actions import button, downloaded
 from tests.processes import lab_command, wait_until
 
 CURVES = """() => (document.querySelector('[data-chart=held_out_score] .plot').data ?? [])
-    .filter(trace => trace.mode === 'lines')"""
+    .filter(trace => trace.mode.startsWith('lines'))"""
 
 
 def wait_for_curves(page, points):
