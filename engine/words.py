@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 MOST_DIGITS = 9
+LARGE = 10_000  # From here on, decimals say nothing.
 
 
 def listing(words: Sequence[str], last: str = "and", most: int = 8) -> str:
@@ -21,6 +22,8 @@ def counted(number: int, noun: str) -> str:
 
 def figure(value: float, *apart_from: float, digits: int = 2) -> str:
     """Rounded, but never so far that it reads as another figure, such as a perfect score or a rival's."""
+    if abs(value) >= LARGE and all(abs(other - value) >= 1 or other == value for other in apart_from):
+        return f"{value:,.0f}"
     if value == round(value, digits):
         return f"{value + 0:.{digits}f}"
     others = [other for other in apart_from if abs(other - value) > 10**-MOST_DIGITS]

@@ -17,6 +17,7 @@ from engine.studies.versions import LAB_VERSION
 from engine.worlds.gymnasium import register_worlds
 from engine.worlds.registry import make_world as world
 from mnemolab.agents import analyse, load_agent, score
+from mnemolab.comparisons import Comparison, compare
 from mnemolab.experiments import run
 from mnemolab.results import AgentResult, Result
 
@@ -27,6 +28,7 @@ __all__ = [
     "NO_ANSWER",
     "Agent",
     "AgentResult",
+    "Comparison",
     "Draws",
     "Episodes",
     "GenerationReport",
@@ -45,6 +47,7 @@ __all__ = [
     "TapeWorld",
     "World",
     "analyse",
+    "compare",
     "load_agent",
     "run",
     "score",

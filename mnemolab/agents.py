@@ -56,11 +56,11 @@ def analyse(
 ) -> AgentResult:
     """The true score, what damage to each part costs on `boards` episodes, and what memory knows."""
     agent = _in_world(agent, world)
-    if boards is None:
+    if boards is None and not agent.is_slow:
         parts = len(agent.cells) + len(agent.world.senses)
         affordable = DAMAGE_WORK // (2 * parts**2 * agent.world.step_count)
         boards = BOARDS if agent.lineup else min(max(round(affordable, -2), FEWEST_BOARDS), BOARDS)
-    return _result(agent, name, {"boards": boards, "seed": seed})
+    return _result(agent, name, {"seed": seed} | ({} if boards is None else {"boards": boards}))
 
 
 def _checked(world: Any) -> World:

@@ -13,6 +13,7 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.playing.scoring import TrueScore
+from engine.studies.latex import latex_table
 from engine.studies.local import MemoryRows
 from engine.studies.study import Cell, Study
 from engine.text_files import naming
@@ -55,6 +56,11 @@ class Result:
             )
         lines = list(tables[name].rows(self.rows))
         return {column: [line[place] for line in lines] for place, column in enumerate(tables[name].columns)}
+
+    def latex(self) -> str:
+        """The table under its finding, for a paper."""
+        summary = self.study.summary(self.rows)
+        return latex_table(summary.finding, summary.columns, summary.rows)
 
     def save(self, file: str | Path) -> Path:
         """As an archive, which any lab can import."""

@@ -1,43 +1,15 @@
-// Draws each figure.chart from its caption's data-figure, again whenever that or the theme changes.
-const CONFIG = { responsive: true, displayModeBar: false, showSendToCloud: false, showTips: true };
+// Draws each figure.chart from its caption's data-figure, again whenever that, the theme or its width changes.
+import { download } from "./charts/exporting.js";
+import { drawFitted } from "./charts/fitting.js";
+import { askForNames, renamedFigure, sourceOf, titleOf } from "./charts/naming.js";
+import { computed, themed } from "./charts/theming.js";
+
+const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: true };
 const POINT = "987654321"; // As in charts.py.
 const drawn = new WeakMap();
 const inView = new Set();
 // Plotly comes apart from the page, whose buttons would otherwise do nothing until it had.
 if (!window.Plotly) await new Promise((done) => document.getElementById("plotly")?.addEventListener("load", done));
-
-/** A CSS colour, such as var(--ink), as the rgb() that Plotly needs. */
-function computed(colour) {
-  const probe = document.body.appendChild(document.createElement("i"));
-  probe.style.color = colour;
-  const { color } = getComputedStyle(probe);
-  probe.remove();
-  return color;
-}
-
-function themed(figure) {
-  const colours = {};
-  const resolve = (_, value) => (/^var\(--[\w-]+\)$/.test(typeof value === "string" ? value : "") ? (colours[value] ??= computed(value)) : value);
-  return JSON.parse(JSON.stringify(figure), resolve);
-}
-
-function template() {
-  const axis = { gridcolor: "var(--line)", zerolinecolor: "var(--edge)", automargin: true, ticklabelstandoff: 4, title: { standoff: 8 } };
-  return {
-    layout: {
-      font: { family: getComputedStyle(document.body).fontFamily, size: 13, color: "var(--ink)" },
-      paper_bgcolor: "var(--card)",
-      plot_bgcolor: "var(--card)",
-      margin: { l: 8, r: 14, t: 8, b: 8 },
-      xaxis: axis,
-      yaxis: axis,
-      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", tracegroupgap: 0 },
-      hoverlabel: { bgcolor: "var(--card)", bordercolor: "var(--edge)", font: { color: "var(--ink)" }, namelength: -1 },
-      // On a touch screen a drag should scroll the page.
-      dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
-    },
-  };
-}
 
 const linkedPoint = ({ points }) => points.find((point) => point.data.meta?.href);
 
@@ -52,14 +24,16 @@ function follow(href) {
 
 async function draw(chart) {
   const plot = chart.querySelector(".plot");
-  const source = chart.querySelector("figcaption").dataset.figure;
-  const look = source + computed("var(--card)");
+  const width = plot.clientWidth;
+  const look = sourceOf(chart) + computed("var(--card)") + width;
+  if (!width) return; // It is hidden.
   if (drawn.get(plot) === look) return;
   const first = !drawn.has(plot);
   drawn.set(plot, look);
-  const { data, layout } = JSON.parse(source);
-  const figure = themed({ data, layout: { template: template(), uirevision: "kept", ...layout } });
-  await Plotly.react(plot, figure.data, figure.layout, CONFIG);
+  if (first && titleOf(chart) && titleOf(chart) !== chart.dataset.title) chart.querySelector("h2").textContent = plot.ariaLabel = titleOf(chart);
+  const font = { family: getComputedStyle(document.body).fontFamily, size: 13 };
+  const height = parseFloat(getComputedStyle(plot).minHeight);
+  await drawFitted(plot, themed(renamedFigure(chart), font), CONFIG, { width, height, font });
   if (!first) return;
   plot.on("plotly_hover", (event) => plot.classList.toggle("linked", Boolean(linkedPoint(event))));
   plot.on("plotly_unhover", () => plot.classList.remove("linked"));
@@ -74,20 +48,22 @@ const watcher = new IntersectionObserver((entries) => {
   inView.forEach(draw);
 });
 
+const resizing = new ResizeObserver((entries) => {
+  const charts = entries.map(({ target }) => target).filter((chart) => inView.has(chart) || drawn.has(chart.querySelector(".plot")));
+  requestAnimationFrame(() => charts.forEach(draw));
+});
+
 /** Figures out of sight wait while the page is live, because drawing takes processor time from the workers. */
 function refresh() {
   const charts = document.querySelectorAll("figure.chart");
-  charts.forEach((chart) => watcher.observe(chart));
+  for (const chart of charts) for (const observer of [watcher, resizing]) observer.observe(chart);
   (document.querySelector("#refresh[hx-get]") ? inView : charts).forEach(draw);
 }
 
-document.addEventListener("click", async ({ target }) => {
-  const format = target.dataset.export;
-  if (!format) return;
+document.addEventListener("click", ({ target, detail }) => {
   const chart = target.closest("figure.chart");
-  await draw(chart);
-  const size = { width: 900, height: 540, scale: format === "png" ? 2 : 1 };
-  Plotly.downloadImage(chart.querySelector(".plot"), { format, filename: chart.dataset.chart, ...size });
+  if (target.dataset.export && detail < 2) download(chart, target.dataset.export);
+  if (chart && "rename" in target.dataset) askForNames(chart);
 });
 document.addEventListener("htmx:afterSettle", refresh);
 document.addEventListener("theme", refresh);

@@ -1,7 +1,7 @@
 """The one place that decides whether results differ. findings.py puts its verdicts into words."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -49,9 +49,13 @@ class Sample(NamedTuple):
 
 
 def samples(study: Study[Any], rows: Rows) -> list[Sample]:
+    return gathered(study, study.outcomes(rows))
+
+
+def gathered(study: Study[Any], outcomes: Iterable[tuple[Group, str, float]]) -> list[Sample]:
     found: dict[Group, Sample] = {}
     met: Counter[tuple[Group, str]] = Counter()  # The same maze can be in an experiment twice.
-    for group, unit, value in study.outcomes(rows):
+    for group, unit, value in outcomes:
         if group not in found:
             found[group] = Sample(group, study.scale_of(group), [], [])
         found[group].values.append(value)

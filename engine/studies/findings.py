@@ -13,6 +13,14 @@ def finding(ours: str, theirs: str, difference: Difference) -> str:
         Verdict.UNCLEAR: f"It is not clear that {ours} differs from {theirs}",
         Verdict.TOO_FEW: f"There are too few {difference.contrast.scale.unit}s to tell {ours} from {theirs}",
     }
+    if quantity := difference.contrast.scale.quantity:
+        opening |= {
+            Verdict.HIGHER: f"The mean {quantity} is higher for {ours} than for {theirs}",
+            Verdict.LOWER: f"The mean {quantity} is lower for {ours} than for {theirs}",
+            Verdict.SAME: f"The mean {quantity} is the same for {ours} as for {theirs}",
+            Verdict.UNCLEAR: f"It is not clear that the mean {quantity} differs between {ours} and {theirs}",
+            Verdict.TOO_FEW: f"{opening[Verdict.TOO_FEW]} by the mean {quantity}",
+        }
     return f"{opening[difference.verdict]}: {evidence(difference)}."
 
 

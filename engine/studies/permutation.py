@@ -78,7 +78,7 @@ class ShiftTest(NamedTuple):
             while self.p(rejected := kept + step) >= level:
                 if abs(step := 4 * step) > 1e6:
                     return direction * math.inf
-        while abs(rejected - kept) > 10 * TIE:
+        while abs(rejected - kept) > 10 * TIE * max(1, abs(kept) / 1000):  # Large floats are coarser.
             middle = (kept + rejected) / 2
             kept, rejected = (kept, middle) if self.p(middle) < level else (middle, rejected)
         return round(kept, 7) or (kept if self.p() < level else 0.0)

@@ -21,6 +21,7 @@ from engine.studies.statistics import Sums, added_up, sums_of
 Record = tuple[Any, ...]
 RecordT = TypeVar("RecordT", bound=Record)
 Cell = str | int | float | None
+Line = Mapping[str, Cell]  # Of a table, by column. One that was read from a file has its numbers as text.
 
 
 class Config(Settings):
@@ -121,6 +122,7 @@ class Scale(NamedTuple):
     bound: float | None = None  # A proven limit below `most`.
     least: float = 0
     world: str = ""
+    quantity: str = ""  # What they are, such as "size", unless they are scores, of which more is better.
 
     @property
     def basis(self) -> tuple[str, float, float]:
@@ -182,6 +184,14 @@ class Table(NamedTuple):
     rows: Callable[[Rows], Iterable[Sequence[Cell]]]
 
 
+class Outputs(Protocol):
+    """The tables and files of one condition."""
+
+    def lines(self, table: str) -> list[Line]: ...
+
+    def text(self, file: str) -> str: ...
+
+
 class Summary(NamedTuple):
     """The finding in a sentence, remarks on how it compares with the paper, and a small table."""
 
@@ -199,6 +209,7 @@ class Study(ABC, Generic[ConfigT]):
     title: ClassVar[str]
     # For sweeps and comparisons: what `outcomes` measures, and what to say when a setting is swept.
     measure: ClassVar[str] = ""
+    score_column: ClassVar[str] = ""  # Where results.csv has it, if it does.
     sweep_caveats: ClassVar[Mapping[str, str]] = {}
     kernels_from: ClassVar[str] = ""  # The study whose kernels it uses, if it has none of its own.
     has_agents: ClassVar[bool] = False  # Whether `agents_of` has an answer.
@@ -225,6 +236,10 @@ class Study(ABC, Generic[ConfigT]):
         """Settings that may be raised afterwards. They add runs, or let runs go on from their last state."""
         return ()
 
+    def typed(self, condition: int) -> dict[str, str]:
+        """The value of each swept setting."""
+        return {}
+
     def describe(self, condition: int) -> str:
         """What sets a condition apart from the others."""
         return ""
@@ -244,6 +259,10 @@ class Study(ABC, Generic[ConfigT]):
 
     def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:
         """Each result, with its group and a name for the unit that it came from."""
+        return iter(())
+
+    def placed(self, lines: Sequence[Line], outputs: Outputs) -> Iterator[tuple[Group, str, float]]:
+        """As `outcomes`, but one for each of these lines of results.csv."""
         return iter(())
 
     @abstractmethod

@@ -8,6 +8,7 @@ from typing import Any
 
 from engine.state import State
 from engine.studies.comparing import samples
+from engine.studies.measures import Measure, RecordedOutputs, chosen_measure, measured, measures_in
 from engine.studies.study import Agents, Cell, Config, Rows, RunSpec, Study, Summary, Table, Work, file_prefix
 from engine.studies.sweep_summary import Effect, describe, effects, summarise
 
@@ -96,13 +97,26 @@ class Sweep(Study[Config]):
             [(self.typed(number), samples(study, rows.within(number))) for number, study in conditions]
         )
 
+    def measured(self, rows: Rows, name: str) -> tuple[Measure, dict[str, Measure], list[Effect]]:
+        """The measure of this name, all that could be chosen, and the effects in that one."""
+        studies = self.conditions()
+        outputs = {key: RecordedOutputs(study, rows.within(key)) for key, study in studies.items()}
+        lines = {key: each.lines("results") for key, each in outputs.items()}
+        offered = measures_in(studies[1], [line for own in lines.values() for line in own])
+        if not (measure := chosen_measure(studies[1], offered, name)).column:
+            return measure, offered, self.effects(rows)
+        found = [
+            (self.typed(key), measured(studies[key], outputs[key], lines[key], measure)) for key in lines
+        ]
+        return measure, offered, effects(found)
+
     def summary(self, rows: Rows) -> Summary:
         return self.summary_of(self.effects(rows))
 
-    def summary_of(self, found: Sequence[Effect]) -> Summary:
+    def summary_of(self, found: Sequence[Effect], measure: str = "") -> Summary:
         first = self.studies[0]
         caveats = [first.sweep_caveats[name] for name in self.swept if name in first.sweep_caveats]
-        return summarise(found, first.measure, caveats)
+        return summarise(found, measure or first.measure, caveats)
 
     @classmethod
     def warm_up(cls) -> None:

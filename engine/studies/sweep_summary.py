@@ -8,7 +8,7 @@ from itertools import islice
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from engine.studies.comparing import Contrast, Difference, Sample, Verdict, compare
+from engine.studies.comparing import Contrast, Difference, Sample, compare
 from engine.studies.findings import evidence, finding
 from engine.studies.study import Group, Scale, Summary
 from engine.words import listing
@@ -46,6 +46,15 @@ class Effect:
     @property
     def is_clear(self) -> bool:
         return self.against_worst is not None and self.against_worst.judgement.is_clear
+
+    @property
+    def quantity(self) -> str:
+        return self.results[0][1].scale.quantity
+
+    @property
+    def ends(self) -> tuple[str, str, str]:
+        """Only of a score is more better."""
+        return ("highest", "lowest", "is above") if self.quantity else ("best", "worst", "beats")
 
     def rivals(self) -> list[Outcome]:
         """The worst, and the runner-up if that is another."""
@@ -97,10 +106,14 @@ def summarise(found: Sequence[Effect], measure: str, caveats: Sequence[str]) -> 
     headline = [next(_sentences(effect)) for effect in leading]
     if len(leading) == 1:
         headline = list(_sentences(leading[0]))
+    best, worst, beats = found[0].ends
     if others := changed[len(leading) : clear]:
-        headline.append(f"The best condition also beats the worst for {_labels(others)}.")
+        also = "is also above" if found[0].quantity else "also beats"
+        headline.append(f"The {best} condition {also} the {worst} for {_labels(others)}.")
     if others := [effect for effect in changed[max(len(leading), clear) :] if effect.against_worst]:
-        headline.append(f"It is not clear that the best condition beats the worst for {_labels(others)}.")
+        headline.append(
+            f"It is not clear that the {best} condition {beats} the {worst} for {_labels(others)}."
+        )
     if unchanged := [effect for effect in found if effect.is_unchanged]:
         headline.append(f"Every condition gives identical results for {_labels(unchanged)}.")
     said = [sentence for effect in changed for sentence in _sentences(effect) if sentence not in headline]
@@ -134,25 +147,27 @@ def _lines(effect: Effect) -> Iterator[list[str]]:
 def _sentences(effect: Effect) -> Iterator[str]:
     label, best, worst = effect.group.label, effect.ranked[0], effect.ranked[-1]
     top, bottom = _name(best, effect), _name(worst, effect)
+    first, last, _ = effect.ends
     if not effect.against_worst:
+        opening = f"For {label}, the mean {effect.quantity} runs" if effect.quantity else f"{label} scores"
         yield (
-            f"{label} scores from {worst.sample.estimate.figure} with {bottom} "
+            f"{opening} from {worst.sample.estimate.figure} with {bottom} "
             f"to {best.sample.estimate.figure} with {top}. "
             "The conditions allow different top scores, so they are not ranked or tested."
         )
         return
     if len(effect.ranked) > 2 and not effect.is_clear:
-        top, bottom = f"the best condition ({top})", f"the worst ({bottom})"
+        top, bottom = f"the {first} condition ({top})", f"the {last} ({bottom})"
     yield _about(label, top, bottom, effect.against_worst)
     if effect.is_clear and len(best.conditions) > 1:
-        yield f"For {label}, {len(best.conditions)} conditions tie for the best, with identical results."
+        yield f"For {label}, {len(best.conditions)} conditions tie for the {first}, with identical results."
     elif effect.is_clear and (second := effect.against_runner_up):
         runner_up = f"the runner-up, {_name(effect.ranked[1], effect)}"
-        yield f"For {label}, {_uncapitalised(finding('the best', runner_up, second))}"
+        yield f"For {label}, {_uncapitalised(finding(f'the {first}', runner_up, second))}"
 
 
 def _about(label: str, top: str, bottom: str, difference: Difference) -> str:
-    if difference.verdict in (Verdict.HIGHER, Verdict.LOWER):
+    if difference.judgement.is_clear and not difference.contrast.scale.quantity:
         return f"{label} scores {difference.verdict} with {top} than with {bottom}: {evidence(difference)}."
     return f"For {label}, {_uncapitalised(finding(top, bottom, difference))}"
 
@@ -187,11 +202,13 @@ def moves(effect: Effect, name: str) -> bool | None:
     return any(len(set(contents)) > 1 for contents in tried) if tried else None
 
 
-def pooled(effect: Effect, name: str) -> dict[str, Sample]:
+def pooled(effect: Effect, name: str, where: Condition | None = None) -> dict[str, Sample]:
     """The results at each value of one setting. Conditions share seeds and mazes, so each counts once."""
     by_unit: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     widest: dict[str, Scale] = {}
     for condition, sample in effect.results:
+        if where and not where.items() <= condition.items():
+            continue
         value = condition[name]
         widest[value] = max(widest.get(value, sample.scale), sample.scale, key=lambda scale: scale.top)
         for unit, result in zip(sample.units, sample.values, strict=True):

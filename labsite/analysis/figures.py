@@ -13,7 +13,7 @@ from engine.searches.registry import SEARCHES
 from engine.studies.analysis.history import Stage
 from engine.studies.analysis.modelling import of_whole_memory
 from engine.studies.analysis.summary import an_episode, losses
-from engine.studies.arena.study import learner_number
+from engine.studies.looks import learner_number
 from engine.studies.statistics import estimate
 from labsite.experiments.charts import Chart, Series, Trace, axes, numbers
 from labsite.tartarus.figures import SERIES
@@ -28,7 +28,7 @@ def series_of(kind: str, kinds: Iterable[str]) -> Series:
     """Tartarus' kinds of agent, and the arena's learners, keep their own colours."""
     known = {str(name): series for name, series in SERIES.items()}
     if kind in SEARCHES:
-        return Series(SEARCHES[kind].label, learner_number(kind, list(SEARCHES).index(kind)))
+        return Series(SEARCHES[kind].label, learner_number(kind, SEARCHES))
     return known.get(kind) or Series(kind, list(kinds).index(kind))
 
 

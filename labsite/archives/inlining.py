@@ -15,8 +15,8 @@ def static_text(name: str) -> str:
     return Path(str(finders.find(name))).read_text(encoding="utf-8")
 
 
-def import_map(entry: str) -> str:
-    """JSON that holds a module and all that it imports, each under its static name."""
+def import_map(*entries: str) -> str:
+    """JSON that holds modules and all that they import, each under its static name."""
     modules: dict[str, str] = {}
 
     def add(name: str) -> str:
@@ -28,5 +28,6 @@ def import_map(entry: str) -> str:
             modules[name] = f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"
         return name
 
-    add(entry)
+    for entry in entries:
+        add(entry)
     return json.dumps({"imports": modules})

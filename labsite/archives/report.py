@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.studies.study import Summary
 from labsite.archives.inlining import import_map, static_text
 from labsite.archives.replay import replay_context
-from labsite.comparison.groups import conditions
+from labsite.comparison.shown import conditions
 from labsite.experiments.charts import Chart
 from labsite.experiments.form_layout import sections
 from labsite.experiments.scope import Scope
@@ -61,8 +61,7 @@ def report_html(scope: Scope, analyses: Mapping[str, Scope], is_embedded: bool =
         "sections": sections(scope.study, pages_for(scope.experiment.study_name).choice_labels),
         "styles": "".join(map(static_text, STYLES)),
         "plotly": static_text("plotly/plotly.min.js") if any(part.charts for part in parts) else "",
-        "charts_script": static_text("charts.js"),
-        "modules": import_map("agents/replay.js"),
+        "modules": import_map("charts.js", "agents/replay.js"),
         **replay,
     }
     return render_to_string("experiments/report.html", context)

@@ -18,7 +18,7 @@ from labsite.arena.histories import learning_of
 from labsite.arena.matrix import drawn
 from labsite.experiments.charts import POINT, Chart, Series
 from labsite.experiments.scope import Scope
-from labsite.experiments.study_pages import IN_REPORT, Page, StudyPages
+from labsite.experiments.study_pages import IN_REPORT, Learning, Page, StudyPages
 from labsite.tartarus.figures import Figures
 from labsite.tartarus.pages import search_context
 
@@ -81,6 +81,5 @@ PAGES = StudyPages(
     run_context,
     choice_labels={name: each.title() for name, each in WORLDS.items()}
     | {name: each.label for name, each in SEARCHES.items()},
-    curves=held_out_curves,
-    curve_axes=STEPS.axes,
+    curves={"held_out_score": Learning("Held-out score", held_out_curves, STEPS.axes)},
 )

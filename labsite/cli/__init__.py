@@ -140,6 +140,31 @@ def analyse(
 
 
 @app.command()
+def compare(
+    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Folders that lab run wrote.")],
+    measure: Annotated[str, Option(metavar="COLUMN", help="Any column of numbers in results.csv.")] = "score",
+    groups: Annotated[
+        list[str] | None, Option("--group", metavar="NAME", help="Only this group, or all with PART=VALUE.")
+    ] = None,
+    reference: Annotated[
+        str, Option(metavar="NAME", help="The group to test against, or PART=VALUE for like with like.")
+    ] = "",
+    renames: Annotated[
+        list[str] | None, Option("--rename", metavar="OLD=NEW", help="Rename a group.")
+    ] = None,
+    as_csv: Annotated[bool, Option("--csv", help="Print comparison.csv.")] = False,
+    as_latex: Annotated[bool, Option("--latex", help="Print a LaTeX table.")] = False,
+) -> None:
+    """Test experiments' groups against each other, as the Compare page does."""
+    from labsite.cli.comparing import compare_folders
+
+    if as_csv and as_latex:
+        raise InputError("give either --csv or --latex")
+    form = "csv" if as_csv else "latex" if as_latex else "text"
+    compare_folders(folders, measure, groups or [], reference, renames or [], form)
+
+
+@app.command()
 def presets(name: Annotated[str | None, Argument(help="A preset to print in full.")] = None) -> None:
     """List the ready-made experiments, or print one as a config file that explains every setting."""
     if name:

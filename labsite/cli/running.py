@@ -11,7 +11,7 @@ from typing import Any
 from django.utils.text import slugify
 from rich import box, progress
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 from engine.errors import InputError
 from engine.metamaze.files import read_mazes
@@ -79,7 +79,7 @@ def run_experiment(config: Mapping[str, Any], out: Path, jobs: int, replace: boo
         summary = study.summary(folder.journal.rows)
         if not failures:
             folder.remove_journal()
-    _print_summary(summary)
+    print_summary(summary)
     print(f"Wrote {out / RESULTS_FILE} and the other files in {time.monotonic() - began:.1f} s.")
     if failures:
         raise InputError("\n".join(f"{key}: {why}" for key, why in sorted(failures.items())))
@@ -109,12 +109,13 @@ def _finish_with_progress(
         return finish_runs(study, unfinished, folder.journal, jobs, report)
 
 
-def _print_summary(summary: Summary) -> None:
-    console = Console(markup=False, highlight=False)
-    table = Table(*summary.columns, box=box.SIMPLE_HEAD)
+def print_summary(summary: Summary) -> None:
+    # A pipe has no width to keep to, and no cell is ever cut short.
+    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 1000)
+    table = Table(*(Column(name, overflow="fold") for name in summary.columns), box=box.SIMPLE_HEAD)
     for row in summary.rows:
         table.add_row(*row)
-    console.print(summary.finding, style="bold")
+    console.print(summary.finding, style="bold", soft_wrap=True)
     console.print(table)
     for remark in summary.remarks:
-        console.print(remark)
+        console.print(remark, soft_wrap=True)

@@ -15,6 +15,7 @@ from labsite.experiments.charts import (
     curve,
     evenly_spaced,
     numbers,
+    plain,
 )
 
 MOST_BANDS = 8  # More would hide the curves.
@@ -38,9 +39,8 @@ def distributions(measure: str, groups: Sequence[Series], samples: Sequence[Samp
     rows = ticks | {"range": [len(groups) - 0.5, -0.5], "zeroline": False, "showgrid": False}
     counts = count_range({len(sample.values) for sample in samples})
     caption = f"Every result is a point ({counts} a group). Boxes span the quartiles; dashes mark the mean."
-    layout = axes(measure, "Group", y=rows) | {"showlegend": False}
-    lines = sum(series.label.count("<br>") + 1.4 for series in groups)
-    return Chart("distributions", "Every result", caption, "", traces, layout, height=round(5 + 1.2 * lines))
+    layout = axes(plain(measure), "", y=rows) | {"showlegend": False}
+    return Chart("distributions", "Every result", caption, "", traces, layout)
 
 
 def overlaid(named: Sequence[tuple[Series, Curve]], layout: dict[str, Any]) -> Chart:
@@ -57,7 +57,4 @@ def overlaid(named: Sequence[tuple[Series, Curve]], layout: dict[str, Any]) -> C
         bands, caption = [], f"Means of {counts} results each. The CSV has their 95% confidence intervals."
     if any(len(each.x) > MOST_POINTS for _, each in named):
         caption += f" {MOST_POINTS} evenly spaced points are drawn; the CSV has all."
-    height = 18 + sum(series.label.count("<br>") + 1 for series, _ in named) * 3 // 4
-    return Chart(
-        "curves", "While learning", caption, "", bands + lines, layout | {"showlegend": True}, height
-    )
+    return Chart("curves", "While learning", caption, "", bands + lines, layout | {"showlegend": True})

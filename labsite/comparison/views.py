@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponseBase
@@ -10,17 +11,15 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from engine.errors import InputError
-from engine.studies.comparing import Difference, Verdict
+from engine.studies.comparison import tables
+from engine.studies.comparison.choosing import choose, like_with_like
+from engine.studies.comparison.comparison import MOST_EXPERIMENTS, compared
 from engine.studies.statistics import Curve
-from engine.studies.study import Cell
-from labsite.comparison.choosing import choose, like_with_like
-from labsite.comparison.comparison import Comparison
-from labsite.comparison.groups import entries
+from labsite.comparison.shown import Shown, source_of
+from labsite.experiments.charts import name_key, plain
 from labsite.experiments.models import own_path
 from labsite.experiments.scope import Scope, find_scope, readable
-from labsite.spreadsheets import as_text, spreadsheet
-
-MOST_EXPERIMENTS = 40
+from labsite.spreadsheets import as_text, download, spreadsheet
 
 
 @readable()
@@ -36,73 +35,53 @@ def across_experiments(request: HttpRequest) -> HttpResponseBase:
     if not 0 < len(numbers) <= MOST_EXPERIMENTS:
         raise InputError(f"tick from 1 to {MOST_EXPERIMENTS} experiments in the list to compare them")
     scopes = sorted((find_scope(request, own_path(n)) for n in numbers), key=lambda s: s.experiment.pk)
-    if len({scope.experiment.study_name for scope in scopes}) > 1:
-        raise InputError("these experiments belong to different studies, whose scores cannot be compared")
-    return _respond(request, scopes, {"numbers": numbers})
+    return _respond(request, scopes, {})
 
 
 def _respond(request: HttpRequest, scopes: Sequence[Scope], context: dict[str, Any]) -> HttpResponseBase:
-    if not (offered := entries(scopes)):
-        raise InputError("this experiment has no groups to compare")
-    choice = choose(offered, set(request.GET.getlist("group")), request.GET.get("reference", ""))
-    comparison = Comparison(offered, choice)
-    if table := _TABLES.get(request.GET.get("table", "")):
-        return table(comparison)
-    chosen, references = {entry.key for entry in choice.groups}, like_with_like(offered)
+    query = request.GET
+    whole = compared(list(map(source_of, scopes)), query.get("measure", ""))
+    choice = choose(whole.offered, set(query.getlist("group")), query.get("reference", ""))
+    renamed = {name: query.get(name_key(plain(name)), "") for name in whole.names.values()}
+    comparison = replace(whole, choice=choice, renamed=renamed)
+    shown = Shown(comparison, {scope.experiment.pk: scope for scope in scopes}, query.get("curve", ""))
+    if table := _TABLES.get(query.get("table", "")):
+        return table(shown)
+    chosen, form = {entry.key for entry in choice.groups}, {"measure", "curve", "group", "reference"}
     context |= {
         "comparison": comparison,
-        "measure": offered[0].scope.study.measure,
+        "shown": shown,
         "choices": [
             (entry.key, comparison.names[entry.key], json.dumps(entry.parts), entry.key in chosen)
-            for entry in offered
+            for entry in whole.offered
         ],
-        "like_with_like": references,
-        "tested_against": references.get(choice.reference),
+        "like_with_like": like_with_like(whole.offered),
+        "kept": [(name, value) for name, values in query.lists() if name not in form for value in values],
     }
     return render(request, "experiments/compare.html", context)
 
 
-def _tests(comparison: Comparison) -> HttpResponseBase:
-    columns = (
-        *("group", "results", "failed_runs", "unfinished_runs", "mean", "margin"),
-        *("pairs", "difference", "low", "high", "effect", "p", "holm_p"),
-        *("welch_p", "confidence", "verdict", "results_needed", "reference"),
-    )
-    lines = []
-    for line in comparison.lines:
-        entry, mean = line.entry, line.mean
-        cells: list[Cell] = [as_text(line.name), len(entry.sample.values), entry.failed, entry.unfinished]
-        cells += [mean.mean, mean.margin] if mean else [None, None]
-        if line.difference and line.reference:
-            cells += [*_test_cells(line.difference), as_text(comparison.names[line.reference.key])]
-        lines.append(cells + [None] * (len(columns) - len(cells)))
-    return spreadsheet("comparison.csv", columns, lines)
+def _tests(shown: Shown) -> HttpResponseBase:
+    return spreadsheet("comparison.csv", tables.COLUMNS, tables.csv_lines(shown.comparison, as_text))
 
 
-def _test_cells(gap: Difference) -> list[Cell]:
-    contrast, judgement = gap.contrast, gap.judgement
-    return [
-        *(len(contrast.ours) if contrast.is_paired else 0, gap.size, *(gap.interval or (None, None))),
-        *(contrast.effect, contrast.test.permutation_p(), judgement.holm_p),
-        contrast.test.student_p() if contrast.test.has_unequal_sizes else None,
-        1 - judgement.level if gap.interval else None,
-        str(gap.verdict),
-        gap.needed if gap.verdict == Verdict.TOO_FEW else None,
-    ]
+def _latex(shown: Shown) -> HttpResponseBase:
+    return download("comparison.tex", [tables.as_latex(shown.comparison)])
 
 
-def _values(comparison: Comparison) -> HttpResponseBase:
-    lines = [(as_text(line.name), value) for line in comparison.lines for value in line.entry.sample.values]
+def _values(shown: Shown) -> HttpResponseBase:
+    groups = shown.comparison.lines
+    lines = [(as_text(line.name), value) for line in groups for value in line.entry.sample.values]
     return spreadsheet("distributions.csv", ("group", "value"), lines)
 
 
-def _curves(comparison: Comparison) -> HttpResponseBase:
+def _curves(shown: Shown) -> HttpResponseBase:
     lines = (
         (as_text(line.name), *(None if math.isnan(cell) else cell for cell in point))
-        for line, curve in comparison.curves()
+        for line, curve in shown.learning[1]
         for point in zip(*(column.tolist() for column in curve), strict=True)
     )
     return spreadsheet("curves.csv", ("group", *Curve._fields), lines)
 
 
-_TABLES = {"tests": _tests, "distributions": _values, "curves": _curves}
+_TABLES = {"tests": _tests, "latex": _latex, "distributions": _values, "curves": _curves}

@@ -2,6 +2,7 @@
 
 import html
 import json
+import zlib
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -88,6 +89,11 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False).replace("%{", "&#37;{")
 
 
+def name_key(label: str) -> str:
+    """Under this, an address holds a group's new name. It is short, however long the label."""
+    return f"name-{zlib.crc32(label.encode()):x}"
+
+
 class Chart(NamedTuple):
     """A figure with its words. `table` names the CSV that holds its numbers.
 
@@ -104,7 +110,10 @@ class Chart(NamedTuple):
     is_wide: bool = False  # Whether its export needs both columns of a page.
 
     def as_json(self) -> str:
-        figure = {"data": list(map(_marked, self.traces)), "layout": self.layout}
+        rows = self.layout.get("yaxis", {}).get("ticktext", [])
+        named = [trace["name"] for trace in self.traces if "name" in trace and trace.get("showlegend", True)]
+        names = {name: name_key(name) for name in (*rows, *named)}
+        figure = {"data": list(map(_marked, self.traces)), "layout": self.layout, "names": names}
         return json.dumps(figure, allow_nan=False, separators=(",", ":"))
 
 

@@ -23,6 +23,14 @@ class Page(NamedTuple):
     summary: Summary | None = None  # If making the figures has already made it.
 
 
+class Learning(NamedTuple):
+    """One kind of learning curve: how to read each group's, by its key, and the axes to draw them on."""
+
+    title: str
+    read: Callable[[Scope], Mapping[str, Curve]]
+    axes: dict[str, Any]
+
+
 @dataclass(frozen=True)
 class StudyPages:
     """Declared as `PAGES` in labsite/STUDY/pages.py, for templates/STUDY/experiment.html and run.html."""
@@ -31,9 +39,7 @@ class StudyPages:
     run: Callable[[Scope], dict[str, Any]]  # Or {"redirect": the page that stands for the run}.
     # Names for the values of settings with choices: {"memory-adf": "Memory + ADF"}.
     choice_labels: Mapping[str, str] = field(default_factory=dict)
-    # For comparisons: how each group learned, by the group's key, and the axes to draw that on.
-    curves: Callable[[Scope], Mapping[Any, Curve]] = lambda scope: {}
-    curve_axes: dict[str, Any] = field(default_factory=dict)
+    curves: Mapping[str, Learning] = field(default_factory=dict)  # For comparisons, the most telling first.
     # A template for inputs that are not settings, and the config changes that they make (or ConfigError).
     form_extras: str = ""
     read_extras: Callable[[HttpRequest], Mapping[str, Any]] = lambda request: {}

@@ -25,7 +25,7 @@ from engine.studies.statistics import Curve
 from engine.words import percent
 from labsite.experiments.charts import POINT, axes
 from labsite.experiments.scope import Scope
-from labsite.experiments.study_pages import Page, StudyPages
+from labsite.experiments.study_pages import Learning, Page, StudyPages
 from labsite.metamaze import figures
 from labsite.metamaze.trials import first_failure, trial_grid
 from labsite.metamaze.walks import unseen_part, walk_links
@@ -230,8 +230,13 @@ PAGES = StudyPages(
     {name: learner.label for name, learner in LEARNERS.items()}
     | {str(regime): label for regime, label in REGIMES.items()}
     | {"original": "as in the original study"},
-    curves=learning_curves,
-    curve_axes=axes("Training, in epochs, trials or rounds", "Percent of all trials passed", {"type": "log"}),
+    curves={
+        "success": Learning(
+            "Trials passed",
+            learning_curves,
+            axes("Training, in epochs, trials or rounds", "Percent of all trials passed", {"type": "log"}),
+        )
+    },
     form_extras="metamaze/upload.html",
     read_extras=read_uploads,
 )

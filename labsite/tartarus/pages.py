@@ -1,6 +1,7 @@
 """What the experiment and run pages show of a Tartarus study. The arena's runs have the same page."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, cast
 
 from engine.agents.kinds import AgentKind
@@ -24,7 +25,7 @@ from labsite.experiments.charts import (
     published_key,
 )
 from labsite.experiments.scope import Scope
-from labsite.experiments.study_pages import Page, StudyPages
+from labsite.experiments.study_pages import Learning, Page, StudyPages
 from labsite.tartarus.figures import DIVERSITY, MEASURES, POINTS, SERIES, USES_MEMORY, Figures
 
 TELLER = "Teller (from his prose)"
@@ -128,8 +129,8 @@ def search_context(scope: Scope, figures: Figures) -> dict[str, Any]:
     }
 
 
-def best_fitness(scope: Scope) -> dict[str, Curve]:
-    return cast(SearchStudy[Any], scope.study).curves(scope.rows, "best_fitness")
+def mean_curves(field: str, scope: Scope) -> dict[str, Curve]:
+    return cast(SearchStudy[Any], scope.study).curves(scope.rows, field)
 
 
 PAGES = StudyPages(
@@ -137,6 +138,8 @@ PAGES = StudyPages(
     run_context,
     choice_labels={agent: about.label for agent, about in AGENTS.items()}
     | {"generational": "Generational GP", "annealing": "Annealing", "all": "All", "half": "Half"},
-    curves=best_fitness,
-    curve_axes=axes("Generation", "Best fitness"),
+    curves={
+        field: Learning(title, partial(mean_curves, field), axes("Generation", axis or title, y=y))
+        for field, (title, axis, y) in MEASURES.items()
+    },
 )

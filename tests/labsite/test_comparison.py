@@ -22,6 +22,7 @@ def test_a_sweep_is_drawn_against_each_setting_and_its_conditions_have_pages(own
     charts = [page.context["lead_chart"], *page.context["charts"]]
     assert [plotly.io.from_json(chart.as_json()).data[0].x for chart in charts] == [
         (5, 10),
+        (5, 10),
         ("false", "true"),
     ]
     assert "M is also the range" in page.text
@@ -40,7 +41,7 @@ def test_failed_and_unfinished_runs_are_counted(finished, owner, signed_in):
     ]
     assert counts == [(2, 0, 0), (2, 0, 0), (0, 1, 1), (0, 0, 2)]
     assert "1 failed, 1 unfinished" in page.text
-    for chart in page.context["comparison"].charts():
+    for chart in page.context["shown"].charts():
         assert "<i>" not in page.text + plotly.io.from_json(chart.as_json()).to_json().replace("\\u003c", "<")
 
 
@@ -48,10 +49,11 @@ def test_groups_are_paired_only_where_they_share_mazes(owner, signed_in):
     configs = TINY_MAZES, TINY_MAZES | {"elman": {"epochs": 5}}, TINY_MAZES | {"seed": 2}
     experiments = [lifecycle.launch(owner, "Mazes", make_study(config)) for config in configs]
     work()
-    comparison = compare(signed_in, *experiments).context["comparison"]
+    shown = compare(signed_in, *experiments).context["shown"]
+    comparison = shown.comparison
     assert [line.difference.contrast.sizes for line in comparison.lines[1:]] == [(6,)] * 3 + [(6, 6)] * 2
     assert len(set(comparison.names.values())) == 6
-    assert all(plotly.io.from_json(chart.as_json()).data for chart in comparison.charts())
+    assert all(plotly.io.from_json(chart.as_json()).data for chart in shown.charts())
 
 
 def test_the_csv_keeps_names_as_text_and_negative_numbers_as_numbers(finished, owner, signed_in):
@@ -131,7 +133,7 @@ def test_the_curves_table_is_whole_though_its_figure_is_thinned(owner, signed_in
     work()
     path = f"{long.get_absolute_url()}compare/"
     assert [int(row["x"]) for row in table_of(signed_in, path, table="curves")] == list(range(451))
-    assert len(signed_in.get(path).context["comparison"].charts()[1].traces[-1]["x"]) == 400
+    assert len(signed_in.get(path).context["shown"].charts()[1].traces[-1]["x"]) == 400
 
 
 def test_exported_mazes_are_paired_with_their_originals(owner, signed_in):

@@ -27,16 +27,11 @@ from engine.studies.sweep import as_typed
 from engine.worlds.registry import WORLDS
 
 
-def learner_number(name: str, place: int) -> int:
-    """Ours take the colours of the Tartarus agents that they most resemble, and plug-ins the next ones."""
-    ours = {"reactive": 0, "dice": 1, "gp": 2, "annealing": 3, "blind": 5}
-    return (ours | {"elman": 4, "lstm": 6, "gru": 7, "lru": 13}).get(name, place + 5)
-
-
 class ArenaStudy(SearchStudy[ArenaConfig]):
     config_type = ArenaConfig
     title = "Arena"
     closing_records: ClassVar[Sequence[type[Record]]] = (ChampionRecord, StepsRecord)
+    score_column = "score"
     identity = ("world", "task", "learner", "replicate", "seed")
 
     @cached_property
@@ -58,7 +53,7 @@ class ArenaStudy(SearchStudy[ArenaConfig]):
             key: Group(
                 key,
                 f"{pair.learner.label} in {task.label}",
-                learner_number(pair.learner.name, self.config.place("learners", pair.learner.name)),
+                self.config.place("learners", pair.learner.name),
                 (("World", task.label), ("Learner", pair.learner.label)),
             )
             for key, task, pair in self._cells

@@ -23,7 +23,7 @@ from engine.studies.metamaze.runs import (
 from engine.studies.metamaze.summary import Samples, summarise
 from engine.studies.metamaze.tuning import TuningWork, winner
 from engine.studies.metamaze.walks import UnseenRecord
-from engine.studies.study import Cell, Group, Rows, RunSpec, Scale, Study, Summary, Table, Work
+from engine.studies.study import Cell, Group, Line, Outputs, Rows, RunSpec, Scale, Study, Summary, Table, Work
 from engine.words import listing
 
 Lines = Iterable[Sequence[Cell]]
@@ -85,6 +85,19 @@ class MetamazeStudy(Study[MetamazeConfig]):
                 mazes[size, record.maze],
                 100 * record.correct / record.total,
             )
+
+    def placed(self, lines: Sequence[Line], outputs: Outputs) -> Iterator[tuple[Group, str, float]]:
+        def place(line: Line) -> tuple[str, ...]:
+            return tuple(str(line[column]) for column in (*Size._fields, "maze"))
+
+        written = json.loads(outputs.text("mazes.json"))["mazes"] if lines else []
+        mazes = {
+            place(line): json.dumps(maze | {"number": None}, sort_keys=True)
+            for line, maze in zip(outputs.lines("mazes"), written, strict=False)
+        }
+        for line in lines:
+            group = learner_group(self.config, str(line["learner"]), str(line["regime"]))
+            yield group, mazes[place(line)], 100 * int(str(line["correct"])) / int(str(line["total"]))
 
     def tables(self) -> Mapping[str, Table]:
         def table(about: str, columns: Sequence[str], lines: Callable[[Results], Lines]) -> Table:

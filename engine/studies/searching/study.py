@@ -1,15 +1,17 @@
 """A study in which each run searches for an agent, and ends by scoring its champion."""
 
 import math
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from engine.agents.files import load_agent, suffix
 from engine.gp.selection import SELECTIONS
+from engine.studies.measures import number_in
 from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.statistics import Curve, curve_from_sums
-from engine.studies.study import Cell, ConfigT, Group, Record, Rows, RunSpec, Study, Table
+from engine.studies.study import Cell, ConfigT, Group, Line, Outputs, Record, Rows, RunSpec, Study, Table
 from engine.studies.used import selections
 from engine.words import listing
 
@@ -62,6 +64,15 @@ class SearchStudy(Study[ConfigT]):
 
     def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:
         return ((self.group_of(run), str(run.seed), best.true_score) for run, best in rows.of(ChampionRecord))
+
+    def placed(self, lines: Sequence[Line], outputs: Outputs) -> Iterator[tuple[Group, str, float]]:
+        groups = {run.key: self.group_of(run) for run in self.runs()}
+        for line in lines:
+            name = str(line["champion"]).rpartition(".")[0]  # In a sweep, the condition comes first.
+            group = groups.get(name) or groups[re.sub(r"^c\d+-", "", name)]
+            if (score := number_in(line[self.score_column])) is None:
+                raise ValueError(f"the {self.score_column} of {name} is not a number")
+            yield group, str(line["seed"]), score
 
     def identity_of(self, run: RunSpec) -> list[Cell]:
         return [*(run.labels[name] for name in self.identity[:-1]), run.seed]

@@ -26,6 +26,7 @@ class TartarusStudy(SearchStudy[TartarusConfig]):
         "memory_size": "M is also the range of every value, and sets how outputs map to actions, "
         "so a sweep of M changes the language as well as the amount of memory.",
     }
+    score_column = "true_score"
     identity = ("agent", "replicate", "seed")
 
     def extendable(self) -> Sequence[str]:

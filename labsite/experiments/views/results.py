@@ -7,9 +7,10 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import Count
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
+from engine.studies.latex import latex_table
 from labsite import storage
 from labsite.experiments import extensions, scheduler
 from labsite.experiments.form_layout import sections
@@ -18,13 +19,14 @@ from labsite.experiments.scope import Scope, readable
 from labsite.experiments.study_pages import Page, pages_for
 from labsite.experiments.sweep_page import sweep_page
 from labsite.experiments.timing import live_workers, seconds_left
+from labsite.spreadsheets import download
 
 RUNS_A_PAGE = 60
 
 
 def page_of(scope: Scope, query: Mapping[str, Any]) -> Page:
     return (
-        sweep_page(scope)
+        sweep_page(scope, query.get("measure", ""))
         if scope.is_sweep
         else pages_for(scope.experiment.study_name).experiment(scope, query)
     )
@@ -36,7 +38,7 @@ def status_counts(scope: Scope) -> dict[str, int]:
 
 
 @readable()
-def experiment_page(request: HttpRequest, scope: Scope) -> HttpResponse:
+def experiment_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
     if scope.run:
         return redirect(scope.own_url("run"))
     experiment, work = scope.experiment, scope.experiment.work
@@ -44,9 +46,12 @@ def experiment_page(request: HttpRequest, scope: Scope) -> HttpResponse:
     subject = copy(experiment)
     subject.status, subject.progress = work.status, work.progress
     totals, page = extensions.extendable(experiment), page_of(scope, request.GET)
+    summary = page.summary or scope.study.summary(scope.rows)
+    if request.GET.get("table") == "latex":
+        return download("summary.tex", [latex_table(summary.finding, summary.columns, summary.rows)])
     context = _common(scope) | {
         "subject": subject,
-        "summary": page.summary or scope.study.summary(scope.rows),
+        "summary": summary,
         "lead_chart": next(iter(page.charts), None),
         "charts": page.charts[1:],
         "counts": status_counts(working),

@@ -1,13 +1,13 @@
-"""Which groups an address asks for, and what each is tested against."""
+"""Which groups are asked for, and what each is tested against."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from engine.errors import InputError
-from labsite.comparison.groups import Entry, varying
+from engine.studies.comparison.groups import Entry, varying
 
 MOST_GROUPS = 40
-FEW_GROUPS = 8  # Beyond it, like is compared with like unless the address says otherwise.
+FEW_GROUPS = 8  # Beyond it, like is compared with like unless another reference is asked for.
 
 
 class Choice(NamedTuple):

@@ -1,19 +1,21 @@
-"""Chosen groups against their references: their names, tests, finding and figures."""
+"""Chosen groups against their references: their names, tests and finding."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from engine.errors import InputError
 from engine.studies import findings
 from engine.studies.comparing import Contrast, Difference, Verdict, compare
-from engine.studies.statistics import Curve, Estimate
+from engine.studies.comparison.choosing import Choice, choose, like_with_like
+from engine.studies.comparison.groups import Entry, Source, entries, names_of, varying
+from engine.studies.measures import Measure, chosen_measure, measures_in
+from engine.studies.statistics import Estimate
 from engine.words import counted, figure, listing, signed
-from labsite.comparison import figures
-from labsite.comparison.choosing import Choice
-from labsite.comparison.groups import Entry, varying
-from labsite.experiments.charts import Chart, told_apart
-from labsite.experiments.study_pages import pages_for
+
+MOST_EXPERIMENTS = 40
 
 
 class Line(NamedTuple):
@@ -39,6 +41,10 @@ class Line(NamedTuple):
         return "" if self.entry.sample.values and self.reference.sample.values else "No results to test yet"
 
     @property
+    def verdict(self) -> str:
+        return self.difference.verdict.capitalize() if self.difference else self.untested
+
+    @property
     def cells(self) -> list[str]:
         """The difference, its interval, p and the kind of test."""
         gap = self.difference
@@ -59,20 +65,24 @@ class Line(NamedTuple):
 class Comparison:
     offered: list[Entry]
     choice: Choice
+    measure: Measure
+    measures: Mapping[str, Measure]  # All that could be chosen.
+    renamed: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """Each group's name, without the parts that all share."""
-        parts = [
-            (entry.parts["Experiment"], entry.scope.condition_name, entry.sample.group.label)
-            for entry in self.offered
-        ]
-        varies = [len(set(column)) > 1 for column in zip(*parts, strict=True)]
-        return {
-            entry.key: " · ".join(part for part, shown in zip(own, varies, strict=True) if part and shown)
-            or own[2]
-            for entry, own in zip(self.offered, parts, strict=True)
-        }
+        first = names_of(self.offered)
+        return {key: self.renamed.get(name, "").strip() or name for key, name in first.items()}
+
+    @property
+    def method(self) -> str:
+        """What the groups are tested against, and how."""
+        if (key := self.choice.reference) in self.names:
+            against = f"“{self.names[key]}”"
+        else:
+            part, value = like_with_like(self.choice.groups)[key]
+            against = f"the one that differs from it only in having {part} = {value}"
+        return f"Each group is tested against {against}, by a permutation test with Holm's correction."
 
     @cached_property
     def parts(self) -> dict[str, list[str]]:
@@ -129,29 +139,21 @@ class Comparison:
             )
         return said
 
-    def curves(self) -> list[tuple[Line, Curve]]:
-        pages = pages_for(self.offered[0].scope.experiment.study_name)
-        scopes = {entry.scope.path: entry.scope for entry in self.choice.groups}
-        found = {path: pages.curves(scope) for path, scope in scopes.items()}
-        own = ((line, found[line.entry.scope.path].get(line.entry.sample.group.key)) for line in self.lines)
-        return [(line, curve) for line, curve in own if curve]
 
-    def charts(self) -> list[Chart]:
-        first = self.offered[0].scope
-        series = told_apart(
-            [
-                (line.name, group.number, (line.entry.scope.path, group.context))
-                for line in self.lines
-                for group in [line.entry.sample.group]
-            ]
-        )
-        by_key = {line.entry.key: each for line, each in zip(self.lines, series, strict=True)}
-        drawn = [(by_key[line.entry.key], curve) for line, curve in self.curves()]
-        spread = figures.distributions(
-            first.study.measure, series, [line.entry.sample for line in self.lines]
-        )
-        axes = pages_for(first.experiment.study_name).curve_axes
-        return [spread, *([figures.overlaid(drawn, axes)] if drawn else [])]
+def compared(sources: Sequence[Source], measure: str) -> Comparison:
+    """With the usual choice of groups and reference."""
+    if not 0 < len(sources) <= MOST_EXPERIMENTS:
+        raise InputError(f"a comparison takes from 1 to {MOST_EXPERIMENTS} experiments")
+    if len({source.study.config.study for source in sources}) > 1:
+        raise InputError("these experiments belong to different studies, whose scores cannot be compared")
+    study = next(iter(sources[0].study.conditions().values()))
+    if not study.measure:
+        raise InputError("an analysis has no groups to compare")
+    measures = measures_in(study, [line for each in sources for own in each.results.values() for line in own])
+    chosen = chosen_measure(study, measures, measure)
+    if not (offered := entries(sources, chosen)):
+        raise InputError("this experiment has no groups to compare")
+    return Comparison(offered, choose(offered, (), ""), chosen, measures)
 
 
 _TALLIED = {
