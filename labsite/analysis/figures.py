@@ -21,7 +21,20 @@ from labsite.tartarus.figures import SERIES
 HARMS = {"noise": Series("Reads as noise", 4), "zero": Series("Stuck at zero", 5)}
 TITLES = {"cell": "Brain damage", "sensor": "Sensor damage"}
 AXES = {"cell": "Damaged cell", "sensor": "Damaged sensor"}
-PATTERNS = ("\\", "x", "", "/", "", "/")  # By series, so that colour is never the only cue.
+PATTERNS = (
+    "\\",
+    "x",
+    "",
+    "/",
+    "",
+    "/",
+    ".",
+    "+",
+    "-",
+    "|",
+    ".",
+    "+",
+)  # By series, so that colour is never the only cue.
 
 
 def series_of(kind: str, kinds: Iterable[str]) -> Series:

@@ -18,6 +18,7 @@ from labsite.experiments.charts import (
     plain,
 )
 
+ALL_BANDS_OPACITY = 0.45  # Where they all overlap, the lines must still show in grey.
 MOST_BANDS = 8  # More would hide the curves.
 
 
@@ -47,7 +48,7 @@ def overlaid(named: Sequence[tuple[Series, Curve]], layout: dict[str, Any]) -> C
     bands, lines = [], []
     for series, each in named:
         x, mean, low, high, _ = (column[evenly_spaced(len(column))] for column in each)
-        bands.append(band(series, x, low, high))
+        bands.append(band(series, x, low, high) | {"opacity": min(0.16, ALL_BANDS_OPACITY / len(named))})
         lines.append(curve(series, x, mean))
     counts = count_range(
         {int(count) for _, each in named for count in (each.results.min(), each.results.max())}

@@ -21,6 +21,7 @@ _LOOKS = (
     *((3, "diamond-tall"), (4, "star-triangle-up"), (5, "star-square")),
     *((10, "diamond-wide"), (11, "hexagram"), (4, "triangle-sw")),
 )
+_STOUT = ("square", "circle", "diamond", "hourglass", "bowtie")  # The others look small at the same size.
 _FILLS = ("", "-open", "-open-dot")
 DASHES = (
     "solid",
@@ -62,12 +63,13 @@ class Series(NamedTuple):
     def trace(self, **fields: Any) -> Trace:
         lap, place = divmod(self.number, len(_LOOKS))
         symbol = _LOOKS[place][1] + _FILLS[(lap + self.variant % 2) % len(_FILLS)]
+        size = 8 if symbol.split("-open")[0] in _STOUT else 10
         return {
             "type": "scatter",
             "name": self.label,
-            "legendgroup": self.uid,
+            "legendgroup": f"{self.label} {self.uid}",
             "line": {"color": self.colour, "dash": DASHES[self.variant % len(DASHES)], "width": 2},
-            "marker": {"color": self.colour, "symbol": symbol, "size": 8, "line": {"color": self.colour}},
+            "marker": {"color": self.colour, "symbol": symbol, "size": size, "line": {"color": self.colour}},
         } | fields
 
 

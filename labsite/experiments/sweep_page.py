@@ -80,9 +80,9 @@ class Figures:
                 )
             )
         titles = {key: field.title or key for key, field in declared_settings(type(self.sweep.config))}
-        ticks: Trace = {"tickvals": values} if len(values) < 12 else {}
+        ticks: Trace = {"zeroline": False} | ({"tickvals": values} if len(values) < 12 else {})
         layout = axes(plain(titles[name]), plain(self.measure), ticks if numeric else {"type": "category"})
-        layout |= {"showlegend": True} | ({} if numeric else {"scattermode": "group", "scattergap": 0.8})
+        layout |= {"showlegend": True, "scattermode": "group", "scattergap": 0.8}  # Whiskers side by side.
         title = f"{self.measure} against {titles[name]}" + "".join(f", by {titles[each]}" for each in by)
         key = "-by-".join((name, *by)).replace(".", "-")
         is_hidden = any(trace["visible"] is not True for trace in traces)

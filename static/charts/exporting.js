@@ -9,6 +9,13 @@ const PNG_DOTS_AN_INCH = 600;
 const FONT = { family: "Helvetica, Arial, 'Liberation Sans', sans-serif", size: 11 };
 const TITLE = { ...FONT, size: 12, line: 15 };
 
+/** In pixels, without the legend. Rows bring their own height, and many lines need room to part. */
+function leastHeight(chart, { data, layout }) {
+  const asked = parseFloat(chart.querySelector(".plot").style.minHeight || 0) * FONT.size;
+  const lines = data.filter((trace) => trace.showlegend !== false && trace.visible !== false).length;
+  return Math.max(asked, layout.yaxis?.ticktext ? 110 : 215 + 7 * Math.min(lines, 16));
+}
+
 async function plotted(chart, width) {
   const figure = themed(renamedFigure(chart), FONT, "light");
   // What the reader has hidden or shown with the legend stays so.
@@ -21,8 +28,7 @@ async function plotted(chart, width) {
   const plot = document.body.appendChild(document.createElement("div"));
   plot.style.cssText = "position: fixed; left: -200vw; top: 0";
   try {
-    const own = parseFloat(chart.querySelector(".plot").style.minHeight || 0) * 12;
-    const height = await drawFitted(plot, figure, { staticPlot: true }, { width, height: Math.max(own, figure.layout.yaxis?.ticktext ? 110 : 230), font: FONT });
+    const height = await drawFitted(plot, figure, { staticPlot: true }, { width, height: leastHeight(chart, figure), font: FONT });
     const image = await Plotly.toImage(plot, { format: "svg", width, height, imageDataOnly: true });
     return { svg: new DOMParser().parseFromString(image, "image/svg+xml").documentElement, height };
   } finally {
