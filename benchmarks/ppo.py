@@ -20,7 +20,7 @@ from engine.worlds.gymnasium import register_worlds
 
 WORLD = Tartarus()
 GOAL, TEST_BOARDS, SEED = 9.0, 4096, 1
-# The learning rate falls over the budget, so each has one that is not much more than it needs.
+# The learning rate falls over the budget, so each has a budget in which it is sure to get there.
 OUR_BUDGET, PLAIN_BUDGET, CHECKS = 4_000_000, 24_000_000, 10
 Training = Iterator[tuple[int, Agent]]  # The steps so far, and the agent.
 
