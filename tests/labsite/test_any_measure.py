@@ -185,3 +185,13 @@ def test_an_agent_keeps_its_colour_and_an_experiment_its_dash():
     assert len(colours) == len(dashes) == 4
     arena, mazes = make_study(ARENA | {"learners": "gp"}).config, make_study(TINY_MAZES).config
     assert arena.place("learners", "gru") == mazes.place("learners", "gru")
+
+
+def test_success_on_unseen_instances_is_paired_by_maze(owner, tmp_path):
+    written(owner, folder := tmp_path / "unseen", TINY_MAZES | {"unseen": 4})
+    rows = rows_of((folder / "results.csv").read_text())
+    own = [
+        float(row["unseen_success"]) for row in rows if row["learner"] == "elman" and row["unseen_success"]
+    ]
+    table = mnemolab.compare(folder, measure="unseen_success").table()
+    assert (table["mean"][0], table["pairs"][1]) == (pytest.approx(fmean(own)), len(own))
