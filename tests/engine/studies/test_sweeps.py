@@ -15,11 +15,12 @@ def test_conditions_are_interleaved_and_each_equals_its_own_experiment():
     assert table.columns[:4] == ("condition", "memory_size", "boxes", "agent")
     alone = make_study(SMALL | {"memory_size": 10, "boxes": 3})
     expected = [
-        (4, "10", "3", *line[:-1], f"c4-{line[-1]}")
+        (4, "10", "3", *(f"c4-{cell}" if str(cell).endswith(".lisp") else cell for cell in line))
         for line in alone.tables()["results"].rows(run_locally(alone))
     ]
     assert list(table.rows(rows))[-2:] == expected
-    assert [name for name, _ in sweep.files(rows)] == [line[-1] for line in table.rows(rows)]
+    champions = [line[table.columns.index("champion")] for line in table.rows(rows)]
+    assert [name for name, _ in sweep.files(rows)] == champions
 
 
 def test_a_nested_setting_can_be_swept_and_a_list_of_one_value_is_no_sweep():
