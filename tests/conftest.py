@@ -17,7 +17,7 @@ def missing(what):
 
 @pytest.fixture(scope="session")
 def check_data():
-    """The folder of outside check data, with `tartarus/` and `metamaze/` in it."""
+    """The folder of outside check data, with `tartarus/`, `metamaze/` and `dilemma/` in it."""
     if not (folder := os.environ.get("MNEMOLAB_CHECK_DATA")):
         missing("The outside check data (MNEMOLAB_CHECK_DATA)")
     return Path(folder)
