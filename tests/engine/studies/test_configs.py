@@ -76,7 +76,7 @@ def test_any_settings_are_refused_clearly_or_survive_toml(preset, changes):
         study = make_study(with_changes(preset_config(preset), changes))
     except InputError:
         return
-    assert make_study(read_config(write_config(study))) == study
+    assert stored_config(make_study(read_config(write_config(study)))) == stored_config(study)
 
 
 @given(
