@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.db import connection
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
@@ -16,6 +16,7 @@ from engine.studies.installed import problems
 from engine.studies.statistics import Estimate, estimate
 from engine.studies.tartarus.teller import AGENTS
 from engine.words import percent
+from labsite.arena.guide import arena_guide
 from labsite.experiments.models import Experiment
 
 ANNEALED: dict[AgentKind, str] = {
@@ -43,8 +44,10 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 @login_not_required
-def guide(request: HttpRequest, paper: str) -> HttpResponse:
-    """A paper's question, told with the tables of real runs that come with the lab."""
+def guide(request: HttpRequest, paper: str) -> HttpResponseBase:
+    """A paper's question, or the arena's, told with the tables of real runs that come with the lab."""
+    if paper == "arena":
+        return arena_guide(request)
     if paper == "tartarus":
         bars = [
             (about.label, _mean("teller", agent), _mean("teller", agent, "best_fitness"), about.published)

@@ -49,4 +49,8 @@ def example_config(name: str) -> str:
 
 def example_table(name: str) -> list[dict[str, str]]:
     """The table that TABLES names, from a run of the preset of this name, or else of NAME.toml."""
-    return list(csv.DictReader((FOLDER / f"{name}-{TABLES[name]}").read_text("utf-8").splitlines()))
+    return read_table(f"{name}-{TABLES[name]}")
+
+
+def read_table(file: str) -> list[dict[str, str]]:
+    return list(csv.DictReader((FOLDER / file).read_text("utf-8").splitlines()))

@@ -22,6 +22,7 @@ from engine.studies.tartarus.teller import AGENTS
 from engine.tartarus.world import Tartarus
 from labsite.agents.page import surveyed
 from labsite.analysis.models import Score
+from labsite.arena.records import world_tables
 from labsite.experiments.models import Experiment, own_path
 from labsite.experiments.scope import Scope
 from labsite.tartarus.models import Champion
@@ -109,6 +110,7 @@ def records_page(request: HttpRequest) -> HttpResponse:
     ]
     blind = surveyed(example_agent("baseline-blind").stored, Tartarus()).score.mean
     context = {"tables": tables, "bound": STANDARD_BOUND, "blind": blind, "larger": larger}
+    context["worlds"] = world_tables(request.user)
     return render(request, "agents/records.html", context)
 
 
