@@ -158,8 +158,9 @@ PRESETS = {
         "Genetic programming against two baselines without memory, in three worlds. It ends in seconds.",
         {
             "study": "arena",
-            "worlds": ["tmaze", "nback", "counting"],
+            "worlds": ["nback", "counting", "dilemma"],
             "replicates": 6,
+            "counting": {"kinds": 13},
             **_SHORT_SEARCHES,
             **{name: {"steps": 300_000, "reports": 10} for name in _NETWORKS},
         },
@@ -183,7 +184,7 @@ PRESETS = {
     ),
     "popgym": Preset(
         "Beside POPGym",
-        "Nine tasks of today's benchmark for memory, beside its published scores. About ten minutes.",
+        "Nine tasks of today's benchmark for memory, beside its published scores. About five minutes.",
         {
             "study": "arena",
             "worlds": ["simon", "nback", "counting"],

@@ -54,7 +54,7 @@ def test_an_installed_world_is_in_the_form_and_is_learned_and_replayed(page, lab
     link(page, "Arena").click()
     page.get_by_role("link", name="The arena, quickly").click()
     expect(page.get_by_label("Name", exact=True)).to_have_value("The arena, quickly")
-    for choice in ("T-maze", "N-back", "Counting cards", "Beacon", "Dice"):
+    for choice in ("N-back", "Counting cards", "Prisoner's Dilemma", "Beacon", "Dice"):
         page.get_by_role("checkbox", name=choice, exact=True).click()
     page.get_by_label("Replicates").fill("4")
     page.locator("summary", has_text="Beacon").click()
