@@ -1,4 +1,7 @@
-"""Agents that this lab found. NAME.toml, run with `lab run`, makes each again as the file `made_as`."""
+"""Agents that this lab found. NAME.toml, run with `lab run`, makes each again as the file `made_as`.
+
+A network comes out the same only on the type of processor that trained it.
+"""
 
 import csv
 from functools import cache
@@ -16,6 +19,7 @@ class Example(NamedTuple):
     title: str
     file: str
     made_as: str
+    score: float | None = None  # Its true score, if that takes longer than a page can wait.
 
 
 BASELINES = {
@@ -25,6 +29,7 @@ BASELINES = {
 }
 EXAMPLES = {
     "best-controller": Example("Our best controller", "best-controller.json", "controller-1.json"),
+    "best-network": Example("Our best network", "best-network.json", "tartarus-gru-1.json", 9.8414),
     "best-program": Example("Our best program", "best-program.lisp", "memory-1.lisp"),
     "teller-memory": Example("Teller's GP, with memory", "teller-memory.lisp", "memory-1.lisp"),
     "teller-reactive": Example("Teller's GP, without memory", "teller-reactive.lisp", "reactive-1.lisp"),

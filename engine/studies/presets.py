@@ -201,7 +201,7 @@ PRESETS = {
     ),
     "best-network": Preset(
         "The best network",
-        "A GRU of 96 units learns Tartarus from reward alone. One run, of under four minutes.",
+        "A GRU of 96 units learns Tartarus from reward alone. One run, of about four minutes.",
         {
             "study": "arena",
             "worlds": ["tartarus"],

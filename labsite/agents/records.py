@@ -87,7 +87,7 @@ def records_page(request: HttpRequest) -> HttpResponse:
     for name, example in EXAMPLES.items():
         agent, study = example_agent(name), make_study(read_config(example_config(name)))
         run = next(run for run in study.runs() if example.made_as.startswith(f"{run.key}."))
-        score = surveyed(agent.stored, Tartarus()).score.mean
+        score = example.score or surveyed(agent.stored, Tartarus()).score.mean
         entry = Entry(
             score,
             example.title,

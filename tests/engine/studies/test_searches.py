@@ -140,14 +140,15 @@ POINTS = {
 
 
 def test_the_examples_score_what_the_docs_say_and_the_reference_agrees():
-    scored = lab_command("score", "--json", *(FOLDER / example.file for example in EXAMPLES.values()))
+    quick = {name: example for name, example in EXAMPLES.items() if example.score is None}
+    scored = lab_command("score", "--json", *(FOLDER / example.file for example in quick.values()))
     assert (
-        dict(zip(EXAMPLES, (json.loads(line)["points"] for line in scored.stdout.splitlines()), strict=True))
+        dict(zip(quick, (json.loads(line)["points"] for line in scored.stdout.splitlines()), strict=True))
         == POINTS
     )
     world = WorldSettings()
     starts = sample_starts(world, 40, 9)
-    for name, example in EXAMPLES.items():
+    for name, example in quick.items():
         agent = example_agent(name)
         if not agent.is_deterministic:
             continue
@@ -157,6 +158,13 @@ def test_the_examples_score_what_the_docs_say_and_the_reference_agrees():
             file = json.loads((FOLDER / example.file).read_text())
             boards = [reference.play_controller(file, world, start)[0] for start in starts]
         assert [board.points() for board in boards] == points(agent, world, starts).tolist()
+
+
+@pytest.mark.slow
+def test_the_best_network_has_the_true_score_that_the_records_give():
+    example = EXAMPLES["best-network"]
+    scored = json.loads(lab_command("score", "--json", FOLDER / example.file).stdout)
+    assert scored["starts"] == 297_040 and scored["mean"] == pytest.approx(example.score, abs=0.0001)
 
 
 @pytest.mark.slow
