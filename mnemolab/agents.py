@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.agents.files import read_agent, world_named_in
+from engine.agents.files import read_agent
 from engine.agents.outside import as_agent
 from engine.errors import InputError
 from engine.inside.damage import DamageRecord
@@ -20,7 +20,7 @@ from engine.studies.local import MemoryRows
 from engine.tartarus.world import Tartarus
 from engine.text_files import read_file
 from engine.validation import validated
-from engine.worlds.registry import make_world
+from engine.worlds.registry import world_of_file
 from mnemolab.progress import progress_line
 from mnemolab.results import AgentResult
 
@@ -31,14 +31,8 @@ FEWEST_BOARDS = 500
 
 
 def load_agent(file: str | Path, world: World | None = None) -> Agent:
-    """From a file that the lab wrote. Unless given, its world is the one it names, with default settings."""
-
-    def read(text: str) -> Agent:
-        return read_agent(
-            text, _checked(world) if world else make_world(world_named_in(text) or Tartarus.name)
-        )
-
-    return read_file(file, read)
+    """From a file that the lab wrote. Unless given, its world is the one it names, with its settings."""
+    return read_file(file, lambda text: read_agent(text, _checked(world) if world else world_of_file(text)))
 
 
 def score(agent: Any, world: World | None = None, *, name: str = "My agent") -> AgentResult:

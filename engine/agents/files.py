@@ -12,6 +12,7 @@ from engine.agents.controllers import MAX_STATES, PACKED, Controller, views_of
 from engine.agents.network_files import NetworkFile, unpack_network
 from engine.agents.networks import PACKED_NETWORK, Network
 from engine.agents.programs import ProgramAgent
+from engine.agents.world_settings import read_settings
 from engine.errors import InputError
 from engine.gp.text import MAX_CHARACTERS, parse, stated_world
 from engine.keywords import as_keyword, lower_keys
@@ -21,6 +22,7 @@ from engine.words import listing
 
 _Number = Annotated[StrictInt, Field(ge=0)]
 _FORMAT = re.compile(r'"format"\s*:\s*"\s*([^"]{1,80})-(controller|network)\s*"', re.IGNORECASE)
+_SETTINGS = re.compile(r'"settings"\s*:\s*"([^"]*)"', re.IGNORECASE)
 
 
 class _ControllerFile(BaseModel):
@@ -47,9 +49,17 @@ def read_agent(text: str, world: World) -> Agent:
 def world_named_in(text: str) -> str | None:
     """The world that an agent's file is for, if it says."""
     if not _is_json(text := text.removeprefix("\ufeff")):
-        return stated_world(text)
+        return next((name.lower() for name in stated_world(text)), None)
     found = _FORMAT.search(text)
     return found[1].lower() if found else None
+
+
+def settings_named_in(text: str) -> dict[str, str]:
+    """Of that world, as typed."""
+    if not _is_json(text := text.removeprefix("\ufeff")):
+        return read_settings(" ".join(stated_world(text)[1:]))
+    found = _SETTINGS.search(text)
+    return read_settings(found[1]) if found else {}
 
 
 def _is_json(text: str) -> bool:

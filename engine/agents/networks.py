@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from engine.agents.ranges import surveyed_cells
+from engine.agents.world_settings import write_settings
 from engine.errors import InputError
 from engine.networks.cells import Weights
 from engine.networks.design import Design
@@ -126,6 +127,8 @@ class Network(Agent):
             for name, values in self.weights.items()
         )
         heading = f'"format": "{self.world.name}-network", "cell": "{self.cell}"'
+        if settings := write_settings(self.world):
+            heading += f', "settings": "{settings}"'
         return f'{{{heading}, "weights": {{\n{matrices}\n}}}}\n'
 
     @property

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.agents.world_settings import write_settings
 from engine.errors import InputError
 from engine.gp.drafting import NO_CELL
 from engine.gp.evaluator import run
@@ -22,7 +23,7 @@ from engine.gp.language import (
     Vocabulary,
 )
 from engine.gp.simplifying import simplify
-from engine.gp.text import LINE_END, symbol_names, unparse
+from engine.gp.text import LINE_END, symbol_names, unparse, with_world
 from engine.gp.translation import Translation, Translator
 from engine.kernels.lanes import Lanes, Rows, load, minimum
 from engine.playing.agent import Agent, Cell, Damage, Memory
@@ -209,16 +210,18 @@ class ProgramAgent(Agent):
 
     @property
     def text(self) -> str:
-        return self._heading + unparse(self.program, self.world.interface)
+        return self._in_its_world(unparse(self.program, self.world.interface))
 
     @property
     def stored(self) -> str:
-        return self._heading.replace("\n", " ") + unparse(self.program, self.world.interface, indent=False)
-
-    @property
-    def _heading(self) -> str:
-        return "" if self.world.is_default else f"(world {self.world.name})\n"
+        heading = "" if self.world.is_default else f"(world {self.world.name}) "
+        return heading + unparse(self.program, self.world.interface, indent=False)
 
     def stored_as_written(self, text: str) -> str:
         """With a final line end, which tells it from the single line of `stored`."""
-        return LINE_END.sub("\n", text.removeprefix("\ufeff")).removesuffix("\n") + "\n"
+        return self._in_its_world(LINE_END.sub("\n", text.removeprefix("\ufeff")).removesuffix("\n") + "\n")
+
+    def _in_its_world(self, text: str) -> str:
+        if self.world.is_default:
+            return text
+        return with_world(text, f"{self.world.name} {write_settings(self.world)}".rstrip())

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import takewhile
 from typing import NoReturn
 
 from engine.errors import InputError
@@ -45,10 +45,22 @@ def parse_several(text: str, interface: Interface) -> list[Program]:
     return list(_Parser(text, interface).programs(several=True))
 
 
-def stated_world(text: str) -> str | None:
-    """The name in its (world NAME), if it has one."""
-    words = (token[0].lower() for token in TOKEN.finditer(text) if token[0][0] != ";")
-    return next((name for word, name in pairwise(words) if word == "world"), None)
+def stated_world(text: str) -> list[str]:
+    """The words of its (world NAME SETTING=VALUE ...) from the name on, if it has one."""
+    return [token[0] for token in _world_tokens(text)]
+
+
+def with_world(text: str, words: str) -> str:
+    """A program that states these words of its world, and is otherwise as it was written."""
+    if stated := _world_tokens(text):
+        return text[: stated[0].start()] + words + text[stated[-1].end() :]
+    return f"(world {words})\n{text}"
+
+
+def _world_tokens(text: str) -> list[re.Match[str]]:
+    tokens = (token for token in TOKEN.finditer(text) if token[0][0] != ";")
+    next((token for token in tokens if token[0].lower() == "world"), None)
+    return list(takewhile(lambda token: token[0] not in ("(", ")"), tokens))
 
 
 class _Parser:
@@ -106,7 +118,10 @@ class _Parser:
                     self.fail(f"This program is for the world {self.quoted}, not for {self.interface.world}.")
             else:
                 trees[section] = self.tree(section, opened_at)
-            if self.advance(opened_at) != ")":
+            word = self.advance(opened_at)
+            while section == "world" and "=" in word:  # A setting, which is for whoever makes the world.
+                word = self.advance(opened_at)
+            if word != ")":
                 self.fail(f"({section} ...) holds one expression; expected ')' but found {self.quoted}.")
         yield self.checked(trees, memory_size)
 

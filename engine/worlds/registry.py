@@ -1,7 +1,9 @@
 """The worlds that a config or a script can name."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from engine.agents.files import settings_named_in, world_named_in
 from engine.errors import InputError
 from engine.metamaze.world import Metamaze
 from engine.playing.world import World
@@ -32,3 +34,10 @@ WORLDS = Registry[World]("world", GROUP, World, _BUILT_IN, _check, named_worlds)
 def make_world(name: str, /, **settings: Any) -> World:
     """Any setting may be text, as typed."""
     return validated(WORLDS.named(name), settings)
+
+
+def world_of_file(text: str, changes: Mapping[str, str] = {}) -> World:
+    """The one that an agent's file names. A change may have that name before it, as in nback.back."""
+    name = world_named_in(text) or Tartarus.name
+    own = {key.removeprefix(f"{name}."): value for key, value in changes.items()}
+    return make_world(name, **settings_named_in(text) | own)

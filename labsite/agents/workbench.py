@@ -24,7 +24,7 @@ from engine.gp.text import LINE_END, MAX_CHARACTERS
 from engine.playing.agent import Agent
 from engine.studies.analysis.config import analysis_of
 from engine.studies.configs import make_study
-from engine.worlds.registry import WORLDS
+from engine.worlds.registry import WORLDS, world_of_file
 from labsite.agents.page import histogram_bars, surveyed
 from labsite.agents.play import PLAYABLE
 from labsite.agents.world_choice import Choice, as_query, changed_inputs
@@ -48,7 +48,7 @@ def workbench(request: HttpRequest) -> HttpResponse:
         world = choice.world()
         context |= {"world": world, "query": as_query(world)}
         if (named := world_named_in(text) or world.name) != world.name and named in WORLDS:
-            context["other_world"] = world = WORLDS[named]()
+            context["other_world"] = world = world_of_file(text)
         agent = read_agent(text, world)
         score = surveyed(agent.stored, world).score
         if request.POST.get("action") == "evolve":
@@ -101,8 +101,6 @@ def _part_of(page: str, part: str, request: HttpRequest) -> str:
 def _keep(request: HttpRequest, naming: NameForm, agent: Agent, text: str) -> HttpResponse:
     if not naming.is_valid():
         raise InputError(naming.problem)
-    if not (agent.world.is_default or world_named_in(text)):  # Its file must play there without the bench.
-        text = f"(world {agent.world.name})\n" + text.removeprefix("\ufeff")
     subject = {"name": KEPT, "agent": agent.kind, "text": agent.stored_as_written(text)}
     study = make_study(analysis_of(agent.world, [subject]))
     kept = launch(cast(User, request.user), naming.cleaned_data["name"], study)

@@ -4,24 +4,16 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from engine.agents.files import read_agent, world_named_in
+from engine.agents.files import read_agent
 from engine.playing.agent import Agent
 from engine.playing.scoring import true_score
-from engine.tartarus.world import Tartarus
 from engine.text_files import naming, read_file
-from engine.worlds.registry import make_world
+from engine.worlds.registry import world_of_file
 from labsite.cli.terminal import compile_if_needed, typed_settings
 
 
 def read_agent_file(file: Path | str, settings: Mapping[str, str]) -> Agent:
-    """In the world that it names. As in a study, a setting may have that name before it: nback.back."""
-
-    def read(text: str) -> Agent:
-        name = world_named_in(text) or Tartarus.name
-        own = {key.removeprefix(f"{name}."): value for key, value in settings.items()}
-        return read_agent(text, make_world(name, **own))
-
-    return read_file(file, read)
+    return read_file(file, lambda text: read_agent(text, world_of_file(text, settings)))
 
 
 def score_agents(files: list[str], changes: list[str], as_json: bool) -> None:

@@ -32,7 +32,9 @@ def test_a_program_is_kept_downloaded_and_copied_with_its_world_and_settings(sig
     address = signed_in.post("/workbench/", form | {"action": "keep"}).url
     (game,) = signed_in.get(address).context["replay"]["games"]
     assert (game["drawing"], game["points"], len(game["kinds"])) == ("counts", 1, 13)
-    assert body(signed_in.get(address, {"part": "file"})).startswith(b"(world counting)\n(memory 64)")
+    assert body(signed_in.get(address, {"part": "file"})).startswith(
+        b"(world counting kinds=13)\n(memory 64)"
+    )
     copied = signed_in.get("/workbench/", {"copy": address}).context
     assert (copied["world"], copied["score"].mean) == (make_world("counting", kinds=13), 1)
     assert [(each.name, each.world_name) for each in copied["kept"]] == [("My counting agent", "counting")]

@@ -40,7 +40,7 @@ def test_a_guest_reaches_each_worlds_figures_runs_and_champions(owner, client):
         run = f"{url}runs/{row['world']}-gp-{row['replicate']}/"
         assert f"{int(row['steps']):,} steps" in client.get(run).text
         text = body(client.get(f"{run}generations/3/?part=file")).decode()
-        assert ("(world metamaze)" in text) == (row["world"] == "metamaze")
+        assert ("(world metamaze" in text) == (row["world"] == "metamaze")
 
 
 def test_extending_gives_what_one_experiment_would_and_an_archive_keeps_it(owner, signed_in):
