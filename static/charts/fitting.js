@@ -12,7 +12,9 @@ export function wrapped(text, width, { size, family }) {
   ruler.font = `${size}px ${family}`;
   const fits = (line) => ruler.measureText(line.trimEnd()).width <= width;
   const lines = [""];
-  for (const word of text.match(/\S+( = \S+)?\s*/g) ?? []) {
+  // A setting stays with its value, if they fit.
+  const words = (text.match(/\S+( = \S+)?\s*/g) ?? []).flatMap((each) => (fits(each) ? [each] : each.match(/\S+\s*/g)));
+  for (const word of words) {
     for (const piece of fits(word) ? [word] : [...word]) {
       if (lines.at(-1) && !fits(lines.at(-1) + piece)) lines.push("");
       lines[lines.length - 1] += piece;
