@@ -138,7 +138,7 @@ PRESETS = {
     ),
     "arena": Preset(
         "Which memory does a task need?",
-        "Programs, four networks and three baselines, in all seven worlds. About three minutes.",
+        "Programs, four networks and three baselines, in all seven worlds. Two or three minutes.",
         {
             "study": "arena",
             "worlds": ["tartarus", "metamaze", "tmaze", "simon", "nback", "counting", "dilemma"],
@@ -184,7 +184,7 @@ PRESETS = {
     ),
     "popgym": Preset(
         "Beside POPGym",
-        "Nine tasks of today's benchmark for memory, beside its published scores. About five minutes.",
+        "Nine tasks of today's benchmark for memory, beside its published scores. About four minutes.",
         {
             "study": "arena",
             "worlds": ["simon", "nback", "counting"],
