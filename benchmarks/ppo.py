@@ -13,8 +13,8 @@ from engine.agents.outside import as_agent
 from engine.networks.training import MINIBATCHES
 from engine.pausing import Parts
 from engine.playing.agent import Agent
+from engine.playing.scoring import mean_score
 from engine.searches.ppo_methods import Gru, GruSettings, Lstm, LstmSettings
-from engine.studies.searching.judging import mean_score
 from engine.tartarus.world import Tartarus
 from engine.worlds.gymnasium import register_worlds
 

@@ -46,6 +46,10 @@ def score_starts(
     )
 
 
+def mean_score(agent: Agent, starts: Starts, parts: Parts | None = None) -> float:
+    return total(score_starts(agent, starts, parts=parts)) / starts.count
+
+
 def stepped_pieces(agent: Agent, starts: Starts, work: int) -> Sequence[Starts]:
     """Each is about this much work, when played step by step."""
     step_work = STEPPED_WORK + starts.world.step_work + agent.stepped_work

@@ -7,7 +7,7 @@ import numpy as np
 from engine.agents.files import load_agent
 from engine.pausing import Parts
 from engine.playing.agent import Agent
-from engine.playing.scoring import score_starts, total
+from engine.playing.scoring import mean_score
 from engine.playing.world import World
 from engine.searches.search import GenerationReport, Search
 from engine.seeds import derive_seed
@@ -61,7 +61,7 @@ class Ladder:
     def _masters(self, agent: Agent, report: GenerationReport) -> bool:
         starts = agent.world.sample(EPISODES, derive_seed(self._seed, "mastery", report.generation))
         self._other_steps += EPISODES * agent.world.step_count
-        return total(score_starts(agent, starts)) / EPISODES >= mastery_mark(agent.world)
+        return mean_score(agent, starts) >= mastery_mark(agent.world)
 
 
 def mastery_mark(world: World) -> float:

@@ -2,7 +2,7 @@
 
 from engine.pausing import Parts
 from engine.playing.agent import Agent
-from engine.playing.scoring import score_starts, total
+from engine.playing.scoring import mean_score
 from engine.playing.world import Starts, World
 from engine.seeds import derive_seed
 
@@ -33,7 +33,3 @@ class Judge:
                 (held_out, mean_score(agent, self._validation, parts) if self._validation else 0),
             )
         return self._last[1]
-
-
-def mean_score(agent: Agent, starts: Starts, parts: Parts | None = None) -> float:
-    return total(score_starts(agent, starts, parts=parts)) / starts.count

@@ -7,13 +7,14 @@ import numpy as np
 from engine.agents.kinds import VOCABULARIES, AgentKind
 from engine.gp.language import Program
 from engine.playing.agent import Agent
+from engine.playing.scoring import mean_score
 from engine.searches.controllers import ControllerSearch
 from engine.searches.evolution import Evolution
 from engine.searches.programs import ProgramSearch
 from engine.searches.search import Search
 from engine.seeds import derive_seed
 from engine.state import State
-from engine.studies.searching.judging import HELD_OUT, Judge, mean_score
+from engine.studies.searching.judging import HELD_OUT, Judge
 from engine.studies.searching.work import SearchWork
 from engine.studies.study import RunSpec
 from engine.studies.tartarus.config import TartarusConfig
