@@ -27,3 +27,8 @@ def launch(page, query):
 
 def wait_until_done(page):
     expect(page.locator("#progress .status")).to_have_text("Done")
+
+
+def open_new_experiment(page):
+    page.get_by_role("navigation", name="Main").get_by_role("link", name="Experiments").click()
+    link(page, "New experiment").click()

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from engine.kernels import caching
-from tests.browser.actions import button, link, wait_until_done
+from tests.browser.actions import button, link, open_new_experiment, wait_until_done
 from tests.page_worlds import PAGE, SOURCES
 from tests.processes import Lab, lab_command, path_with
 
@@ -50,7 +50,7 @@ def results(installed, out, *arguments):
 
 def test_an_installed_world_is_in_the_form_and_is_learned_and_replayed(page, lab, installed):
     assert len(SOURCES["beacon"].splitlines()) <= 60
-    link(page, "New").click()
+    open_new_experiment(page)
     link(page, "Arena").click()
     page.get_by_role("link", name="The arena, quickly").click()
     expect(page.get_by_label("Name", exact=True)).to_have_value("The arena, quickly")

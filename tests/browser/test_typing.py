@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.actions import button, launch, link, wait_until_done
+from tests.browser.actions import button, launch, link, open_new_experiment, wait_until_done
 
 PUSHER = "; It only pushes.\n(main 0)"
 QUICK = "preset=teller-quick&agents=memory&replicates=1&generations=2&population=20"
@@ -70,7 +70,7 @@ def test_a_refused_form_is_kept_and_one_begun_elsewhere_is_offered(page):
     setting(page, "Name").fill("Half done")
     setting(page, "Replicates").fill("many")
     button(page, "Launch").click()
-    link(page, "New").click()
+    open_new_experiment(page)
     link(page, "Half done").click()
     expect(setting(page, "Replicates")).to_have_value("many")
 
