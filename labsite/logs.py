@@ -3,7 +3,7 @@
 import logging
 import re
 
-SECRETS = re.compile(r"(shared/|join/|password/[-\w]+/|token=|://[^:/\s]*:(?=[^/\s]*@))[^/@\s'\"]+")
+SECRETS = re.compile(r"((?:shared/|join/|password/[-\w]+/)+|token=|://[^:/\s]*:(?=[^/\s]*@))[^/@\s'\"]+")
 
 
 class Discreet(logging.Formatter):

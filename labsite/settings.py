@@ -4,12 +4,12 @@ import hashlib
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote
 
 import environ
 from django.http.request import split_domain_port
 
-from engine.errors import InputError
+from labsite.addresses import read_public_url
 from labsite.data_folder import data_folder, secret_key
 
 env = environ.Env()
@@ -19,22 +19,23 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent  # 
 
 SECRET_KEY = secret_key(DATA_FOLDER)
 DEBUG = False
-PUBLIC_URL = env.str("MNEMOLAB_URL", default="").rstrip("/")
-_public = urlsplit(PUBLIC_URL)
-if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
-    raise InputError(f"MNEMOLAB_URL should be like https://lab.example.org, with no path, not {PUBLIC_URL!r}")
+_public = read_public_url(env.str("MNEMOLAB_URL", default=""))
+PUBLIC_URL, PUBLIC_PATH = _public.geturl(), _public.path
+FORCE_SCRIPT_NAME = unquote(PUBLIC_PATH) or None
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 for _host in filter(None, map(str.strip, env.list("MNEMOLAB_HOSTS", default=[]))):
     # Django compares names alone, so one with its port or scheme would match nothing.
     ALLOWED_HOSTS.append(split_domain_port(_host.rpartition("://")[2].rstrip("/"))[0] or _host)
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(split_domain_port(_public.netloc)[0])
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
 
 BEHIND_TLS = _public.scheme == "https"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = BEHIND_TLS
-SECURE_HSTS_SECONDS = 30 * 86400 if BEHIND_TLS else 0
-SILENCED_SYSTEM_CHECKS = ["security.W021"]  # Joining the browsers' preload list is for a domain's owner.
+# HSTS binds a whole host and its subdomains. A lab under a path leaves it to the host's owner (W004),
+# and every lab leaves them the browsers' preload list (W021).
+SECURE_HSTS_SECONDS = 30 * 86400 if BEHIND_TLS and not PUBLIC_PATH else 0
+SILENCED_SYSTEM_CHECKS = ["security.W004" if PUBLIC_PATH else "security.W021"]
 LEASE_SECONDS = max(1, env.int("MNEMOLAB_LEASE", default=20))
 
 INSTALLED_APPS = [
@@ -55,6 +56,7 @@ INSTALLED_APPS = [
     "labsite.metamaze",
 ]
 MIDDLEWARE = [
+    "labsite.addresses.stay_under_path",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "labsite.middleware.private_pages",
@@ -105,10 +107,12 @@ COOKIE_PREFIX = (
 )
 SESSION_COOKIE_NAME = f"{COOKIE_PREFIX}_session"
 CSRF_COOKIE_NAME = f"{COOKIE_PREFIX}_csrf"
+MESSAGE_STORAGE = "labsite.accounts.cookies.Messages"
 CSRF_FAILURE_VIEW = "labsite.submissions.handing_back.expired_form"
 
 WHITENOISE_MAX_AGE = 300
-STATIC_URL = "/static/"
+WHITENOISE_STATIC_PREFIX = "/static/"
+STATIC_URL = PUBLIC_PATH + WHITENOISE_STATIC_PREFIX
 STATICFILES_DIRS = [_assets / "static", ("plotly", str(files("plotly") / "package_data"))]
 WHITENOISE_USE_FINDERS = True
 

@@ -1,7 +1,9 @@
 // What a member types in any form is kept in this browser until the lab has acted on it. Passwords never are.
 // A form may ask for more: data-draft="until-left" has it again after Back, and data-draft="always" has it for good.
 const { author, sentCookie } = document.body.dataset;
-const PREFIX = "draft ";
+const { labPath } = document.documentElement.dataset; // A browser's stores are shared by all that is on a host.
+const PREFIX = `draft${labPath} `;
+const SENDING = `sending${labPath}`;
 const MOST_DRAFTS = 30;
 const TYPED = "textarea, select, input:is([type=text], [type=number], [type=checkbox])";
 const stores = [sessionStorage, localStorage]; // A tab's own draft comes before that of any other.
@@ -77,13 +79,13 @@ function addNotice(form, template) {
 /** Whether the form that led to this page was acted on. The lab says so with a cookie. */
 function takeReceipt() {
   const isThere = document.cookie.includes(`${sentCookie}=`);
-  document.cookie = `${sentCookie}=; path=/; max-age=0`;
+  document.cookie = `${sentCookie}=; path=${labPath || "/"}; max-age=0`;
   return isThere;
 }
 
 function settleLastSent() {
-  const { address, lasts } = JSON.parse(sessionStorage.sending ?? "{}");
-  sessionStorage.removeItem("sending");
+  const { address, lasts } = JSON.parse(sessionStorage[SENDING] ?? "{}");
+  sessionStorage.removeItem(SENDING);
   if (!address || !takeReceipt() || lasts === "always" || !find(address)) return;
   if (lasts) store({ ...find(address), isSent: true });
   else forget(address);
@@ -97,7 +99,7 @@ function watch(form) {
     if (submitter?.formMethod === "dialog") return;
     takeReceipt();
     window.onbeforeunload = null;
-    sessionStorage.sending = JSON.stringify({ address: addressOf(form), lasts: form.dataset.draft });
+    sessionStorage[SENDING] = JSON.stringify({ address: addressOf(form), lasts: form.dataset.draft });
   });
   const draft = find(addressOf(form));
   if (draft && !(draft.isSent && performance.getEntriesByType("navigation")[0].type === "navigate")) restore(form, draft);

@@ -40,7 +40,7 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
   if (AWAY.includes(xhr.status)) {
     event.preventDefault();
     retry(event);
-  } else if ([403, 404].includes(xhr.status) || new URL(xhr.responseURL).pathname === "/sign-in/") {
+  } else if ([403, 404].includes(xhr.status) || new URL(xhr.responseURL).pathname === signedOut.dataset.signIn) {
     // Deleted, revoked or signed out meanwhile: a whole page says so best, but not in the middle of typing.
     event.preventDefault();
     if (!isVerdict && !document.querySelector("dialog[open] :is(textarea, input):focus:read-write")) return location.reload();

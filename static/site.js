@@ -15,7 +15,7 @@ document.addEventListener("click", async ({ target }) => {
   if (closes !== undefined) button.closest("dialog").close();
   if (themeSwitch !== undefined) {
     const dark = root.dataset.theme ? root.dataset.theme === "dark" : prefersDark.matches;
-    localStorage.theme = root.dataset.theme = dark ? "light" : "dark";
+    localStorage[`theme${root.dataset.labPath}`] = root.dataset.theme = dark ? "light" : "dark";
     announceTheme();
   }
   if (copies) {

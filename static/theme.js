@@ -1,2 +1,6 @@
 // A blocking script, so that the chosen theme is there before the first paint.
-if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
+{
+  const { dataset } = document.documentElement;
+  const chosen = localStorage[`theme${dataset.labPath}`];
+  if (chosen) dataset.theme = chosen;
+}

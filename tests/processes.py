@@ -5,14 +5,15 @@ import os
 import re
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import time
 from functools import cached_property
 from http.cookiejar import CookieJar
 from pathlib import Path
-from urllib.parse import urlencode
-from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
+from urllib.parse import urlencode, urljoin
+from urllib.request import HTTPCookieProcessor, HTTPSHandler, ProxyHandler, Request, build_opener
 
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
@@ -38,9 +39,10 @@ def path_with(folder):
     return f"{folder}{os.pathsep}{CHECKOUT}"
 
 
-def free_port():
+def free_port(other_than=None):
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+        port = listener.getsockname()[1]
+        return free_port() if port == other_than else port
 
 
 def wait_until(condition, seconds=90, pause=0.05):
@@ -66,11 +68,15 @@ def kill_with_workers(supervisor):
 
 
 class Visitor:
-    """An HTTP client with cookies, which it first gets from `entrance`."""
+    """An HTTP client with cookies, which it first gets from `entrance`. Its paths go on from `url`."""
 
-    def __init__(self, url, entrance):
-        self.url, self._cookies = url, CookieJar()
-        self._http = build_opener(ProxyHandler({}), HTTPCookieProcessor(self._cookies))
+    def __init__(self, url, entrance, certificate=None):
+        self.url, self.certificate, self._cookies = url, certificate, CookieJar()
+        trusting = (
+            [HTTPSHandler(context=ssl.create_default_context(cafile=certificate))] if certificate else []
+        )
+        self._http = build_opener(ProxyHandler({}), HTTPCookieProcessor(self._cookies), *trusting)
+        self._http.addheaders.append(("Origin", urljoin(url, "/").removesuffix("/")))  # Needed over TLS.
         self.get(entrance)
 
     def get(self, path):
@@ -120,24 +126,24 @@ class WorkerApart:
 class Lab(Visitor):
     """`lab serve` on a free port, with its owner signed in."""
 
-    def __init__(self, home, workers=2, command=COMMAND, folder=CHECKOUT, **env):
+    def __init__(self, home, workers=2, command=COMMAND, folder=CHECKOUT, port=0, certificate=None, **env):
         self.home, env = Path(home), os.environ | {"MNEMOLAB_HOME": str(home)} | env
         self.process = subprocess.Popen(
-            [*command, "serve", "--port", "0", "--workers", str(workers)],
+            [*command, "serve", "--port", str(port), "--workers", str(workers)],
             cwd=folder,
             env=env,
             stdout=subprocess.PIPE,
             text=True,
         )
         printed = next(line.strip() for line in self.process.stdout if "token=" in line)
-        url = re.match(r"http://[^/]+", printed)[0]
+        url = printed.partition("/sign-in/")[0]
         self._links, self._env = OwnerLinks(folder, env), env
-        super().__init__(url, printed.removeprefix(url))
+        super().__init__(url, printed.removeprefix(url), certificate)
 
     @property
     def sign_in_link(self):
         """A new one each time, since each works once."""
-        return self.url + self._links.new_path()
+        return urljoin(self.url, self._links.new_path())
 
     def workers(self):
         return workers_of(self.process)

@@ -1,6 +1,7 @@
-"""Redis and PostgreSQL servers of a test's own, on loopback."""
+"""Redis, PostgreSQL and nginx servers of a test's own, on loopback."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -9,7 +10,20 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.conftest import missing
-from tests.processes import free_port, wait_until
+from tests.processes import CHECKOUT, Lab, free_port, wait_until
+
+LAB_PATH = "/labs/mnemolab"
+# What a system's nginx.conf would put around a site's file.
+NGINX_FRAME = """
+daemon off; pid nginx.pid; error_log stderr notice; {user}
+events {{}}
+http {{
+    access_log off;
+    client_body_temp_path body; proxy_temp_path proxy;
+    fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
+    {site}
+}}
+"""
 
 
 class Server:
@@ -19,7 +33,13 @@ class Server:
     def start(self):
         with tempfile.TemporaryFile("w+") as log:
             self._process = subprocess.Popen(self._command, stdout=log, stderr=log, **self._options)
-            wait_until(lambda: self._ready.encode() in os.pread(log.fileno(), 100_000, 0))
+
+            def is_ready():
+                logged = os.pread(log.fileno(), 100_000, 0).decode()
+                assert self._process.poll() is None, logged
+                return self._ready in logged
+
+            wait_until(is_ready)
 
     @property
     def pid(self):
@@ -73,3 +93,40 @@ def postgresql():
         url = f"postgres://lab@127.0.0.1:{port}/postgres"
         with Server(url, command, "ready to accept", user=user, cwd=folder) as server:
             yield server
+
+
+def nginx(folder, lab_port, strips_path=False):
+    """With the configuration in docs/deployment.md, but for its ports and its certificate, folder/cert.pem."""
+    program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+    if not program or not shutil.which("openssl"):
+        missing("nginx or openssl")
+    signing = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
+    names = ["-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(["openssl", *signing.split(), *names], cwd=folder, check=True, capture_output=True)
+    port = free_port(other_than=lab_port)
+    (site,) = re.findall(r"```nginx\n(.*?)```", (CHECKOUT / "docs/deployment.md").read_text(), re.DOTALL)
+    for printed, ours in {
+        "listen 443": f"listen 127.0.0.1:{port}",
+        "http://127.0.0.1:8000;": f"http://127.0.0.1:{lab_port}{'/' * strips_path};",
+        "/etc/ssl/lab/": f"{folder}/",
+    }.items():
+        assert printed in site
+        site = site.replace(printed, ours)
+    user = "user root;" if os.geteuid() == 0 else ""  # Else its workers could not write to the folder.
+    (folder / "nginx.conf").write_text(NGINX_FRAME.format(site=site, user=user))
+    command = [program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
+    return Server(f"https://127.0.0.1:{port}{LAB_PATH}", command, "start worker process")
+
+
+@contextmanager
+def published_lab(folder, workers=2, strips_path=False):
+    """A lab as a department runs it: behind nginx with TLS, under a path, on PostgreSQL and Redis.
+
+    Its `url` ends in LAB_PATH. Another client is `Visitor(lab.url, "/sign-in/", lab.certificate)`.
+    """
+    with redis() as broker, postgresql() as database:
+        port = free_port()
+        with nginx(folder, port, strips_path) as proxy:
+            env = {"MNEMOLAB_URL": proxy.url, "DATABASE_URL": database.url, "REDIS_URL": broker.url}
+            with Lab(folder / "home", workers, port=port, certificate=folder / "cert.pem", **env) as lab:
+                yield lab

@@ -4,10 +4,17 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from django.conf import settings
+from django.contrib.messages.storage.cookie import CookieStorage
 from django.core import signing
 from django.http import HttpRequest, HttpResponse
 
 LONGEST = 3500  # Browsers and proxies take about 4 kB.
+
+
+class Messages(CookieStorage):
+    """Under Django's name for the cookie, one lab would discard the messages of another on its host."""
+
+    cookie_name = f"{settings.COOKIE_PREFIX}_messages"
 
 
 class Carried(NamedTuple):
@@ -32,6 +39,6 @@ class Carried(NamedTuple):
 
 
 # The form that sent a newcomer to the sign-in page, before they opened their invitation.
-EXERCISE = Carried("mnemolab_exercise", timedelta(days=1))
+EXERCISE = Carried(f"{settings.COOKIE_PREFIX}_exercise", timedelta(days=1))
 # From the form that made it to the page that shows it. The database never holds it.
-NEW_TOKEN = Carried("mnemolab_new_token", timedelta(minutes=5))
+NEW_TOKEN = Carried(f"{settings.COOKIE_PREFIX}_new_token", timedelta(minutes=5))

@@ -17,6 +17,7 @@ from labsite.accounts.cookies import EXERCISE, NEW_TOKEN
 from labsite.accounts.forms import JoinForm, SignInForm, TokenForm
 from labsite.accounts.models import ApiToken, Invitation
 from labsite.accounts.owner import use_link
+from labsite.addresses import public_url
 
 
 class SignIn(auth_views.LoginView):
@@ -35,6 +36,10 @@ class SignIn(auth_views.LoginView):
         if (wanted := self.get_redirect_url()).startswith(f"{reverse('new')}?"):
             EXERCISE.give(response, wanted)
         return response
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        lab_address = public_url(self.request, reverse("home")).removesuffix("/")
+        return super().get_context_data(lab_address=lab_address, **context)
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         EXERCISE.drop(response := super().form_valid(form))

@@ -25,6 +25,7 @@ from engine.playing.agent import Agent
 from engine.studies.analysis.config import analysis_of
 from engine.studies.configs import make_study
 from engine.worlds.registry import WORLDS, world_of_file
+from labsite.addresses import route_of
 from labsite.agents.page import histogram_bars, surveyed
 from labsite.agents.play import PLAYABLE
 from labsite.agents.world_choice import Choice, as_query, changed_inputs
@@ -90,7 +91,7 @@ def _starter(choice: Choice) -> str:
 
 def _part_of(page: str, part: str, request: HttpRequest) -> str:
     """Of an agent's page. That page decides who may have it."""
-    match = resolve(page)
+    match = resolve(route_of(page))
     if match.url_name not in ("individual", "analysed-agent", "example"):
         raise Http404
     asking = copy.copy(request)

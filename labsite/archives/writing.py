@@ -12,6 +12,7 @@ from labsite.archives.analyses import INDEX_COLUMNS, analyses_of, index_lines
 from labsite.archives.records import record_lines
 from labsite.archives.report import report_html
 from labsite.experiments.scope import Scope
+from labsite.installation import COMMAND
 
 
 def write_archive(scope: Scope, file: IO[bytes]) -> None:
@@ -31,8 +32,8 @@ def write_archive(scope: Scope, file: IO[bytes]) -> None:
     except limits.TooLarge as error:
         raise InputError(
             f"this experiment is too large to archive: {error}. Download its tables and {CONFIG_FILE} from "
-            f"its page instead; `./lab run {CONFIG_FILE} --out DIR` makes the tables and champions again. "
-            "To move it to another lab, the lab's owner can use `./lab backup`"
+            f"its page instead; `{COMMAND} run {CONFIG_FILE} --out DIR` makes the tables and champions "
+            f"again. To move it to another lab, the lab's owner can use `{COMMAND} backup`"
         ) from None
 
 

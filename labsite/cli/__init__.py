@@ -12,8 +12,8 @@ from typer import Argument, Option
 from engine.errors import InputError
 from engine.processes import pin_import_path
 from labsite.cli.terminal import compile_if_needed, refusing_bad_input, report_broken_plug_ins
+from labsite.installation import CHECKOUT, IS_CHECKOUT
 
-CHECKOUT = Path(__file__).parents[2]
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PASS_OPTIONS_ON = {"ignore_unknown_options": True}
 Jobs = Annotated[int, Option(min=1, max=256, help="Processes. Results do not depend on it.")]
@@ -81,7 +81,7 @@ def backup(file: Annotated[Path, Argument(help="A new file.")]) -> None:
 
 
 @app.command()
-def restore(file: Annotated[Path, Argument(help="A file from lab backup.")]) -> None:
+def restore(file: Annotated[Path, Argument(help="A file that the backup command wrote.")]) -> None:
     """Fill an empty lab from a backup. With DATABASE_URL set, this moves it to PostgreSQL."""
     from labsite.cli.backup import restore as restore_from
 
@@ -141,7 +141,7 @@ def analyse(
 
 @app.command()
 def compare(
-    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Folders that lab run wrote.")],
+    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Folders that the run command wrote.")],
     measure: Annotated[str, Option(metavar="COLUMN", help="Any column of numbers in results.csv.")] = "score",
     groups: Annotated[
         list[str] | None, Option("--group", metavar="NAME", help="Only this group, or all with PART=VALUE.")
@@ -215,7 +215,7 @@ def check() -> None:
 
 
 def _run_in_checkout(tool: str, *arguments: str) -> None:
-    if not (CHECKOUT / "manage.py").exists():
+    if not IS_CHECKOUT:
         raise InputError("this command needs a checkout of the project; run ./lab there")
     if status := subprocess.call([Path(sys.executable).with_name(tool), *arguments], cwd=CHECKOUT):
         raise typer.Exit(status)

@@ -1,6 +1,7 @@
 """Opening the lab's database from a command, and the owner's ways in."""
 
 import os
+from urllib.parse import urljoin
 
 from engine.errors import InputError
 from engine.text_files import naming
@@ -12,7 +13,8 @@ def sign_in_link(address: str) -> str:
 
     from labsite.accounts.owner import sign_in_path
 
-    return f"{settings.PUBLIC_URL or address.rstrip('/')}{sign_in_path()}"
+    path = sign_in_path()  # It begins with the path of MNEMOLAB_URL, if that is set.
+    return urljoin(settings.PUBLIC_URL, path) if settings.PUBLIC_URL else address.rstrip("/") + path
 
 
 def owner_token() -> str:
@@ -20,7 +22,7 @@ def owner_token() -> str:
     from labsite.accounts.models import ApiToken
     from labsite.accounts.owner import lab_owner
 
-    return ApiToken.issue(lab_owner(), "Made by lab token")
+    return ApiToken.issue(lab_owner(), "Made on the command line")
 
 
 def open_database() -> None:

@@ -6,11 +6,13 @@ import signal
 import socket
 import sys
 from typing import Any
+from urllib.parse import unquote
 
 from engine.errors import InputError
 from labsite.cli.database import sign_in_link
 from labsite.cli.supervisor import Supervisor
 from labsite.cli.terminal import compile_if_needed, report_broken_plug_ins
+from labsite.installation import COMMAND
 
 SERVER: dict[str, Any] = {
     "ident": "Mnemolab",
@@ -31,7 +33,8 @@ def serve_lab(host: str, port: int, workers: int) -> None:
     everywhere = listener.getsockname()[0] in ("0.0.0.0", "::")
     name = f"[{host}]" if ":" in host else host
     os.environ.setdefault("MNEMOLAB_HOSTS", "*" if everywhere else name)
-    link = sign_in_link(f"http://{socket.gethostname() if everywhere else name}:{listener.getsockname()[1]}")
+    address = f"http://{socket.gethostname() if everywhere else name}:{listener.getsockname()[1]}"
+    link = sign_in_link(address)
 
     from django.conf import settings
     from waitress.server import create_server
@@ -44,8 +47,12 @@ def serve_lab(host: str, port: int, workers: int) -> None:
     _exit_on_signals()
     with Supervisor(workers):
         options: dict[str, Any] = SERVER | (BEHIND_A_PROXY if settings.BEHIND_TLS else {})
-        server = create_server(application, sockets=[listener], **options)
+        # Waitress takes the lab's path off a request that still has it. WSGI reads paths as Latin-1.
+        path = unquote(settings.PUBLIC_PATH, "latin-1")
+        server = create_server(application, sockets=[listener], url_prefix=path, **options)
         print(f"Mnemolab is running, with its data in {settings.DATA_FOLDER}. Ctrl-C stops it.")
+        if settings.PUBLIC_URL:
+            print(f"It listens at {address} for what is sent to {settings.PUBLIC_URL}/.")
         print(f"Open this link to sign in:\n\n    {link}\n", flush=True)
         server.run()
 
@@ -69,6 +76,6 @@ def _listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise InputError(
-                f"port {port} is in use, perhaps by another lab. Try: ./lab serve --port {port + 1}"
+                f"port {port} is in use, perhaps by another lab. Try: {COMMAND} serve --port {port + 1}"
             ) from None
         raise InputError(f"cannot listen on {host}, port {port}: {error.strerror}") from None

@@ -5,6 +5,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from labsite.addresses import is_loopback, public_url
@@ -66,7 +67,7 @@ def _dialog(request: HttpRequest, scope: Scope, revoked: bool = False) -> HttpRe
 
 def _view(request: HttpRequest, scope: Scope) -> SplitResult:
     """The address in the author's browser, from the experiment's root on."""
-    root = f"/{scope.root}/"
+    root = reverse("experiment", args=[scope.root])
     _, inside, rest = request.headers.get("HX-Current-URL", "").partition(root)
     if not inside:
         rest = scope.own_url("run" if scope.run else "experiment").removeprefix(root)

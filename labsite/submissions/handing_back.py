@@ -1,6 +1,6 @@
 """A form that outlived its sign-in goes back to its page, where static/drafts.js fills it in again."""
 
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
 from django.contrib import messages
@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.csrf import csrf_failure
 
+from labsite.addresses import public_url
 from labsite.middleware import View, is_form
 
 LONGEST_REFERRER = 4096  # Of a longer address, browsers send the host alone.
@@ -37,7 +38,8 @@ def expired_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Signing in, perhaps in another tab, expires the token of every form that is open."""
     page = _page(request)
     # Without cookies, the sign-in form would come back for ever with no word of why.
-    is_hopeless = settings.CSRF_COOKIE_NAME not in request.COOKIES and urlsplit(page).path == request.path
+    is_own_page = unquote(urlsplit(page).path) == request.path
+    is_hopeless = is_own_page and settings.CSRF_COOKIE_NAME not in request.COOKIES
     if not page or is_hopeless or "HX-Request" in request.headers:
         return csrf_failure(request, reason)
     return _hand_back(request, page, EXPIRED)
@@ -51,8 +53,8 @@ def _hand_back(request: HttpRequest, address: str, cause: str) -> HandedBack:
 
 def _page(request: HttpRequest) -> str:
     """The page of this lab that the form was on, if it was on one."""
-    referrer = request.headers.get("Referer", "")
-    if not referrer.startswith(f"{request.scheme}://{request.get_host()}/"):
+    referrer, home = request.headers.get("Referer", ""), reverse("home")
+    if not referrer.startswith((request.build_absolute_uri(home), public_url(request, home))):
         return ""
     page = urlsplit(referrer)._replace(scheme="", netloc="").geturl()
     if len(request.build_absolute_uri()) > LONGEST_REFERRER:  # A form that is sent to its own long address.

@@ -1,5 +1,6 @@
 import os
 import shutil
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import Locator, expect, sync_playwright
@@ -26,6 +27,12 @@ def after_scripts(action):
 
 for name in ("click", "dblclick", "tap", "fill", "press", "check", "uncheck", "select_option"):
     setattr(Locator, name, after_scripts(getattr(Locator, name)))
+
+
+def within(lab, address):
+    """Tests name a page by its route, whatever path the lab is under."""
+    is_route = address.startswith("/") and not address.startswith(f"{urlsplit(lab.url).path}/")
+    return lab.url + address if is_route else address
 
 
 @pytest.fixture(scope="session")
@@ -65,11 +72,14 @@ def new_visitor(browser, lab, faults):
             faults.append(message.text)
 
     def make(**options):
-        contexts.append(context := browser.new_context(base_url=lab.url, **options))
+        options |= {"base_url": lab.url, "ignore_https_errors": bool(lab.certificate)}
+        contexts.append(context := browser.new_context(**options))
         context.on("console", note_error)
         context.on("weberror", lambda error: faults.append(str(error.error)))
         context.on("request", lambda r: r.url.startswith((lab.url, "blob:", "data:")) or faults.append(r.url))
-        return context.new_page()
+        page = context.new_page()
+        page.goto = lambda address, go=page.goto, **options: go(within(lab, address), **options)
+        return page
 
     yield make
     for context in contexts:

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 
 from django import template
+from django.conf import settings
 
 from labsite.experiments.scope import Scope
+from labsite.installation import COMMAND
 
 register = template.Library()
 
@@ -12,6 +14,17 @@ register = template.Library()
 @register.simple_tag
 def own_url(scope: Scope, view: str, *args: object) -> str:
     return scope.own_url(view, *args)
+
+
+@register.simple_tag
+def lab_path() -> str:
+    """The path that the lab is published under, with no slash at the end. Mostly empty."""
+    return settings.PUBLIC_PATH
+
+
+@register.simple_tag
+def lab_command() -> str:
+    return COMMAND
 
 
 @register.filter
