@@ -96,7 +96,7 @@ def postgresql():
 
 
 def nginx(folder, lab_port, strips_path=False):
-    """With the configuration in docs/deployment.md, but for its ports and its certificate, folder/cert.pem."""
+    """Configured as in docs/deployment.md, but for its ports and its certificate, folder/cert.pem."""
     program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
     if not program or not shutil.which("openssl"):
         missing("nginx or openssl")

@@ -24,13 +24,14 @@ from engine.text_files import naming, read_file
 from labsite.cli.out_folder import RESULTS_FILE, OutFolder, claimed_folder
 from labsite.cli.scoring import read_agent_file
 from labsite.cli.terminal import compile_if_needed, typed_settings
+from labsite.installation import COMMAND
 
 
 def chosen_config(
     file: Path | None, preset: str | None, changes: list[str], mazes: list[Path]
 ) -> dict[str, Any]:
     if (file is None) == (preset is None):
-        raise InputError("give either a config file or --preset NAME; `lab presets` lists the presets")
+        raise InputError(f"give either a config file or --preset NAME; `{COMMAND} presets` lists the presets")
     config = read_file(file, read_config) if file else preset_config(preset)
     if file:
         with naming(file):

@@ -25,7 +25,9 @@ class Folder:
     @cached_property
     def study(self) -> Study[Any]:
         if not (self.path / CONFIG_FILE).is_file():
-            raise InputError(f"{self.path}: not a folder that `lab run` wrote; it has no {CONFIG_FILE}")
+            raise InputError(
+                f"{self.path}: not a folder that the `run` command wrote; it has no {CONFIG_FILE}"
+            )
         config, last = read_file(self.path / CONFIG_FILE, read_config), max(self.table("results"), default=0)
         with naming(self.path / CONFIG_FILE):
             study = reopened_study(config, lambda: last)
