@@ -3,9 +3,11 @@
 import inspect
 import re
 import threading
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from engine.errors import InputError
@@ -162,3 +164,28 @@ def check_described(entry: Any) -> None:
     for name in ("label", "about"):
         if not isinstance(getattr(entry, name, None), str):
             raise InputError(f"it needs the text `{name}`")
+
+
+@contextmanager
+def naming_plug_ins(*used: tuple[Any, Registry[Any]]) -> Iterator[None]:
+    """An error in a plug-in's run fails that run alone, and says where in the plug-in it arose."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        plugged = {
+            f"{registry.noun} {entry.name}": type(entry).__module__.partition(".")[0]
+            for entry, registry in used
+            if entry.name not in registry.built_in
+        }
+        if not plugged:
+            raise
+        culprits, place = list(plugged), ""
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            package = frame.f_globals.get("__name__", "").partition(".")[0]
+            if package != "engine" and (own := [name for name in plugged if plugged[name] == package]):
+                culprits, place = own, f" in {Path(frame.f_code.co_filename).name}, line {line}"
+        culprit = " or ".join(culprits)
+        cause = " ".join(str(error).split())[:400]
+        raise InputError(f"The {culprit} raised {type(error).__name__}{place}: {cause}") from error

@@ -1,17 +1,19 @@
 """Loading, scoring and analysing one agent. That happens in the caller's own process."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from engine.agents.files import read_agent
-from engine.agents.outside import as_agent
+from engine.agents.outside import OutsideAgent, as_agent
 from engine.errors import InputError
 from engine.inside.damage import DamageRecord
 from engine.inside.recording import Recording
 from engine.inside.survey import Survey, survey_of
 from engine.playing.agent import Agent, Damage
+from engine.playing.checking import check_world
 from engine.playing.scoring import score_starts
 from engine.playing.world import World
 from engine.studies.analysis.config import BOARDS, OUTSIDE, AnalysisConfig, Subject, analysis_of
@@ -28,6 +30,11 @@ KEY = "agent"
 PIECES = 20  # Of a true score, for its progress.
 DAMAGE_WORK = 10**9  # Senses and cells, times steps, over all the damage to an outside agent: about 30 s.
 FEWEST_BOARDS = 500
+UNREPEATABLE = (
+    "The agent gave different answers to the same senses and memory. If it keeps state outside `memory`, the "
+    "analysis cannot see that state, and its findings about memory are wrong. If it uses chance, set "
+    "needs_draws = True and take that chance from act's third argument."
+)
 
 
 def load_agent(file: str | Path, world: World | None = None) -> Agent:
@@ -50,6 +57,8 @@ def analyse(
 ) -> AgentResult:
     """The true score, what damage to each part costs on `boards` episodes, and what memory knows."""
     agent = _in_world(agent, world)
+    if isinstance(agent, OutsideAgent) and not agent.repeats_itself():
+        warnings.warn(UNREPEATABLE, stacklevel=2)
     if boards is None and not agent.is_slow:
         parts = len(agent.cells) + len(agent.world.senses)
         affordable = DAMAGE_WORK // (2 * parts**2 * agent.world.step_count)
@@ -58,10 +67,13 @@ def analyse(
 
 
 def _checked(world: Any) -> World:
+    if isinstance(world, type) and issubclass(world, World):
+        raise InputError(f"A world is an object, and {world.__name__} is a class: pass {world.__name__}().")
     if not isinstance(world, World):
         raise InputError(
             f'A world is made by mnemolab.world("tartarus") or the like, and {world!r:.60} is none.'
         )
+    check_world(world)
     return world
 
 
@@ -83,7 +95,7 @@ def _result(agent: Agent, name: str, settings: dict[str, Any]) -> AgentResult:
             show(work.progress)
     if harms := sorted((each for _, each in rows.of(DamageRecord) if each.loss > 0), key=lambda it: -it.loss):
         study = _study(agent, found, settings, [Damage._make(each[:3]) for each in harms])
-    return AgentResult(name, study, rows, found.score)
+    return AgentResult(str(name), study, rows, found.score)
 
 
 def _survey(agent: Agent) -> Survey:

@@ -18,6 +18,7 @@ from engine.studies.local import MemoryRows
 from engine.studies.study import Cell, Study
 from engine.text_files import naming
 from engine.words import listing
+from engine.worlds.registry import WORLDS
 
 REFUSED = 2
 # The frame follows its content where a notebook lets scripts run, and scrolls where it does not.
@@ -88,6 +89,12 @@ class Result:
 
     def _export(self, what: str) -> bytes:
         """A lab of its own makes it, in a child process, and is gone afterwards."""
+        world = getattr(self.study.config, "world", None)
+        if isinstance(self, AgentResult) and world and world.name not in WORLDS:
+            raise InputError(
+                f"No lab knows the world {world.name}. For figures and archives, install it as a plug-in: "
+                "see docs/adding-a-world.md."
+            )
         sent = what, self.name, self.study.as_dict(), self.rows
         inherited = {
             key: value for key, value in os.environ.items() if key not in ("REDIS_URL", "MNEMOLAB_URL")

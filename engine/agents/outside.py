@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from engine.errors import InputError
 from engine.gp.language import Program
 from engine.playing.agent import Agent, Cell, Memory
 from engine.playing.draws import Draws
+from engine.playing.rollout import play_steps
 from engine.playing.world import Bytes, World
 from engine.words import listing
 
@@ -54,6 +56,9 @@ class OutsideAgent(Agent):
     world: World
 
     def __post_init__(self) -> None:
+        if isinstance(self.player, type):
+            name = self.player.__name__
+            raise InputError(f"An agent is an object, and {name} is a class: pass {name}() instead.")
         if lacking := [name for name in ("begin", "act") if not callable(getattr(self.player, name, None))]:
             raise InputError(
                 "An agent needs begin(count) and act(seen, memory); "
@@ -65,7 +70,7 @@ class OutsideAgent(Agent):
         if memory.ndim != 2 or len(memory) != count or memory.dtype.kind not in "biuf":
             raise InputError(
                 f"Before step 0, begin({count}) returned {_shape(memory)}; "
-                f"memory is numbers of shape ({count}, cells)."
+                f"memory is one array of numbers, of shape ({count}, cells). Join several with numpy.hstack."
             )
         if memory.shape[1] > MOST_CELLS:
             raise InputError(f"Memory may have {MOST_CELLS:,} cells, and begin returned {memory.shape[1]:,}.")
@@ -87,6 +92,22 @@ class OutsideAgent(Agent):
         if fault := self._fault(returned, memory):
             raise InputError(f"In step {draws.step}, act returned {fault}.")
         return np.asarray(returned[0]).astype(np.uint8), np.asarray(returned[1])
+
+    def repeats_itself(self) -> bool:
+        """Whether some steps of play, asked again in reverse order, get the same answers."""
+        starts, asked = self.world.sample(16, 0), []
+
+        def note(seen: Bytes, memory: Memory, draws: Draws) -> tuple[Bytes, Memory]:
+            asked.append((seen, memory.copy(), draws))
+            return seen, memory
+
+        steps = islice(play_steps(self, starts, starts.begin(), note), 100)
+        answers = [(step.actions, step.memory.copy()) for step in steps]
+        again = (self.act(*given) for given in reversed(asked))
+        return all(
+            np.array_equal(actions, first[0]) and np.allclose(memory, first[1], atol=1e-4)
+            for (actions, memory), first in zip(again, reversed(answers), strict=True)
+        )
 
     def _fault(self, returned: Any, memory: Memory) -> str:
         if not isinstance(returned, tuple | list) or len(returned) != 2:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.errors import InputError
 from engine.gp.evaluator import noise, renew_noise
 from engine.gp.instructions import KEY_ROWS, WORLD_ROWS
 from engine.kernels.compiling import bare_kernel
@@ -26,6 +27,8 @@ class Draws(NamedTuple):
 
     def below(self, limit: int, use: int = 0) -> Bytes:
         """A whole number for each episode, under a limit of at most 256. Number several uses apart."""
+        if not 1 <= limit <= 256:
+            raise InputError(f"below takes a limit from 1 to 256, not {limit}; scale uniform() for more.")
         keys = LaneTable.of(KEYS, [self.keys], WIDE)
         _draw(keys.lanes.ravel(), make_rows((WORLD_ROWS,), WIDE), self.step, use, limit)
         return np.ravel(keys.values()[:1])

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from engine.errors import InputError
 from engine.playing.agent import Actor, Agent, Cell, Damage, Memory
+from engine.playing.checking import fault_in
 from engine.playing.draws import Draws
-from engine.playing.world import Bytes, Episodes, Flags, Rewards, Starts, World
+from engine.playing.world import Bytes, Episodes, Flags, Rewards, Starts
 
 DAMAGE_USE = 2**30  # The number of the draw that damage takes. No use of Random has it.
 Arrays = Mapping[str, NDArray[Any]]
@@ -86,7 +87,7 @@ def play_steps(actor: Actor, starts: Starts, episodes: Episodes, harm: Harm | No
         actions, memory = actor.act(seen, memory, draws)
         rewards, has_ended = episodes.step(actions)
         if np.shape(rewards) != is_playing.shape or not np.isfinite(rewards).all():
-            raise _fault(world, number, f"its rewards are not {starts.count:,} finite numbers")
+            raise fault_in(world, number, f"its rewards are not {starts.count:,} finite numbers")
         yield Step(seen, memory, actions, rewards * is_playing, is_playing)
         if not (is_playing := is_playing & ~np.asarray(has_ended, bool)).any():
             return
@@ -95,15 +96,11 @@ def play_steps(actor: Actor, starts: Starts, episodes: Episodes, harm: Harm | No
 def _checked(seen: NDArray[Any], starts: Starts, limits: NDArray[Any], step: int) -> Bytes:
     """Kernels trust what an agent is shown, and anyone may write a world."""
     if np.shape(seen) != (starts.count, len(limits)):
-        raise _fault(starts.world, step, f"it shows {np.shape(seen)}, not {(starts.count, len(limits))}")
+        raise fault_in(starts.world, step, f"it shows {np.shape(seen)}, not {(starts.count, len(limits))}")
     if (outside := (seen.max(axis=0) >= limits) | (seen.min() < 0)).any():
         sense = starts.world.senses[outside.argmax()]
-        raise _fault(starts.world, step, f"a sense is negative, or {sense.name} is over {sense.limit - 1}")
+        raise fault_in(starts.world, step, f"a sense is negative, or {sense.name} is over {sense.limit - 1}")
     return seen.astype(np.uint8)  # A copy, since the step may change what the world lent.
-
-
-def _fault(world: World, step: int, cause: str) -> InputError:
-    return InputError(f"The world {world.name} is at fault in step {step}: {cause}.")
 
 
 def all_damage(agent: Agent) -> list[Damage]:

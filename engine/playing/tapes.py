@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from engine.errors import InputError
 from engine.gp.language import FIRST_INPUT
 from engine.kernels.lanes import Lanes, Rows, load, store
+from engine.playing.checking import checked_facts, is_whole
 from engine.playing.draws import KEYS
 from engine.playing.kernel import POINTS_CARRY_ROW, POINTS_ROW, LaneTable, Schedule
 from engine.playing.lanes import LaneStarts
@@ -67,12 +68,16 @@ class TapeWorld(World):
 
     def _checked(self, tape: Tape, count: int) -> Tape:
         """Kernels trust a tape, and anyone may write a world."""
-        shape, (shown, answers, facts) = (count, self.step_count, len(self.senses)), tape
+        if not isinstance(tape, Tape):
+            raise InputError(f"The world {self.name} must deal a Tape, not a {type(tape).__name__}.")
+        shape, shown, answers = (count, self.step_count, len(self.senses)), *map(np.asarray, tape[:2])
         if np.shape(shown) != shape or np.shape(answers) != shape[:2] or self.step_count > MOST_STEPS:
             raise InputError(
                 f"The world {self.name} dealt shown {np.shape(shown)} and answers {np.shape(answers)}, where "
                 f"{shape} and {shape[:2]} were due; a tape has at most {MOST_STEPS:,} steps."
             )
+        if not (is_whole(shown) and is_whole(answers)):
+            raise InputError(f"The world {self.name} dealt senses or answers that are not whole numbers.")
         for sense, values in zip(self.senses, np.moveaxis(shown, 2, 0), strict=True):
             if values.min() < 0 or values.max() >= sense.limit:
                 raise InputError(
@@ -82,6 +87,7 @@ class TapeWorld(World):
             raise InputError(
                 f"The world {self.name} dealt an answer that is neither an action nor NO_ANSWER."
             )
+        facts = checked_facts(self, tape.facts, shape[:2])
         return Tape(shown.astype(np.uint8, copy=False), answers.astype(np.uint8, copy=False), facts)
 
 

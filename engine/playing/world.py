@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from engine.errors import InputError
 from engine.gp.language import Integers, Interface
+from engine.playing.checking import checked_facts, fault_in, is_whole
 from engine.seeds import derive_seed
 from engine.settings import Settings
 
@@ -210,7 +211,36 @@ class SeededStarts(Starts):
         return make_keys(self.count, self.seed, self.draw_seed)
 
     def begin(self) -> Episodes:
-        return self.world.begin(self.count, self.seed)
+        return CheckedEpisodes(self.world, self.count, self.seed)
+
+
+class CheckedEpisodes(Episodes):
+    """Those of a world that steps in Python. Its actions are wide, so that `2 * actions - 1` cannot wrap."""
+
+    def __init__(self, world: World, count: int, seed: int) -> None:
+        self._world, self._count, self._step, self._own = world, count, 0, world.begin(count, seed)
+        if not all(callable(getattr(self._own, name, None)) for name in ("seen", "step", "facts", "scene")):
+            raise fault_in(world, 0, f"begin must return Episodes, not {self._own!r:.60}")
+
+    def seen(self) -> Bytes:
+        if not is_whole(seen := np.asarray(self._own.seen())):
+            raise fault_in(self._world, self._step, "what it shows is not whole numbers")
+        return seen
+
+    def step(self, actions: Bytes) -> tuple[Rewards, Flags]:
+        returned = self._own.step(actions.astype(np.int64))
+        is_pair = isinstance(returned, tuple | list) and len(returned) == 2
+        if not (is_pair and np.shape(returned[1]) in ((), (self._count,))):
+            due = f"the pair (rewards, has_ended), each of shape ({self._count},)"
+            raise fault_in(self._world, self._step, f"step must return {due}")
+        self._step += 1
+        return np.asarray(returned[0]), np.asarray(returned[1])
+
+    def facts(self) -> Mapping[str, NDArray[Any]]:
+        return checked_facts(self._world, self._own.facts(), (self._count,))
+
+    def scene(self) -> Mapping[str, NDArray[Any]]:
+        return self._own.scene()
 
 
 def make_keys(count: int, *seeds: int) -> Bytes:

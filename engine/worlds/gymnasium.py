@@ -55,6 +55,8 @@ class _Bridge:
         self.world = world if isinstance(world, World) else make_world(world, **settings)
         self.render_mode, self._with_facts, self._episodes = render_mode, with_facts, None
         self._step_count, self._action_count = self.world.step_count, len(self.world.actions)
+        # As in CheckedEpisodes, an outside world's arithmetic on its actions must not wrap round.
+        self._action_type = np.uint8 if self.world.name in WORLDS.built_in else np.int64
 
     def _spaces(self) -> tuple[MultiDiscrete, Discrete[np.int64]]:
         return MultiDiscrete([sense.limit for sense in self.world.senses]), Discrete(self._action_count)
@@ -136,7 +138,7 @@ class WorldEnv(_Bridge, gymnasium.Env[Integers, Any]):
         given = np.asarray(action)
         if given.ndim or given.dtype.kind not in "biu" or not 0 <= int(given) < self._action_count:
             raise self._illegal(f"In step {self._steps}, {action!r:.60}")
-        (reward,), (has_ended,) = self._under_way().step(given.astype(np.uint8)[None])
+        (reward,), (has_ended,) = self._under_way().step(given.astype(self._action_type)[None])
         self._steps += 1
         self._is_over = bool(has_ended) or self._steps == self._step_count
         seen, info = self._look()
@@ -208,7 +210,7 @@ class WorldVectorEnv(_Bridge, VectorEnv[Integers, Any, NDArray[Any]]):
         seen, info = self._look()
         return seen, rewards, has_ended, is_cut_off, info
 
-    def _checked(self, actions: NDArray[Any]) -> NDArray[np.uint8]:
+    def _checked(self, actions: NDArray[Any]) -> NDArray[Any]:
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "biu":
             raise InputError(
                 f"In step {self._steps}, the actions are {actions.dtype} of shape {actions.shape}; "
@@ -217,7 +219,7 @@ class WorldVectorEnv(_Bridge, VectorEnv[Integers, Any, NDArray[Any]]):
         unsigned = actions.astype(np.uint64)  # Negative numbers are then huge, so one look finds any fault.
         if unsigned[place := unsigned.argmax()] >= self._action_count:
             raise self._illegal(f"In step {self._steps}, {actions[place]} for environment {place}")
-        return actions.astype(np.uint8)
+        return actions.astype(self._action_type)
 
     def render(self) -> Any:
         return self._frames()

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from engine.agents.files import settings_named_in, world_named_in
-from engine.errors import InputError
 from engine.metamaze.world import Metamaze
+from engine.playing.checking import check_world
 from engine.playing.world import World
 from engine.plugins import Registry
 from engine.tartarus.world import Tartarus
@@ -18,17 +18,8 @@ from engine.worlds.simon import Simon
 from engine.worlds.tmaze import TMaze
 
 GROUP = "mnemolab.worlds"  # Of entry points.
-
-
-def _check(kind: type[World]) -> None:
-    world = kind()
-    counts = [len(world.actions), *(sense.limit for sense in world.senses)]
-    if not (world.senses and all(1 <= count <= 256 for count in counts) and world.step_count >= 1):
-        raise InputError("it needs a step, a sense, and from 1 to 256 actions and values of each sense")
-
-
 _BUILT_IN = [Tartarus, Metamaze, TMaze, Simon, NBack, Counting, Dilemma]
-WORLDS = Registry[World]("world", GROUP, World, _BUILT_IN, _check, named_worlds)
+WORLDS = Registry[World]("world", GROUP, World, _BUILT_IN, lambda kind: check_world(kind()), named_worlds)
 
 
 def make_world(name: str, /, **settings: Any) -> World:

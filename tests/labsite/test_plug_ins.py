@@ -86,7 +86,7 @@ BROKEN = [
     ("searches", "odd:Dotted", "its version must be"),
     ("searches", "odd:Worldly", "tartarus has another meaning"),
     ("worlds", "odd:Gp", "gp has another meaning"),
-    ("worlds", "odd:Senseless", "it needs a step, a sense"),
+    ("worlds", "odd:Senseless", "senses must be a property that gives a list"),
 ]
 MAZES = {"preset": "portegys-quick", "regimes": "plain,context", "rooms": 5, "discovery.mazes": 2}
 ARENA = {"study": "arena", "replicates": 1, "gp": {"population": 20, "generations": 2}}

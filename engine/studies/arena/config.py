@@ -8,6 +8,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 from engine.errors import InputError
 from engine.gp.settings import MAX_GENERATIONS
 from engine.playing.world import World
+from engine.searches.checking import CheckedSearch
 from engine.searches.ladder import Ladder
 from engine.searches.perfection import UntilPerfect
 from engine.searches.registry import SEARCHES
@@ -46,7 +47,7 @@ class Pair(NamedTuple):
         return Ladder(self._search, [*self.rungs, self.world], seed, state)
 
     def _search(self, rung: World, seed: int, state: State | None) -> Search:
-        search = self.learner.start(rung, seed, state)
+        search = CheckedSearch(self.learner.start(rung, seed, state), self.learner.label)
         return (
             UntilPerfect(search, rung, seed, state)
             if self.stops_when_perfect and rung is self.world

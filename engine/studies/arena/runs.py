@@ -2,16 +2,15 @@
 
 import math
 import time
-import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.errors import InputError
 from engine.gp.settings import MAX_GENERATIONS
+from engine.plugins import naming_plug_ins
 from engine.searches.registry import SEARCHES
 from engine.state import State
 from engine.studies.arena.config import Pair
@@ -100,26 +99,5 @@ class ArenaWork(SearchWork):
             )
 
 
-@contextmanager
-def _naming_plug_ins(pair: Pair) -> Iterator[None]:
-    """An error in a plug-in's run fails that run alone, and says where in the plug-in it arose."""
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        plugged = {
-            f"{registry.noun} {entry.name}": type(entry).__module__.partition(".")[0]
-            for entry, registry in ((pair.learner, SEARCHES), (pair.world, WORLDS))
-            if entry.name not in registry.built_in
-        }
-        if not plugged:
-            raise
-        culprits, place = list(plugged), ""
-        for frame, line in traceback.walk_tb(error.__traceback__):
-            package = frame.f_globals.get("__name__", "").partition(".")[0]
-            if package != "engine" and (own := [name for name in plugged if plugged[name] == package]):
-                culprits, place = own, f" in {Path(frame.f_code.co_filename).name}, line {line}"
-        culprit = " or ".join(culprits)
-        cause = " ".join(str(error).split())[:400]
-        raise InputError(f"The {culprit} raised {type(error).__name__}{place}: {cause}") from error
+def _naming_plug_ins(pair: Pair) -> AbstractContextManager[None]:
+    return naming_plug_ins((pair.learner, SEARCHES), (pair.world, WORLDS))

@@ -7,8 +7,11 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from engine.errors import InputError
+from engine.learners.checking import train_and_test
+from engine.learners.registry import LEARNERS
 from engine.learners.walkers import learner_walker
 from engine.metamaze.regimes import Regime
+from engine.plugins import naming_plug_ins
 from engine.seeds import derive_seed
 from engine.state import State, pack
 from engine.studies.metamaze.config import MetamazeConfig, Size, too_slow
@@ -93,8 +96,8 @@ class TrainingWork:
         if refusal := too_slow(self.learner, task.workload):
             raise InputError(refusal)
         seed = self.treatment.seed(self.config.seed, number)
-        trained = self.learner.train(task, seed)
-        score = self.learner.test(trained.state, task, seed)
+        with naming_plug_ins((self.learner, LEARNERS)):
+            trained, score = train_and_test(self.learner, task, seed)
         lengths = [len(maze.paths[trial.path or 0].rooms) for trial in task.testing]
         trials = list(zip(lengths, score.correct, score.total, strict=True))
         details = trials, [round(share, 6) for share in trained.curve], dict(score.measures)
@@ -113,4 +116,4 @@ class TrainingWork:
 
 
 def _compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+    return json.dumps(value, separators=(",", ":"), allow_nan=False, default=np.generic.item)

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -150,7 +151,7 @@ def test_a_pair_that_cannot_work_is_refused_before_launch():
         ("beacon", "[flashes, colours]", "[flashes, colours + 1]", "dealt a Colour outside 0 to 2"),
         ("guess", "secrets, 1, 2)", "secrets, 1, 3)", "in step 1: .* Hint is over 2"),
         ("guess", "0, -1), is_right", "0, np.nan), is_right", "in step 0: its rewards are not 40 finite"),
-        ("guess", "return self.hints[:, None]", "return self.hints[:, None].tolist()", "world guess raised"),
+        ("guess", "return self.hints[:, None]", "return self.hint[:, None]", "world guess raised"),
         (
             "guess",
             "    def begin",
@@ -173,6 +174,26 @@ def test_a_search_that_repeats_a_generation_fails_its_run():
 
     with pytest.raises(InputError, match="must report generations 0, 1, 2"):
         learn(page_world("beacon"), gp(Stuck))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "progress", "cause"),
+    [
+        (lambda reports: reports[0], 0.5, "must return a list of GenerationReport"),
+        (lambda reports: [reports[0]._replace(best=object())], 0.5, "Give any other agent to mnemolab"),
+        (list, 0.5, "save must return a dict of arrays"),
+        (list, 1.1, "progress must be a property from 0 to 1, not 1.1"),
+    ],
+)
+def test_a_search_that_answers_wrongly_fails_its_run_with_the_cause(spoil, progress, cause):
+    class Wrong(GeneticProgramming):
+        def start(self, *given):
+            advance = super().start(*given).advance
+            spoiled = {"advance": lambda parts: spoil(advance(parts)), "progress": progress}
+            return SimpleNamespace(**spoiled, steps=0, save=list)
+
+    with pytest.raises(InputError, match=cause):
+        learn(page_world("beacon"), gp(Wrong), is_cut=True)
 
 
 def sample(world, learner, values):

@@ -50,7 +50,7 @@ class Fuses(Episodes):
     def step(self, actions):
         self.steps += 1
         assert self.steps <= 6
-        self.fuses[:, 0] -= np.minimum(self.fuses[:, 0], 1 + actions)
+        self.fuses[:, 0] -= np.minimum(self.fuses[:, 0], 1 + actions).astype(np.uint8)
         return np.ones(len(actions)), self.fuses[:, 0] == 0
 
     def facts(self):
