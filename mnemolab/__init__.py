@@ -7,7 +7,6 @@ from engine.learners.learner import Learner
 from engine.pausing import Parts
 from engine.playing.agent import Agent
 from engine.playing.draws import Draws
-from engine.playing.scoring import score_starts
 from engine.playing.tapes import NO_ANSWER, Tape, TapeWorld
 from engine.playing.world import Episodes, Sense, World
 from engine.searches.search import GenerationReport, Search, SearchMethod
@@ -16,7 +15,7 @@ from engine.state import State
 from engine.studies.versions import LAB_VERSION
 from engine.worlds.gymnasium import register_worlds
 from engine.worlds.registry import make_world as world
-from mnemolab.agents import analyse, load_agent, score
+from mnemolab.agents import analyse, load_agent, score, score_starts
 from mnemolab.comparisons import Comparison, compare
 from mnemolab.experiments import run
 from mnemolab.results import AgentResult, Result

@@ -12,10 +12,11 @@ from engine.errors import InputError
 from engine.inside.damage import DamageRecord
 from engine.inside.recording import Recording
 from engine.inside.survey import Survey, survey_of
+from engine.pausing import Parts
+from engine.playing import scoring
 from engine.playing.agent import Agent, Damage
 from engine.playing.checking import check_world
-from engine.playing.scoring import score_starts
-from engine.playing.world import World
+from engine.playing.world import Rewards, Starts, World
 from engine.studies.analysis.config import BOARDS, OUTSIDE, AnalysisConfig, Subject, analysis_of
 from engine.studies.analysis.study import AnalysisStudy, AnalysisWork
 from engine.studies.local import MemoryRows
@@ -45,6 +46,15 @@ def load_agent(file: str | Path, world: World | None = None) -> Agent:
 def score(agent: Any, world: World | None = None, *, name: str = "My agent") -> AgentResult:
     """The true score: over all of the world's starts, or over a fixed sample where there are too many."""
     return _result(_in_world(agent, world), name, {"is_score_only": True})
+
+
+def score_starts(
+    agent: Any, starts: Starts, damage: Damage | None = None, parts: Parts | None = None
+) -> Rewards:
+    """The score of each episode that begins with one of `starts`."""
+    if not isinstance(starts, Starts):
+        raise InputError(f"Starts are made by world.sample(count, seed), and {starts!r:.60} is none.")
+    return scoring.score_starts(_in_world(agent, starts.world), starts, damage, parts)
 
 
 def analyse(
@@ -102,7 +112,7 @@ def _survey(agent: Agent) -> Survey:
     test, scores = agent.world.test_set(agent.is_deterministic), []
     with progress_line(f"Scoring on {test.weight * test.starts.count:,} starts") as show:
         for piece in (pieces := test.starts.split(min(PIECES, test.starts.count // 2048 or 1))):
-            scores.append(score_starts(agent, piece))
+            scores.append(scoring.score_starts(agent, piece))
             show(len(scores) / len(pieces))
     return survey_of(np.hstack(scores), test)
 

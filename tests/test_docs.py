@@ -13,14 +13,48 @@ import pytest
 
 from engine.examples import FOLDER
 from tests.processes import CHECKOUT, COMMAND, Lab, path_with
+from tests.reading_docs import dead_links, faults_in_commands
 
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+EVERY_PAGE = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@EVERY_PAGE
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert dead_links(page.read_text(), page) == []
+
+
+@EVERY_PAGE
+def test_commands_name_only_what_exists(page):
+    assert faults_in_commands(page.read_text()) == []
+
+
+def test_a_dead_link_or_anchor_is_found():
+    live = "[a](formats.md#scoring-a-file) [b](archives.md#the-folder-of-lab-run) [c](https://a.invalid/#b)"
+    dead = ["format.md", "formats.md#scoring", "#nowhere", "experiments.md#lists-the-presets", "gone.png"]
+    text = live + "".join(f" [a link]({each})" for each in dead[:-1]) + '\n\n<img src="gone.png">'
+    assert dead_links(text, CHECKOUT / "docs" / "api.md") == dead
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("`./lab scores`", "no command scores"),
+        ("`./lab run --output DIR`", "--output"),
+        ("`./lab presets tellers`", "no preset 'tellers'"),
+        ("`./lab run --preset tellers`", "no preset 'tellers'"),
+        ("```sh\n./lab run --preset teller --out a \\\n  --set gru.hidden=8\n```", "no setting gru.hidden"),
+        ("```sh\nA=$(./lab run --preset teller --set agents=gru)  # Why.\n```", "not 'gru'"),
+        ("`./lab run mine.toml --set replicate=2`", "no setting replicate"),
+        ("`./lab score a.lisp --set kind=13`", "no setting kind"),
+        ("`./lab score engine/examples/gone*.lisp`", "no file"),
+        ("`./lab test -m slow tests/gone`", "no file tests/gone"),
+        ("`./lab bench gp gone`", "no benchmark gone"),
+    ],
+)
+def test_a_wrong_command_is_found(text, cause):
+    (fault,) = faults_in_commands(text)
+    assert cause in fault
 
 
 def test_the_runs_behind_the_study_of_tellers_settings_begin_with_those_of_the_preset():

@@ -27,9 +27,7 @@ class CheckedSearch:
     def advance(self, parts: Parts) -> list[GenerationReport]:
         reports = self._search.advance(parts)
         if not (isinstance(reports, list) and all(isinstance(each, GenerationReport) for each in reports)):
-            raise InputError(
-                f"{self._label}'s advance must return a list of GenerationReport, even if empty."
-            )
+            raise InputError(f"{self._label}'s advance must return a list of GenerationReport.")
         if not all(isinstance(each.best, Agent) for each in reports):
             raise InputError(
                 f"{self._label} must report a program, a controller or one of the lab's networks as its "

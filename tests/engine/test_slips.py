@@ -100,6 +100,12 @@ def test_an_agents_class_is_told_from_an_agent():
         mnemolab.score(Remembers, Echo())
 
 
+def test_any_agent_is_scored_on_given_starts_and_a_world_is_not_taken_for_starts():
+    assert mnemolab.score_starts(Remembers(), Echo().sample(3, 1)).tolist() == [1, 1, 1]
+    with pytest.raises(InputError, match=r"world.sample\(count, seed\)"):
+        mnemolab.score_starts(Remembers(), Echo())
+
+
 class Hoards(Remembers):
     """It keeps the last card to itself."""
 
