@@ -78,33 +78,34 @@ def _check(words, own):
     for path in (word.partition("::")[0] for word in rest if word.startswith(OUR_FOLDERS)):
         if not list(CHECKOUT.glob(path)):
             raise InputError(f"there is no file {path}")
-    command = LAB.commands[name]
-    if command.context_settings.get("ignore_unknown_options"):
-        return
-    options = [word.partition("=")[0] for word in rest if word.startswith("-")]
-    _require("option", options, ["--help", *(each for param in command.params for each in param.opts)])
-    given = command.make_context(name, rest, resilient_parsing=True).params
-    # A word in capitals stands for one of the reader's.
     if name == "bench":
-        _require("benchmark", [each for each in rest if not each.isupper()], BENCHMARKS)
-    preset = given.get("name" if name == "presets" else "preset")
-    config = preset_config(preset) if preset and not preset.isupper() else None
+        _require("benchmark", _as_written(takewhile(str.isidentifier, rest)), BENCHMARKS)
+    command = LAB.commands[name]
+    if not command.context_settings.get("ignore_unknown_options"):
+        options = [word.partition("=")[0] for word in rest if word.startswith("-")]
+        _require("option", options, ["--help", *(each for param in command.params for each in param.opts)])
+        _check_settings(name, command.make_context(name, rest, resilient_parsing=True).params, own)
+
+
+def _check_settings(command, given, own):
+    preset = given.get("name" if command == "presets" else "preset")
+    config = preset_config(preset) if preset and _as_written([preset]) else None
     changes = {
-        setting: value
-        for setting, value in typed_settings(
-            each for each in given.get("changes") or () if not each.isupper()
-        ).items()
-        if not own & {setting.partition(".")[0], *value.split(",")}
+        name: value
+        for name, value in typed_settings(_as_written(given.get("changes") or ())).items()
+        if not own & {name.partition(".")[0], *value.split(",")}
     }
-    schemas = [
-        complete(each.config_type) for key, each in STUDIES.items() if not config or key == config["study"]
-    ]
-    schemas += [] if name == "run" else WORLDS.values()
-    _require("setting", changes, [setting for each in schemas for setting, _ in declared_settings(each)])
+    schemas = [complete(STUDIES[each].config_type) for each in ([config["study"]] if config else STUDIES)]
+    schemas += [] if command == "run" else WORLDS.values()
+    _require("setting", changes, [name for each in schemas for name, _ in declared_settings(each)])
     if config:
-        make_study(
-            with_changes(config, {key: value for key, value in changes.items() if not value.isupper()})
-        )
+        values = {name: value for name, value in changes.items() if _as_written([value])}
+        make_study(with_changes(config, values))
+
+
+def _as_written(words):
+    """A word in capitals stands for one of the reader's."""
+    return [word for word in words if not word.isupper()]
 
 
 def _require(noun, names, known):
