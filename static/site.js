@@ -7,6 +7,9 @@ const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const announceTheme = () => document.dispatchEvent(new Event("theme"));
 prefersDark.addEventListener("change", announceTheme);
 
+// htmx itself waits for the page's last script, and a dialog opened before that would stay empty.
+document.querySelectorAll("[data-opens]").forEach((button) => htmx.process(button));
+
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("button");
   if (!button) return;

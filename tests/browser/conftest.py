@@ -1,9 +1,11 @@
 import os
 import shutil
+from contextlib import suppress
+from functools import wraps
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import Locator, expect, sync_playwright
+from playwright.sync_api import Error, Locator, expect, sync_playwright
 
 from tests.conftest import missing
 from tests.processes import Lab
@@ -14,19 +16,32 @@ SUPERSEDED = ("htmx:afterRequest", "htmx:sendAbort")
 expect.set_options(timeout=60_000)
 
 
-def after_scripts(action):
-    """Playwright acts as soon as an element is drawn, which on a busy machine is before scripts run."""
+def once_loaded(action):
+    """Playwright acts as soon as an element is drawn, while scripts may yet come and move it."""
 
+    @wraps(action)
     def act(locator, *arguments, **options):
         locator.wait_for(state="attached", timeout=60_000)
-        locator.page.wait_for_load_state("domcontentloaded")
+        expect(locator.page.locator(":root")).to_have_js_property("ownerDocument.readyState", "complete")
         return action(locator, *arguments, **options)
 
     return act
 
 
 for name in ("click", "dblclick", "tap", "fill", "press", "check", "uncheck", "select_option"):
-    setattr(Locator, name, after_scripts(getattr(Locator, name)))
+    setattr(Locator, name, once_loaded(getattr(Locator, name)))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """A failure's report says what was on the screen, for those who have only the log."""
+    report = yield
+    if report.failed and (page := getattr(item, "funcargs", {}).get("page")):
+        with suppress(Error):
+            shown = page.locator("main").aria_snapshot(timeout=5000)
+            dialogs = page.locator("dialog[open]").all_inner_texts()
+            report.sections.append(("The page", f"{shown[:1500]}\n{page.url}\nOpen dialogs: {dialogs}"))
+    return report
 
 
 def within(lab, address):
