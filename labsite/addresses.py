@@ -7,12 +7,10 @@ from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
-from django.urls import get_script_prefix
+from django.urls import get_script_prefix, reverse
 from django.utils.encoding import iri_to_uri
 
 from engine.errors import InputError
-
-PATH = re.compile(r"(/(?!\.\.?(/|$))[-\w.~@+ ]+)*")
 
 
 def read_public_url(typed: str) -> SplitResult:
@@ -38,12 +36,21 @@ def _as_browsers_write(url: SplitResult) -> SplitResult:
         raise ValueError("its host name or port is not valid")
     if url.query or url.fragment:
         raise ValueError("it goes on with ? or #")
-    path = iri_to_uri(url.path.rstrip("/"))
-    # Links escape only what they must, and a cookie is sent only to a path that is spelled as its own.
-    if not PATH.fullmatch(unquote(path)) or quote(unquote(path), safe="/@+") != path:
-        raise ValueError("the parts of its path may hold only letters, digits, spaces and - _ . ~ @ +")
     is_usual_port = port in ("", "443" if url.scheme == "https" else "80")
-    return url._replace(netloc=host if is_usual_port else f"{host}:{port}", path=path)
+    return url._replace(netloc=host if is_usual_port else f"{host}:{port}", path=_checked_path(url.path))
+
+
+def _checked_path(typed: str) -> str:
+    path = iri_to_uri(typed.rstrip("/"))
+    for part in unquote(path).split("/")[1:]:
+        if not part.strip("."):
+            raise ValueError("a part of its path is empty, or is all dots")
+        if not re.fullmatch(r"[-\w.~@+ ]+", part):
+            raise ValueError("its path may hold only letters, digits, spaces and / - _ . ~ @ +")
+    # Django's links escape only what they must, and a cookie goes only to a path that is spelled as its own.
+    if path != (in_links := quote(unquote(path), safe="/@+")):
+        raise ValueError(f"links would spell its path in another way; write it as {in_links}")
+    return path
 
 
 def public_url(request: HttpRequest, path: str) -> str:
@@ -54,6 +61,12 @@ def public_url(request: HttpRequest, path: str) -> str:
 def route_of(path: str) -> str:
     """A page's path as `resolve` takes it, without the lab's own."""
     return "/" + path.removeprefix(get_script_prefix())
+
+
+def is_in_lab(request: HttpRequest, address: str) -> bool:
+    """Other sites may share the lab's host. Whether a bare path is safe to redirect to is not checked."""
+    home = reverse("home")
+    return address.startswith((home, request.build_absolute_uri(home), public_url(request, home)))
 
 
 def is_loopback(request: HttpRequest) -> bool:

@@ -95,7 +95,7 @@ def postgresql():
             yield server
 
 
-def nginx(folder, lab_port, strips_path=False):
+def nginx(folder, lab_port):
     """Configured as in docs/deployment.md, but for its ports and its certificate, folder/cert.pem."""
     program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
     if not program or not shutil.which("openssl"):
@@ -107,7 +107,7 @@ def nginx(folder, lab_port, strips_path=False):
     (site,) = re.findall(r"```nginx\n(.*?)```", (CHECKOUT / "docs/deployment.md").read_text(), re.DOTALL)
     for printed, ours in {
         "listen 443": f"listen 127.0.0.1:{port}",
-        "http://127.0.0.1:8000;": f"http://127.0.0.1:{lab_port}{'/' * strips_path};",
+        "http://127.0.0.1:8000;": f"http://127.0.0.1:{lab_port};",
         "/etc/ssl/lab/": f"{folder}/",
     }.items():
         assert printed in site
@@ -119,14 +119,14 @@ def nginx(folder, lab_port, strips_path=False):
 
 
 @contextmanager
-def published_lab(folder, workers=2, strips_path=False):
+def published_lab(folder, workers=2):
     """A lab as a department runs it: behind nginx with TLS, under a path, on PostgreSQL and Redis.
 
     Its `url` ends in LAB_PATH. Another client is `Visitor(lab.url, "/sign-in/", lab.certificate)`.
     """
     with redis() as broker, postgresql() as database:
         port = free_port()
-        with nginx(folder, port, strips_path) as proxy:
+        with nginx(folder, port) as proxy:
             env = {"MNEMOLAB_URL": proxy.url, "DATABASE_URL": database.url, "REDIS_URL": broker.url}
             with Lab(folder / "home", workers, port=port, certificate=folder / "cert.pem", **env) as lab:
                 yield lab

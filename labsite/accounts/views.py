@@ -17,7 +17,7 @@ from labsite.accounts.cookies import EXERCISE, NEW_TOKEN
 from labsite.accounts.forms import JoinForm, SignInForm, TokenForm
 from labsite.accounts.models import ApiToken, Invitation
 from labsite.accounts.owner import use_link
-from labsite.addresses import public_url
+from labsite.addresses import is_in_lab, public_url
 
 
 class SignIn(auth_views.LoginView):
@@ -36,6 +36,10 @@ class SignIn(auth_views.LoginView):
         if (wanted := self.get_redirect_url()).startswith(f"{reverse('new')}?"):
             EXERCISE.give(response, wanted)
         return response
+
+    def get_redirect_url(self) -> str:
+        wanted = super().get_redirect_url()
+        return wanted if is_in_lab(self.request, wanted) else ""
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         lab_address = public_url(self.request, reverse("home")).removesuffix("/")

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.csrf import csrf_failure
 
-from labsite.addresses import public_url
+from labsite.addresses import is_in_lab
 from labsite.middleware import View, is_form
 
 LONGEST_REFERRER = 4096  # Of a longer address, browsers send the host alone.
@@ -53,8 +53,8 @@ def _hand_back(request: HttpRequest, address: str, cause: str) -> HandedBack:
 
 def _page(request: HttpRequest) -> str:
     """The page of this lab that the form was on, if it was on one."""
-    referrer, home = request.headers.get("Referer", ""), reverse("home")
-    if not referrer.startswith((request.build_absolute_uri(home), public_url(request, home))):
+    referrer = request.headers.get("Referer", "")
+    if not is_in_lab(request, referrer):
         return ""
     page = urlsplit(referrer)._replace(scheme="", netloc="").geturl()
     if len(request.build_absolute_uri()) > LONGEST_REFERRER:  # A form that is sent to its own long address.

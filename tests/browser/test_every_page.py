@@ -1,42 +1,17 @@
 """Follow every link from the home page, and examine one page of each kind in each experiment."""
 
-import re
 from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from django.urls import resolve
 
 from tests.browser.actions import button, launch
+from tests.browser.crawling import pages_from
 from tests.processes import wait_until
 
 TARTARUS = "preset=teller-quick&replicates=2&generations=3&population=30"
 MAZES = "preset=portegys-quick&rooms=5&discovery.mazes=2&discovery.candidates=20"
 REFUSED = ["/experiments/0/", "/experiments/new/?population=none", "/experiments/compare/"]
-LINKS = "() => [...document.querySelectorAll('a[href]:not([download])')].map(a => a.getAttribute('href'))"
-
-
-def kind_of(path):
-    """None for what is not a page."""
-    if not path.endswith("/"):
-        return None
-    experiment = re.match(r"/experiments/\d+(/conditions)?|/shared|", path)[0]
-    return resolve(path).view_name, experiment
-
-
-def pages_from(page, *starts):
-    """Open each kind of page that links lead to, other than those of experiments not among the starts."""
-    seen, waiting = {kind_of(urlsplit(start).path) for start in starts}, list(starts)
-    while waiting:
-        address = waiting.pop(0)
-        page.goto(address)
-        yield address
-        for href in page.evaluate(LINKS):
-            path = urlsplit(href).path
-            foreign = re.match(r"/experiments/\d", path) and not path.startswith(tuple(starts[1:]))
-            if path.startswith("/") and (kind := kind_of(path)) and kind not in seen and not foreign:
-                seen.add(kind)
-                waiting.append(href)
 
 
 def findings(page):

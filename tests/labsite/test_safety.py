@@ -26,9 +26,10 @@ from tests.labsite.conftest import TINY, body, files, work
 from tests.processes import CHECKOUT, Lab
 
 
-def test_the_deployment_check_is_clean_behind_tls(tmp_path):
+@pytest.mark.parametrize("path", ["", pytest.param("/labs/mnemolab", marks=pytest.mark.slow)])
+def test_the_deployment_check_is_clean_behind_tls(tmp_path, path):
     env = {
-        "MNEMOLAB_URL": "https://lab.example.org",
+        "MNEMOLAB_URL": f"https://lab.example.org{path}",
         "MNEMOLAB_HOME": str(tmp_path),
         "DJANGO_ALLOW_ASYNC_UNSAFE": "",
     }
