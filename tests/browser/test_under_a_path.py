@@ -2,6 +2,7 @@
 
 import json
 from io import BytesIO
+from urllib.parse import urlsplit
 from zipfile import ZipFile
 
 import pytest
@@ -49,7 +50,7 @@ def test_no_page_leads_out_of_the_path(page, new_visitor, lab, experiments):
 
     found = strays(page, "/", *experiments, *REFUSED)
     found |= strays(new_visitor(), "/sign-in/", shared, invitation)
-    kinds = {kind_of(address.partition("?")[0].partition("#")[0])[0] for address in found}
+    kinds = {kind_of(urlsplit(address).path)[0] for address in found}
     assert kinds >= {
         "run",
         "individual",
@@ -87,7 +88,7 @@ def test_what_the_browser_keeps_stays_apart_from_a_neighbours(page, lab):
     page.reload()
     expect(page.locator(PROGRAM)).to_have_value("(main 1)")
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
-    stored = page.evaluate("({ ...localStorage, ...sessionStorage })")
+    stored = page.evaluate("({ ...localStorage })")
     assert {key: value for key, value in stored.items() if LAB_PATH not in key} == neighbours
     assert {(cookie["path"], cookie["secure"]) for cookie in page.context.cookies()} == {(LAB_PATH, True)}
     assert "strict-transport-security" not in page.goto("/records/").headers

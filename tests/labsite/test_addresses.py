@@ -1,4 +1,4 @@
-"""The lab's public address, above all one with a path. tests/browser/test_under_a_path.py uses a real proxy."""
+"""The lab's public address, and its path. tests/browser/test_under_a_path.py uses a real proxy."""
 
 import logging
 from urllib.request import ProxyHandler, build_opener
