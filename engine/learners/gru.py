@@ -61,16 +61,18 @@ class Histories(NamedTuple):
 
 def _histories(sequences: Sequences, outputs: int) -> tuple[Histories, Ints]:
     """The tree, and the node of each step."""
-    inputs, sights = np.unique(sequences.inputs, axis=0, return_inverse=True)
+    seen = list(map(tuple, sequences.inputs.tolist()))
+    sights = {inputs: sight for sight, inputs in enumerate(sorted(set(seen)))}
     nodes: dict[tuple[int, int], int] = {}
     node_of_step = np.empty_like(sequences.doors)
-    for first, end in pairwise(sequences.starts):
+    for first, end in pairwise(sequences.starts.tolist()):
         node = ROOT
         for step in range(first, end):
-            node_of_step[step] = node = nodes.setdefault((node, int(sights[step])), len(nodes))
+            node_of_step[step] = node = nodes.setdefault((node, sights[seen[step]]), len(nodes))
     wanted, asks = zeros(len(nodes), outputs), sequences.doors != NO_DOOR
     np.add.at(wanted, (node_of_step[asks], sequences.doors[asks]), 1)
     parents, node_sights = np.array(list(nodes)).T.copy()
+    inputs = np.array(list(sights), np.float32)
     return Histories(parents, node_sights, inputs, wanted, wanted.sum(axis=1)), node_of_step
 
 

@@ -1,16 +1,18 @@
 """The arithmetic that the networks share. Rows are float32, padded with zeros to a multiple of LANES."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.compiling import inlined
+from engine.kernels.compiling import bare_helper, inlined
 from engine.kernels.vectors import LANES, Vector, clip, load, loader, power_of_two, store, total
 
 Floats = NDArray[np.float32]
 
 WIDE = 4 * LANES  # Four sums at a time hide the latency of an addition.
+STRIP = 6 * LANES  # The most sums that fit the registers of any processor.
 _load_wide = loader(WIDE)
 _ROUNDER = 1.5 * 2**23  # Adding this to a float32 leaves no room for a fraction.
 _LN2 = math.log(2)
@@ -57,20 +59,51 @@ def clear(row: Floats) -> None:
         store(row, at, clip(load(row, at), 0, 0))
 
 
+def _strip(left: int, right: int) -> Callable[[Floats, Floats, Floats, int], None]:
+    """Make `add_products` for `left + right` columns. LLVM keeps only powers of two in vector registers."""
+    load_left, load_right = loader(left), loader(right)
+
+    @bare_helper
+    def add(outs: Floats, xs: Floats, matrix: Floats, at: int) -> None:
+        for out in range(len(outs)):
+            first, second = load_left(outs, (out, at)), load_right(outs, (out, at + left))
+            for row in range(len(matrix)):
+                x = xs[np.uint64(out), np.uint64(row)]
+                first = first + x * load_left(matrix, (row, at))
+                second = second + x * load_right(matrix, (row, at + left))
+            store(outs, (out, at), first)
+            store(outs, (out, at + left), second)
+
+    return add
+
+
+_add_48, _add_40, _add_32 = _strip(32, 16), _strip(32, 8), _strip(16, 16)
+_add_24, _add_16, _add_8 = _strip(16, 8), _strip(8, 8), _strip(4, 4)
+
+
+@inlined
+def add_products(outs: Floats, xs: Floats, matrix: Floats) -> None:
+    """outs += xs @ matrix, where xs may be larger than that needs."""
+    for at in range(0, outs.shape[1], STRIP):
+        columns = outs.shape[1] - at
+        if columns >= 48:
+            _add_48(outs, xs, matrix, at)
+        elif columns == 40:
+            _add_40(outs, xs, matrix, at)
+        elif columns == 32:
+            _add_32(outs, xs, matrix, at)
+        elif columns == 24:
+            _add_24(outs, xs, matrix, at)
+        elif columns == 16:
+            _add_16(outs, xs, matrix, at)
+        else:
+            _add_8(outs, xs, matrix, at)
+
+
 @inlined
 def add_product(out: Floats, x: Floats, matrix: Floats) -> None:
     """out += x @ matrix, where x may be longer than the matrix."""
-    wide = len(out) - len(out) % WIDE
-    for at in range(0, wide, WIDE):
-        sums = _load_wide(out, at)
-        for row in range(len(matrix)):
-            sums = sums + x[np.uint64(row)] * _load_wide(matrix, (row, at))
-        store(out, at, sums)
-    for at in range(wide, len(out), LANES):
-        rest = load(out, at)
-        for row in range(len(matrix)):
-            rest = rest + x[np.uint64(row)] * load(matrix, (row, at))
-        store(out, at, rest)
+    add_products(out[None], x[None], matrix)
 
 
 @inlined
@@ -98,5 +131,4 @@ def add_outer(matrix: Floats, x: Floats, delta: Floats) -> None:
 @inlined
 def add_outers(matrix: Floats, xs: Floats, deltas: Floats) -> None:
     """matrix += outer(x, delta) for each step of a sequence, visiting every weight only once."""
-    for row in range(len(matrix)):
-        add_product(matrix[row], xs[:, row], deltas)
+    add_products(matrix, xs.T, deltas)

@@ -7,7 +7,16 @@ import numpy as np
 
 from engine.kernels.compiling import inlined, kernel
 from engine.kernels.vectors import LANES, load, store
-from engine.learners.layers import Floats, add_outers, add_product, clear, logistic, padded, zeros
+from engine.learners.layers import (
+    Floats,
+    add_outers,
+    add_product,
+    add_products,
+    clear,
+    logistic,
+    padded,
+    zeros,
+)
 from engine.learners.network import (
     Ints,
     Network,
@@ -24,7 +33,9 @@ from engine.learners.network import (
     logistic_outputs,
     mask,
     squared_error,
+    squash,
     strongest,
+    sum_outputs,
 )
 from engine.metamaze.regimes import Workload
 from engine.settings import setting
@@ -78,10 +89,16 @@ class Activity(NamedTuple):
 
 
 @inlined
-def _forward(weights: Weights, activity: Activity, inputs: Floats, step: int) -> None:
+def _take_in(weights: Weights, inputs: Floats, units: Floats) -> None:
+    for step in range(len(units)):
+        clear(units[step])
+    add_products(units, inputs, weights.from_input)
+
+
+@inlined
+def _forward(weights: Weights, activity: Activity, step: int) -> None:
+    """The step's row of units already has what the inputs bring."""
     units, blocks = activity.units[step + 1], len(activity.state_error)
-    clear(units)
-    add_product(units, inputs, weights.from_input)
     add_product(units, activity.units[step], weights.recurrent)
     for at in range(0, len(units), LANES):
         store(units, at, logistic(load(units, at)) * load(activity.real, at))
@@ -97,15 +114,13 @@ def _forward(weights: Weights, activity: Activity, inputs: Floats, step: int) ->
 
 
 @inlined
-def _backward(weights: Weights, activity: Activity, errors: Floats, step: int) -> None:
+def _backward(activity: Activity, step: int) -> None:
     """The truncated gradient: error reaches earlier steps through the cells' states, and no other way.
 
     The 1997 paper carries a trace forward for each weight. While weights stay fixed through a trial,
     carrying the states' error backward gives the same sums for less work.
     """
     units, delta, blocks = activity.units[step + 1], activity.deltas[step], len(activity.state_error)
-    clear(delta)
-    add_product(delta[2 * blocks :], errors, weights.to_output)
     for at in range(0, blocks, LANES):
         input_gate, output_gate = load(units, at), load(units, blocks + at)
         cell_input, squashed = load(activity.cell_inputs, (step, at)), load(activity.squashed, (step, at))
@@ -136,10 +151,13 @@ def _trial(
     """Returns the largest miss of any output, when learning."""
     first, cells = sequences.starts[trial], 2 * len(activity.state_error)
     steps, worst = sequences.starts[trial + 1] - first, np.float32(0)
+    _take_in(weights, sequences.inputs[first:], activity.units[1 : steps + 1])
     for step in range(steps):
-        _forward(weights, activity, sequences.inputs[first + step], step)
+        _forward(weights, activity, step)
     for step in range(steps):
-        logistic_outputs(weights, activity.units[step + 1][cells:], readout.outputs[step])
+        sum_outputs(weights, activity.units[step + 1][cells:], readout.outputs[step])
+    for step in range(steps):  # Apart, since a vector is slow to load from numbers that were just stored.
+        squash(readout.outputs[step])
     if not learn:
         for step in range(steps):
             chosen[first + step] = strongest(weights, readout.outputs[step])
@@ -147,10 +165,13 @@ def _trial(
     for step in range(steps):
         door = sequences.doors[first + step]
         worst = max(worst, squared_error(weights, readout.outputs[step], door, rate, readout.errors[step]))
-        add_errors(weights.output_bias, readout.errors[step], len(weights.to_output))
+        clear(activity.deltas[step])
+    add_products(activity.deltas[:steps, cells:], readout.errors, weights.to_output)
     clear(activity.state_error)
     for step in range(steps - 1, -1, -1):
-        _backward(weights, activity, readout.errors[step], step)
+        _backward(activity, step)
+    for step in range(steps):
+        add_errors(weights.output_bias, readout.errors[step], len(weights.to_output))
     add_outers(weights.to_output, readout.errors, activity.units[1 : steps + 1, cells:])
     add_outers(weights.from_input, sequences.inputs[first:], activity.deltas[:steps])
     add_outers(weights.recurrent, activity.units, activity.deltas[:steps])
@@ -183,7 +204,8 @@ def _present(
 def _step_each(weights: Weights, activity: Activity, inputs: Floats, outputs: Floats) -> None:
     cells = 2 * len(activity.state_error)
     for trial in range(len(inputs)):
-        _forward(weights, activity, inputs[trial], 2 * trial)
+        _take_in(weights, inputs[trial:], activity.units[2 * trial + 1 : 2 * trial + 2])
+        _forward(weights, activity, 2 * trial)
         logistic_outputs(weights, activity.units[2 * trial + 1][cells:], outputs[trial])
 
 

@@ -110,6 +110,11 @@ def sum_outputs(weights: Weights, units: Floats, outputs: Floats) -> None:
 @inlined
 def logistic_outputs(weights: Weights, units: Floats, outputs: Floats) -> None:
     sum_outputs(weights, units, outputs)
+    squash(outputs)
+
+
+@inlined
+def squash(outputs: Floats) -> None:
     for at in range(0, len(outputs), LANES):
         store(outputs, at, logistic(load(outputs, at)))
 
@@ -222,7 +227,8 @@ class NetworkLearner(Learner[NetworkSettingsT]):
 
     def train(self, task: Task, seed: int) -> Trained:
         random = np.random.default_rng(seed)
-        training, testing = encode(task, task.training), encode(task, task.testing)
+        training = encode(task, task.training)
+        testing = training if task.testing is task.training else encode(task, task.testing)
         weights = self.initial_weights(training.inputs.shape[1], max(MIN_OUTPUTS, task.doors), random)
         pupil, examinee = self.network(weights, training), self.network(weights, testing)
         curve, done = [], 0

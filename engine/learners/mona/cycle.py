@@ -1,5 +1,7 @@
 """The paper's processing step: sense, enable, learn, drive, respond."""
 
+from typing import NamedTuple
+
 from engine.gp.language import Integers
 from engine.kernels.compiling import bare_helper, bare_kernel
 from engine.kernels.random import fraction
@@ -10,19 +12,42 @@ from engine.learners.mona.neurons import NEVER, NONE, Net, effect_of, enablement
 NEGLIGIBLE = 1e-12  # Less motive than this goes no further.
 
 
+class Trials(NamedTuple):
+    """Trial t is steps `starts[t]` to `starts[t + 1]`. In each a receptor fires, and then a motor or NONE."""
+
+    starts: Integers
+    receptors: Integers
+    motors: Integers
+
+
 @bare_kernel
-def walk(net: Net, receptors: Integers, motors: Integers, learning: bool, chosen: Integers) -> None:
-    """One trial: receptors[t] fires, she chooses chosen[t], and then motors[t] fires, or NONE does."""
-    _clear(net)
-    for step in range(len(receptors)):
-        net.history[2 * step], net.history[2 * step + 1] = receptors[step], motors[step]
-        sense(net, step, learning)
-        enable(net)
-        if learning:
+def learn_from(net: Net, trials: Trials) -> None:
+    for trial in range(len(trials.starts) - 1):
+        for step in range(_begin(net, trials, trial)):
+            enable(net)
+            drive(net)  # A step's stakes are the motives that the one before it left.
+            sense(net, step, True)
             learn(net, step)
-            enable(net)  # Learning has changed enablements, and the mediators themselves.
-        drive(net)
-        chosen[step] = NONE if learning else respond(net)
+
+
+@bare_kernel
+def respond_in(
+    net: Net, trials: Trials, seeds: Integers, until_wrong: bool, chosen: Integers, carried: Integers
+) -> None:
+    """Fill in the motor that she chooses at each step, and mark the neurons that carried motive to it."""
+    for trial in range(len(seeds)):
+        net.stream[0], first = seeds[trial], trials.starts[trial]
+        for step in range(_begin(net, trials, trial)):
+            sense(net, step, False)
+            enable(net)
+            drive(net)
+            chosen[first + step] = neuron = respond(net)
+            for _ in range(len(carried)):  # The sources can form a loop.
+                carried[neuron], neuron = True, net.source[neuron]
+                if neuron == NONE:
+                    break
+            if until_wrong and chosen[first + step] != trials.motors[first + step]:
+                break
 
 
 @bare_kernel
@@ -55,12 +80,15 @@ def respond_to_each(net: Net, receptors: Integers, motors: Integers, seeds: Inte
 
 
 @bare_helper
-def _clear(net: Net) -> None:
-    """Runs that the last trial left unfinished end without penalty."""
+def _begin(net: Net, trials: Trials, trial: int) -> int:
+    """Returns its number of steps. Runs that the last trial left unfinished end without penalty."""
     for it in net.mediators:
         it.position, it.fired, it.broke, it.earned = 0, NEVER, NEVER, 0
-    enable(net)
-    drive(net)
+    first, end = trials.starts[trial], trials.starts[trial + 1]
+    for step in range(end - first):
+        net.history[2 * step] = trials.receptors[first + step]
+        net.history[2 * step + 1] = trials.motors[first + step]
+    return int(end - first)
 
 
 @bare_helper

@@ -68,10 +68,10 @@ class Mona(Learner[MonaSettings]):
 
     def train(self, task: Task, seed: int) -> Trained:
         network = self._network(task, seed)
-        lessons, tests = _lessons(network, task.training), _lessons(network, task.testing)
+        lessons, tests = _lessons(network, task.training), _tests(network, task)
         order, curve = self._order(task, seed), []
         for first, last in pairwise([0, *self.checkpoints]):
-            network.teach(lessons[number] for number in order[first:last])
+            network.teach([lessons[number] for number in order[first:last].tolist()])
             curve.append(float(self._sit_test(network, tests, seed)[1].mean()))
         return Trained(network.save(), curve)
 
@@ -85,18 +85,12 @@ class Mona(Learner[MonaSettings]):
 
     def test(self, state: State, task: Task, seed: int) -> Score:
         network = self._network(task, seed, state)
-        tests = _lessons(network, task.testing)
-        used = set()
-        for receptors, motors in tests:
-            for step in range(1, len(receptors)):
-                response = int(network.choose((receptors[:step], motors[:step]), seed)[-1])
-                used |= {each for each in network.carriers(response) if each < network.net.first_motor}
-                if response + network.net.first_motor != motors[step - 1]:
-                    break
+        tests = _tests(network, task)
+        _, used = network.sit(tests, np.full(len(tests), seed))
         measures = {
             "mediators": int(np.count_nonzero(state["length"])),
             "mediators_proven": int(np.count_nonzero(state["length"] * state["successes"])),
-            "mediators_used": len(used),
+            "mediators_used": used,
         }
         return Score.of_attempts(task, *self._sit_test(network, tests, seed))._replace(measures=measures)
 
@@ -104,14 +98,10 @@ class Mona(Learner[MonaSettings]):
         """The trial of each attempt, and whether it passed."""
         random = np.random.default_rng(derive_seed(seed, "test"))
         trials = random.integers(len(tests), size=self.settings.test_trials)
-
-        def passes(trial: int) -> bool:
-            chosen = network.choose(tests[trial], int(random.integers(2**48)) if self.samples else 0)
-            return bool((chosen + network.net.first_motor == tests[trial][1])[:-1].all())
-
         if self.samples:
-            return trials, np.array([passes(trial) for trial in trials])
-        return trials, np.array([passes(trial) for trial in range(len(tests))])[trials]
+            seeds = random.integers(2**48, size=len(trials))
+            return trials, network.sit([tests[trial] for trial in trials], seeds)[0]
+        return trials, network.sit(tests, np.zeros(len(tests), np.int64))[0][trials]
 
     def replay(self, state: State, task: Task, trial: int, seed: int) -> list[Choice]:
         network = self._network(task, seed, state)
@@ -143,7 +133,7 @@ class Mona(Learner[MonaSettings]):
 
 
 def _steps(task: Task) -> list[Step]:
-    return [step for trial in task.training + task.testing for step in trial.steps]
+    return list(dict.fromkeys(step for trial in task.training + task.testing for step in trial.steps))
 
 
 def _sensed(step: Step) -> Sensed:
@@ -152,6 +142,11 @@ def _sensed(step: Step) -> Sensed:
 
 def _lessons(network: Network, trials: Sequence[Trial]) -> list[Lesson]:
     return [network.lesson([(_sensed(step), step.door) for step in trial.steps]) for trial in trials]
+
+
+def _tests(network: Network, task: Task) -> list[Lesson]:
+    """Without the last step, which asks for nothing."""
+    return [(receptors[:-1], motors[:-1]) for receptors, motors in _lessons(network, task.testing)]
 
 
 def _name(step: Step) -> str:

@@ -1,12 +1,13 @@
 """A Mona network for any task: it senses tuples of numbers, and gives numbered responses."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.gp.language import Integers
 from engine.kernels.random import make_stream
-from engine.learners.mona.cycle import walk
+from engine.learners.mona.cycle import Trials, learn_from, respond_in
 from engine.learners.mona.neurons import MEDIATOR, NONE, Net, Rules
 from engine.learners.mona.settings import MonaSettings
 from engine.state import State
@@ -27,8 +28,9 @@ class Network:
         self.receptors = {sensed: number for number, sensed in enumerate(needs, slots + responses)}
         neurons = slots + responses + len(needs)
         choices = {"refined": settings.variant == "refined", "sampled": settings.response == "sampled"}
+        given = settings.model_dump() | choices
         self.net = Net(
-            rules=Rules(*((settings.model_dump() | choices)[name] for name in Rules._fields)),
+            rules=Rules(*(given[name] for name in Rules._fields)),
             first_motor=slots,
             first_receptor=slots + responses,
             mediators=np.zeros(slots, MEDIATOR),
@@ -53,20 +55,32 @@ class Network:
         motors = [NONE if response is None else self.net.first_motor + response for _, response in episode]
         return np.array([self.receptors[sensed] for sensed, _ in episode]), np.array(motors)
 
-    def teach(self, lessons: Iterable[Lesson]) -> None:
+    def teach(self, lessons: Sequence[Lesson]) -> None:
         """Her responses are overridden with the right ones."""
-        for lesson in lessons:
-            self._walk(lesson, True, self.net)
+        learn_from(*self._ready_for(lessons))
 
     def choose(self, lesson: Lesson, seed: int = 0) -> Integers:
         """Her response at each step, had she given the right ones before. She learns nothing."""
-        return self._walk(lesson, False, self.net._replace(stream=make_stream(seed))) - self.net.first_motor
+        return self._respond(*self._ready_for([lesson]), np.array([seed]), False)[0] - self.net.first_motor
 
-    def _walk(self, lesson: Lesson, learning: bool, net: Net) -> Integers:
-        steps = len(lesson[0])
-        chosen = np.empty(steps, np.int64)
-        walk(net._replace(history=np.empty(2 * steps, np.int64)), *lesson, learning, chosen)
-        return chosen
+    def sit(self, lessons: Sequence[Lesson], seeds: Integers) -> tuple[NDArray[np.bool_], int]:
+        """Whether she gets each lesson right, and how many mediators carry motive to her responses."""
+        net, trials = self._ready_for(lessons)
+        chosen, carried = self._respond(net, trials, seeds, True)
+        passed = np.logical_and.reduceat(chosen == trials.motors, trials.starts[:-1])
+        return passed, int(carried[: net.first_motor].sum())
+
+    def _ready_for(self, lessons: Sequence[Lesson]) -> tuple[Net, Trials]:
+        receptors, motors = zip(*lessons, strict=True)
+        lengths = list(map(len, receptors))
+        trials = Trials(np.cumsum([0, *lengths]), np.concatenate(receptors), np.concatenate(motors))
+        return self.net._replace(history=np.empty(2 * max(lengths), np.int64)), trials
+
+    @staticmethod
+    def _respond(net: Net, trials: Trials, seeds: Integers, until_wrong: bool) -> tuple[Integers, Integers]:
+        chosen, carried = np.full_like(trials.motors, NONE), np.zeros_like(net.source)
+        respond_in(net._replace(stream=make_stream(0)), trials, seeds, until_wrong, chosen, carried)
+        return chosen, carried
 
     def carriers(self, response: int) -> list[int]:
         """The neurons through which the most motive has just reached a response, from its motor to a goal."""

@@ -1,6 +1,7 @@
 """The run that finds a size's mazes, or reads those that were imported."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,13 @@ class MazeRecord(NamedTuple):
     text: str
 
     def read(self) -> Maze:
-        return Maze.model_validate_json(self.text).model_copy(update={"number": self.maze})
+        return _checked(self.text).model_copy(update={"number": self.maze})
+
+
+@lru_cache(maxsize=50)
+def _checked(text: str) -> Maze:
+    """Every learner and regime in turn trains on the same few mazes."""
+    return Maze.model_validate_json(text)
 
 
 def _record(number: int, maze: Maze) -> MazeRecord:

@@ -8,7 +8,7 @@ from engine.kernels.compiling import kernel
 from engine.kernels.vectors import LANES, load, store
 from engine.learners.elman import Elman, ElmanSettings
 from engine.learners.gru import Gru, GruSettings
-from engine.learners.layers import logistic, padded
+from engine.learners.layers import STRIP, add_products, logistic, padded
 from engine.learners.lstm import Lstm, LstmSettings
 from engine.learners.network import NO_DOOR, Weights, encode, mask
 from engine.metamaze.regimes import make_task
@@ -153,3 +153,13 @@ def test_the_logistic_function_is_right_to_float32_precision():
     expected = expit(values.astype(float))
     squash(values)
     np.testing.assert_allclose(values, expected, atol=2e-7, rtol=0)
+
+
+def test_products_of_every_width_add_their_terms_in_order():
+    add = kernel(lambda outs, xs, matrix: add_products(outs, xs, matrix))
+    random = np.random.default_rng(0)
+    for width in range(LANES, 2 * STRIP + 2 * LANES, LANES):
+        outs, xs, matrix = (random.random(shape, np.float32) for shape in ((3, width), (3, 7), (7, width)))
+        expected = sum((np.outer(x, row) for x, row in zip(xs.T, matrix, strict=True)), outs)
+        add(outs, xs, matrix)
+        assert (outs == expected).all()

@@ -74,6 +74,7 @@ def test_an_opportunity_is_weighted_by_its_motive():
     mona = network(highest_level=0, motive_damper=0)
     right, wrong = (mona.lesson([(EXIT, door), (end, None)]) for door, end in ((0, GOAL), (1, START)))
     mona.teach([right, right, wrong])
+    mona.choose(mona.lesson([(START, None)]))
     first = 0.99 * 0.01 / 1.01
     then = (0.0001 + first) / (0.01 + first)
     second = 0.99 * then / (1 + then)
