@@ -7,6 +7,7 @@ import tracemalloc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from random import Random
 from statistics import median
 from typing import Any
 
@@ -33,7 +34,10 @@ def scratch_lab() -> Iterator[None]:
 
 
 def fill() -> tuple[int, int, int]:
-    """Experiments of 10,000 runs, of 40, and a sweep. Each run is a copy of its agent's one real run."""
+    """Experiments of 10,000 runs, of 40, and a sweep. Each run is a copy of its agent's one real run.
+
+    Champions' scores are spread out, since the statistics and figures of equal ones would cost less.
+    """
     from django.db import transaction
 
     from engine.studies.configs import make_study
@@ -48,6 +52,15 @@ def fill() -> tuple[int, int, int]:
         done = do_slice(real, run, StoredRows(Run.objects.none()), None, float("inf"))
         records[run.labels["agent"]] = [r for r in done.records if type(r).__name__ != "IndividualRecord"]
 
+    random = Random(0)
+
+    def spread(record: Any) -> Any:
+        if not hasattr(record, "true_score"):
+            return record
+        return record._replace(
+            true_score=record.true_score + random.random(), best_fitness=3 * random.random()
+        )
+
     @transaction.atomic
     def stored(**changes: Any) -> int:
         finished = {"status": Status.DONE, "progress": 1}
@@ -55,7 +68,7 @@ def fill() -> tuple[int, int, int]:
         experiment = create(lab_owner(), "Copies", study, results_version=0, versions={}, **finished)
         experiment.runs.update(**finished)
         for run in experiment.runs.all():
-            store_records(run, records[run.labels["agent"]])
+            store_records(run, map(spread, records[run.labels["agent"]]))
         return experiment.pk
 
     for _ in range(100):

@@ -1,6 +1,6 @@
 """The one place that decides whether results differ. findings.py puts its verdicts into words."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -53,15 +53,17 @@ def samples(study: Study[Any], rows: Rows) -> list[Sample]:
 
 
 def gathered(study: Study[Any], outcomes: Iterable[tuple[Group, str, float]]) -> list[Sample]:
-    found: dict[Group, Sample] = {}
-    met: Counter[tuple[Group, str]] = Counter()  # The same maze can be in an experiment twice.
+    found: dict[Group, dict[str, float]] = defaultdict(dict)
     for group, unit, value in outcomes:
-        if group not in found:
-            found[group] = Sample(group, study.scale_of(group), [], [])
-        found[group].values.append(value)
-        found[group].units.append(f"{met[group, unit]} {unit}" if met[group, unit] else unit)
-        met[group, unit] += 1
-    return sorted(found.values(), key=lambda sample: sample.group.number)
+        own, name, repeats = found[group], unit, 0
+        while name in own:  # The same maze can be in an experiment twice.
+            repeats += 1
+            name = f"{repeats} {unit}"
+        own[name] = value
+    return [
+        Sample(group, study.scale_of(group), list(found[group].values()), list(found[group]))
+        for group in sorted(found, key=lambda group: group.number)
+    ]
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 from engine.errors import InputError
@@ -64,10 +64,11 @@ class RecordedOutputs:
 def measures_in(study: Study[Any], lines: Sequence[Line]) -> dict[str, Measure]:
     """By column, the score first."""
     found = {"": Measure("", study.measure)}
-    for column in dict.fromkeys(column for line in lines for column in line):
-        is_label = column in _LABELS or column.endswith("_margin") or "." in column
-        cells = [cell for line in lines if (cell := line.get(column)) not in (None, "")]
-        if cells and not is_label and column != study.score_column and None not in map(number_in, cells):
+    for column in dict.fromkeys(chain.from_iterable(lines)):
+        if column in (*_LABELS, study.score_column) or column.endswith("_margin") or "." in column:
+            continue
+        cells = {line.get(column) for line in lines} - {None, ""}
+        if cells and None not in map(number_in, cells):
             other = Measure(column, column, f"value of {column}", (-math.inf, math.inf))
             found[column] = _KNOWN.get(column, other)
     return found
@@ -95,7 +96,8 @@ def measured(study: Study[Any], outputs: Outputs, lines: Sequence[Line], measure
 
 
 def number_in(cell: Cell) -> float | None:
-    with suppress(ValueError):
-        if cell is not None and abs(number := float(cell)) < 1e100:  # Its square must be finite too.
-            return number
-    return None
+    try:
+        number = math.nan if cell is None else float(cell)
+    except ValueError:
+        return None
+    return number if -1e100 < number < 1e100 else None  # Its square must be finite too.

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import groupby
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
@@ -246,6 +246,11 @@ class Study(ABC, Generic[ConfigT]):
 
     def group_of(self, run: RunSpec) -> Group | None:
         return None
+
+    @cached_property
+    def planned_groups(self) -> dict[str, Group]:
+        """Of each run that has one, by its key."""
+        return {run.key: group for run in self.runs() if (group := self.group_of(run))}
 
     def agents_of(self, run: RunSpec) -> Agents:
         raise InputError("The runs of this study leave no agents.")

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from engine.studies.comparing import Sample
 from engine.studies.statistics import Curve
 from labsite.experiments.charts import (
     MOST_POINTS,
     Chart,
     Series,
+    Trace,
     axes,
     band,
     count_range,
@@ -25,8 +28,8 @@ MOST_BANDS = 8  # More would hide the curves.
 def distributions(measure: str, groups: Sequence[Series], samples: Sequence[Sample]) -> Chart:
     traces = []
     for row, (series, sample) in enumerate(zip(groups, samples, strict=True)):
-        trace = series.trace(type="box", uid=str(row), x=numbers(sample.values), y0=row, orientation="h")
-        trace |= {
+        trace = series.trace(type="box", uid=str(row), y0=row, orientation="h")
+        trace |= _box(sample.values) | {
             "boxpoints": "all",
             "pointpos": 0,
             "jitter": 0.6,
@@ -39,9 +42,29 @@ def distributions(measure: str, groups: Sequence[Series], samples: Sequence[Samp
     ticks = {"tickvals": list(range(len(groups))), "ticktext": [series.label for series in groups]}
     rows = ticks | {"range": [len(groups) - 0.5, -0.5], "zeroline": False, "showgrid": False}
     counts = count_range({len(sample.values) for sample in samples})
-    caption = f"Every result is a point ({counts} a group). Boxes span the quartiles; dashes mark the mean."
+    title, caption = "Every result", f"Every result is a point ({counts} a group)."
+    if any(len(sample.values) > MOST_POINTS for sample in samples):
+        title = "The spread of results"
+        caption = (
+            f"Of {counts} results a group, at most {MOST_POINTS} are points, evenly spaced by rank from the "
+            "lowest to the highest. The boxes and the CSV have all."
+        )
+    caption += " Boxes span the quartiles; dashes mark the mean."
     layout = axes(plain(measure), "", y=rows) | {"showlegend": False}
-    return Chart("distributions", "Every result", caption, "", traces, layout)
+    return Chart("distributions", title, caption, "", traces, layout)
+
+
+def _box(values: Sequence[float]) -> Trace:
+    """Plotly makes a box from its points. If some are left out, it is given the box that all would make."""
+    if len(values) <= MOST_POINTS:
+        return {"x": numbers(values)}
+    ranked = np.sort(values)
+    low, median, high = np.quantile(ranked, [0.25, 0.5, 0.75], method="hazen")
+    near = ranked[(low - 1.5 * (high - low) <= ranked) & (ranked <= high + 1.5 * (high - low))]
+    box = {"lowerfence": min(near[0], low), "q1": low, "median": median, "q3": high}
+    box |= {"upperfence": max(near[-1], high), "mean": ranked.mean()}
+    points = numbers(ranked[evenly_spaced(len(ranked))])
+    return {name: numbers([value]) for name, value in box.items()} | {"x": [points]}
 
 
 def overlaid(named: Sequence[tuple[Series, Curve]], layout: dict[str, Any]) -> Chart:

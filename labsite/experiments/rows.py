@@ -1,11 +1,13 @@
 """The engine's records, into the database and out of it."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from django.db.models import QuerySet, Subquery
+from django.db.models import QuerySet, Subquery, TextField
+from django.db.models.functions import Cast
 
 from engine.studies.statistics import Sums
 from engine.studies.study import Record, RecordT, Rows, RunSpec
@@ -32,6 +34,7 @@ class StoredRows(Rows):
     def __init__(self, runs: QuerySet[Run]) -> None:
         self.runs = runs
         self._parts: dict[int, StoredRows] = {}
+        self._sums: dict[type[Record], dict[str, Sums]] = {}
 
     def of(self, kind: type[RecordT], **filters: Any) -> Iterator[tuple[RunSpec, RecordT]]:
         """As `Rows.of`. Pages can narrow it further with Django's field lookups."""
@@ -45,9 +48,9 @@ class StoredRows(Rows):
             **filters,
         )
         lines = stored.order_by("run__position", "pk").values_list("run", *columns)
-        for run, *fields in lines.iterator(500):
-            if run in self._runs:  # Else it was added while we read.
-                yield self._runs[run][0], record_type(*fields)
+        for line in lines.iterator(500):
+            if known := self._runs.get(line[0]):  # Else it was added while we read.
+                yield known[0], record_type._make(line[1:])
 
     def within(self, condition: int) -> "StoredRows":
         if not condition:
@@ -59,20 +62,28 @@ class StoredRows(Rows):
 
     def sums(self, kind: type[Record]) -> dict[str, Sums]:
         """Those of a whole condition are kept up to date, so that its page need not read every record."""
-        first = self.runs.only("experiment", "condition").first()
-        if not first or first.siblings.count() != self.runs.count():
-            return super().sums(kind)
-        return model_for(kind).kept_sums(first)
+        if kind not in self._sums:
+            first = self.runs.only("experiment", "condition").first()
+            if first and first.siblings.count() == self.runs.count():
+                self._sums[kind] = model_for(kind).kept_sums(first)
+            else:
+                self._sums[kind] = super().sums(kind)
+        return self._sums[kind]
 
     def statuses(self) -> Iterable[tuple[RunSpec, str]]:
         return self._runs.values()
 
     @cached_property
     def _runs(self) -> dict[int, tuple[RunSpec, str]]:
-        stored = self.runs.values_list("pk", "status", *RunSpec._fields)
+        others = [name for name in RunSpec._fields if name != "labels"]
+        stored = self.runs.values_list(Cast("labels", TextField()), "pk", "status", *others)
+        # Decoding the labels one by one would take as long as all the rest.
+        all_labels = json.loads(f"[{','.join([line[0] for line in stored])}]")
         return {
-            pk: (RunSpec._make((*fields, needs or None, condition)), status)
-            for pk, status, *fields, needs, condition in stored
+            pk: (RunSpec(key, title, labels, seed, cost, needs or None, condition), status)
+            for labels, (_, pk, status, key, title, seed, cost, needs, condition) in zip(
+                all_labels, stored, strict=True
+            )
         }
 
     @cached_property

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from django.core import paginator
 from django.http import HttpRequest
 
 from engine.studies.statistics import Curve
 from engine.studies.study import Summary
 from labsite.experiments.charts import Chart
+from labsite.experiments.models import Run
 from labsite.experiments.scope import Scope
 
+RUNS_A_PAGE = 60
 IN_REPORT = "report"  # In the query of a page whose reader cannot choose a view, so that it draws them all.
 
 
@@ -43,6 +46,10 @@ class StudyPages:
     # A template for inputs that are not settings, and the config changes that they make (or ConfigError).
     form_extras: str = ""
     read_extras: Callable[[HttpRequest], Mapping[str, Any]] = lambda request: {}
+
+
+def listed_runs(scope: Scope, query: Mapping[str, Any]) -> "paginator.Page[Run]":
+    return paginator.Paginator(scope.runs, RUNS_A_PAGE).get_page(query.get("page"))
 
 
 def pages_for(study: str) -> StudyPages:

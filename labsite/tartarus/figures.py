@@ -11,6 +11,7 @@ from labsite.experiments.charts import MOST_POINTS, Chart, Series, Trace, axes, 
 
 SERIES = {key: Series(group.label, group.number) for key, group in GROUPS.items()}
 POINTS = "Points a board"
+MOST_CHAMPIONS = 600  # In a scatter plot. More would only hide each other.
 
 
 class Measure(NamedTuple):
@@ -93,6 +94,13 @@ class Figures(NamedTuple):
         return [each._replace(title="Fitness") if each.key == "best_fitness" else each for each in charts]
 
     def champion_scores(self, champions: Sequence[tuple[RunSpec, ChampionRecord]], href: str) -> Chart:
+        """Runs are in the order of their replicates, so the first ones are a fair sample of every group."""
+        finished, champions = len(champions), champions[:MOST_CHAMPIONS]
+        drawn = (
+            f"each finished run ({finished})"
+            if finished <= MOST_CHAMPIONS
+            else f"each of the first {MOST_CHAMPIONS} of {finished:,} finished runs; the CSV has all"
+        )
         traces = [
             series.trace(
                 uid=key,
@@ -113,7 +121,7 @@ class Figures(NamedTuple):
         layout = axes("Fitness in its generation", "True score", {"rangemode": "tozero"})
         layout["shapes"] = [diagonal | {"line": {"color": "var(--muted)", "width": 1, "dash": "dot"}}]
         caption = (
-            f"One point for each finished run ({len(champions)}). Champions below the line scored more on "
+            f"One point for {drawn}. Champions below the line scored more on "
             f"their generation's {self.episodes} than they truly do. Click one to open it."
         )
         return Chart("champions", "The champions, retested", caption, "results", traces, layout)

@@ -25,7 +25,7 @@ from labsite.experiments.charts import (
     published_key,
 )
 from labsite.experiments.scope import Scope
-from labsite.experiments.study_pages import Learning, Page, StudyPages
+from labsite.experiments.study_pages import Learning, Page, StudyPages, listed_runs
 from labsite.tartarus.figures import DIVERSITY, MEASURES, POINTS, SERIES, USES_MEMORY, Figures
 
 TELLER = "Teller (from his prose)"
@@ -77,14 +77,19 @@ def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
     href = (
         scope.url("run", POINT) if config.validation else scope.url("individual", POINT, config.generations)
     )
+    listed = {run.key for run in listed_runs(scope, query)}
     context = {
         "bred": config.breeds,
         "has_effort": has_effort,
         "takeover": takeover,
         "agents": [(SERIES[agent], AGENTS[agent].about) for agent in config.agents],
-        "run_notes": {run.key: f"true score {figure(best.true_score, top)}" for run, best in champions},
+        "run_notes": {
+            run.key: f"true score {figure(best.true_score, top)}"
+            for run, best in champions
+            if run.key in listed
+        },
     }
-    return Page([*charts, figures.champion_scores(champions, href)], context)
+    return Page([*charts, figures.champion_scores(champions, href)], context, study.summary_of(champions))
 
 
 def _captions(config: TartarusConfig) -> dict[str, str]:

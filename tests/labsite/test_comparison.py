@@ -3,8 +3,12 @@ import csv
 import plotly.io
 
 from engine.metamaze.files import read_mazes
+from engine.studies.comparing import Sample
 from engine.studies.configs import make_study
+from engine.studies.study import Group, Scale
+from labsite.comparison.figures import distributions
 from labsite.experiments import lifecycle, scheduler
+from labsite.experiments.charts import MOST_POINTS, Series
 from tests.labsite.conftest import TINY, TINY_MAZES, body, work
 
 
@@ -166,3 +170,19 @@ def test_the_records_keep_published_figures_out_of_the_true_scores(finished, mem
     ):
         assert words in page.text
     assert "Your own" not in page.text
+
+
+def test_a_large_group_is_thinned_but_its_box_is_of_all_its_results():
+    values = [*range(1, 1000), 5000]
+    large, small = (Sample(Group("a", "A", 0), Scale(), each, []) for each in (values, values[:MOST_POINTS]))
+    chart = distributions("Score", [Series("Large", 0), Series("Small", 1)], [large, small])
+    box, whole = chart.traces
+    assert [box[name] for name in ("lowerfence", "q1", "median", "q3", "upperfence", "mean")] == [
+        [each] for each in (1, 250.5, 500.5, 750.5, 999, 504.5)
+    ]
+    (points,) = box["x"]
+    assert (len(points), points[0], points[-1]) == (MOST_POINTS, 1, 5000)
+    assert whole["x"] == small.values
+    assert "Of 400 to 1,000 results a group, at most 400 are points" in chart.caption
+    assert plotly.io.from_json(chart.as_json()).data
+    assert "Every result is a point (400 a group)" in distributions("Score", [Series("", 0)], [small]).caption

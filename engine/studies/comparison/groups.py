@@ -57,7 +57,7 @@ def _entries(source: Source, name: str, condition: int, measure: Measure) -> Ite
     def counted(runs: Iterable[RunSpec]) -> Counter[Group]:
         return Counter(filter(None, map(study.group_of, runs)))
 
-    planned = counted(study.runs())
+    planned = Counter(study.planned_groups.values())
     try:
         found = {each.group: each for each in measured(study, source.outputs[condition], lines, measure)}
         placed = study.placed(lines, source.outputs[condition]) if source.unfinished is None else ()

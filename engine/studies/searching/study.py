@@ -66,7 +66,7 @@ class SearchStudy(Study[ConfigT]):
         return ((self.group_of(run), str(run.seed), best.true_score) for run, best in rows.of(ChampionRecord))
 
     def placed(self, lines: Sequence[Line], outputs: Outputs) -> Iterator[tuple[Group, str, float]]:
-        groups = {run.key: self.group_of(run) for run in self.runs()}
+        groups = self.planned_groups
         for line in lines:
             name = str(line["champion"]).rpartition(".")[0]  # In a sweep, the condition comes first.
             group = groups.get(name) or groups[re.sub(r"^c\d+-", "", name)]

@@ -1,6 +1,8 @@
 """Teller's study: evolve each kind of agent several times, and score each run's champion."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import product
 
 from engine.agents.files import suffix
 from engine.agents.kinds import AgentKind
@@ -38,17 +40,26 @@ class TartarusStudy(SearchStudy[TartarusConfig]):
 
     def runs(self) -> list[RunSpec]:
         config = self.config
+        costs = {agent: config.cost(agent) for agent in config.agents}
         return [
             RunSpec(
-                key=f"{agent}-{replicate}",
+                key=key,
                 title=f"{AGENTS[agent].label}, replicate {replicate}",
                 labels={"agent": agent, "replicate": replicate},
                 seed=derive_seed(config.seed, agent, replicate),
-                cost=config.cost(agent),
+                cost=costs[agent],
             )
-            for replicate in range(1, config.replicates + 1)
-            for agent in config.agents
+            for key, agent, replicate in self._planned()
         ]
+
+    @cached_property
+    def planned_groups(self) -> dict[str, Group]:
+        """Without working out every run's seed."""
+        return {key: GROUPS[agent] for key, agent, _ in self._planned()}
+
+    def _planned(self) -> Iterator[tuple[str, AgentKind, int]]:
+        for replicate, agent in product(range(1, self.config.replicates + 1), self.config.agents):
+            yield f"{agent}-{replicate}", agent, replicate
 
     def start(self, run: RunSpec, needed: Rows, state: State | None) -> TartarusWork:
         return TartarusWork(self.config, run, state)
@@ -104,8 +115,11 @@ class TartarusStudy(SearchStudy[TartarusConfig]):
             yield *self.identity_of(run), *scores, *champion, best.memory_share, best.diversity, best.steps
 
     def summary(self, rows: Rows) -> Summary:
+        return self.summary_of(rows.of(ChampionRecord))
+
+    def summary_of(self, found: Iterable[tuple[RunSpec, ChampionRecord]]) -> Summary:
         champions: dict[AgentKind, list[ChampionRecord]] = {}
-        for run, champion in rows.of(ChampionRecord):
+        for run, champion in found:
             champions.setdefault(agent_of(run), []).append(champion)
         return summarise(
             champions, self.scale, self.config.is_like_tellers(), len(self.config.test_boards.split())

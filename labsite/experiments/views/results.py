@@ -5,7 +5,6 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -16,12 +15,10 @@ from labsite.experiments import extensions, scheduler
 from labsite.experiments.form_layout import sections
 from labsite.experiments.models import Status
 from labsite.experiments.scope import Scope, readable
-from labsite.experiments.study_pages import Page, pages_for
+from labsite.experiments.study_pages import Page, listed_runs, pages_for
 from labsite.experiments.sweep_page import sweep_page
 from labsite.experiments.timing import live_workers, seconds_left
 from labsite.spreadsheets import download
-
-RUNS_A_PAGE = 60
 
 
 def page_of(scope: Scope, query: Mapping[str, Any]) -> Page:
@@ -61,7 +58,7 @@ def experiment_page(request: HttpRequest, scope: Scope) -> HttpResponseBase:
         "raised": {
             name: (was, work.config[name]) for name, was in totals.items() if was != work.config[name]
         },
-        "page": Paginator(scope.runs, RUNS_A_PAGE).get_page(request.GET.get("page")),
+        "page": listed_runs(scope, request.GET),
     }
     template = "experiments/sweep.html" if scope.is_sweep else f"{experiment.study_name}/experiment.html"
     return render(request, template, {**context, **page.context})

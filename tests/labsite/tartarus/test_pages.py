@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
-from engine.studies.searching.work import GenerationRecord
+from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.study import Rows
 from engine.studies.tartarus.config import TartarusConfig
 from engine.tartarus.agents import read_program
@@ -123,3 +123,13 @@ def test_a_long_run_is_thinned_in_figures_but_whole_in_its_csv(owner, signed_in)
     assert len(signed_in.get(url).context["lead_chart"].traces[1]["x"]) == MOST_POINTS
     rows = csv.DictReader(body(signed_in.get(f"{url}generations.csv")).decode().splitlines())
     assert [int(row["generation"]) for row in rows] == list(range(1101))
+
+
+def test_of_very_many_champions_each_agents_first_are_drawn_and_the_caption_says_so():
+    study = make_study({"study": "tartarus", "replicates": 250})
+    champions = [(run, ChampionRecord(0, 1, 1, 0, 1, 1, "")) for run in study.runs()]
+    figures = figures_for(study.config, study.config.agents)
+    chart = figures.champion_scores(champions, "")
+    assert [len(trace["x"]) for trace in chart.traces] == [150] * 4
+    assert "the first 600 of 1,000 finished runs; the CSV has all" in chart.caption
+    assert "each finished run (600)" in figures.champion_scores(champions[:600], "").caption
