@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.agents.world_settings import write_settings
 from engine.errors import InputError
 from engine.gp.instructions import CELL_ROWS, FIRST_RESULT, LISTING, Record
 from engine.gp.language import FIRST_INPUT, MAX_INPUTS, Integers
@@ -197,9 +198,10 @@ class Controller(Agent):
             for state in self.transitions.tolist()
         )
         lines = ",\n".join(json.dumps(state, separators=(",", ":")) for state in states)
-        return (
-            f'{{"format": "{self.world.name}-controller", "start": {self.start}, "states": [\n{lines}\n]}}\n'
-        )
+        heading = f'"format": "{self.world.name}-controller", "start": {self.start}'
+        if settings := write_settings(self.world):
+            heading += f', "settings": "{settings}"'
+        return f'{{{heading}, "states": [\n{lines}\n]}}\n'
 
     @property
     def stored(self) -> str:

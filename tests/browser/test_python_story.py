@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 from playwright.sync_api import expect
@@ -18,7 +19,8 @@ pytestmark = pytest.mark.slow
 def folder(tmp_path_factory):
     """After the page's code has run there, with each result also shown as a notebook would."""
     folder = tmp_path_factory.mktemp("python")
-    agent, *uses = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/python.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/python.md").read_text(), re.DOTALL)
+    agent, *uses = (each for each in blocks if "import torch" not in each or find_spec("torch"))
     shown = [f"{use}open('{n}.html', 'w').write(result._repr_html_())\n" for n, use in enumerate(uses)]
     last = "result.save('run.zip')\nassert result.files and actions.shape == (4,)\n"
     (folder / "script.py").write_text("".join([agent, *shown, last]))

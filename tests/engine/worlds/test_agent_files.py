@@ -13,6 +13,7 @@ WORLDS = [
     make_world("dilemma", opponents="prober,grudger", noise=0.05),
     make_world("counting"),
 ]
+CONTROLLER = '{"format": "nback-controller", "states": [{"0": ["clubs", 0]}]}'
 NETWORK = """{"format": "tmaze-network", "cell": "elman", "weights": {
 "new": [[0], [-3], [3], [0], [0], [0], [3]],
 "readout": [[0], [0], [0], [0], [0], [0], [1]], "policy": [[0, 1]]}}"""
@@ -20,7 +21,11 @@ NETWORK = """{"format": "tmaze-network", "cell": "elman", "weights": {
 
 @pytest.mark.parametrize(
     ("text", "world"),
-    [*(("(memory 64) (main 1)", each) for each in WORLDS), (NETWORK, make_world("tmaze", length=9))],
+    [
+        *(("(memory 64) (main 1)", each) for each in WORLDS),
+        (NETWORK, make_world("tmaze", length=9)),
+        (CONTROLLER, WORLDS[0]),
+    ],
 )
 def test_a_file_brings_back_its_world_however_it_was_saved(text, world):
     written = (agent := read_agent(text, world)).text
