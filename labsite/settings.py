@@ -54,6 +54,7 @@ INSTALLED_APPS = [
     "labsite.arena",
     "labsite.analysis",
     "labsite.metamaze",
+    "labsite.course",
 ]
 MIDDLEWARE = [
     "labsite.addresses.stay_under_path",

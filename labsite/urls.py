@@ -11,6 +11,7 @@ urlpatterns = [
     path("api/", api.urls),
     path("", include("labsite.accounts.urls")),
     path("", include("labsite.classroom.urls")),
+    path("", include("labsite.course.urls")),
     path("", include("labsite.experiments.urls")),
     path("", include("labsite.sharing.urls")),
     path("", include("labsite.comparison.urls")),

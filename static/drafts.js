@@ -5,7 +5,7 @@ const { labPath } = document.documentElement.dataset; // A browser's stores are 
 const PREFIX = `draft${labPath} `;
 const SENDING = `sending${labPath}`;
 const MOST_DRAFTS = 30;
-const TYPED = "textarea, select, input:is([type=text], [type=number], [type=checkbox])";
+const TYPED = "textarea, select, input:is([type=text], [type=number], [type=datetime-local], [type=checkbox])";
 const stores = [sessionStorage, localStorage]; // A tab's own draft comes before that of any other.
 
 const fieldsOf = (form) => [...form.querySelectorAll(TYPED)].filter((field) => field.name && !field.readOnly);

@@ -12,6 +12,7 @@ from engine.plugins import NAME
 from engine.studies.analysis.config import Subject
 from engine.studies.choosing import complete, is_reserved
 from engine.studies.configs import make_study
+from engine.studies.hidden import HIDDEN, HiddenConfig, HiddenStudy
 from engine.studies.metamaze.imported import ImportedMazes
 from engine.studies.registry import STUDIES
 from engine.studies.stand_ins import REGISTRIES, Note, stand_in
@@ -25,6 +26,8 @@ MOST_PLUG_INS, MOST_GUESSES = 50, 16
 
 def stored_study(config: Mapping[str, Any], last_condition: Callable[[], int] = int) -> Study[Any]:
     """From its `stored_config`. Its mazes and agents were checked then, which takes seconds."""
+    if config.get("study") == HIDDEN:
+        return HiddenStudy(HiddenConfig(**{name: each for name, each in config.items() if name != NOTES}))
     checked: dict[str, Any] = {}
     if "subjects" in config:
         checked["subjects"] = [Subject.model_construct(**each) for each in config["subjects"]]

@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.fields.json import KT
+from django.dispatch import Signal
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
@@ -37,6 +38,8 @@ from labsite.experiments.models import Experiment, own_path
 KEPT = "agent"  # The name of the one subject in the analysis that Keep makes.
 KEPT_A_PAGE = 20
 
+handed_in = Signal()  # The course, which lies above this app, answers with a response or an InputError.
+
 
 def workbench(request: HttpRequest) -> HttpResponse:
     """A refused agent comes back with what was typed. `?copy=` gives the page of an agent to begin with."""
@@ -56,6 +59,9 @@ def workbench(request: HttpRequest) -> HttpResponse:
             return redirect(_founding_form(agent))
         if request.POST.get("action") == "keep":
             return _keep(request, naming, agent, text)
+        if "assignment" in request.POST and not request.headers.get("HX-Request"):
+            ((_, response),) = handed_in.send(workbench, request=request, agent=agent, text=text)
+            return cast(HttpResponse, response)
         bars = histogram_bars(score.histogram, world.score_range[0])
         context |= {"score": score, "bars": bars, "agent": agent}
     except InputError as error:
@@ -92,7 +98,7 @@ def _starter(choice: Choice) -> str:
 def _part_of(page: str, part: str, request: HttpRequest) -> str:
     """Of an agent's page. That page decides who may have it."""
     match = resolve(route_of(page))
-    if match.url_name not in ("individual", "analysed-agent", "example"):
+    if match.url_name not in ("individual", "analysed-agent", "example", "hand-in", "baseline"):
         raise Http404
     asking = copy.copy(request)
     asking.method, asking.GET = "GET", QueryDict(f"part={part}")

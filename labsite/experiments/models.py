@@ -10,6 +10,7 @@ from django.db import models
 from django.db.models import Count, F, Max, Sum
 from django.urls import reverse
 
+from engine.studies.hidden import HIDDEN
 from engine.studies.registry import STUDIES
 from engine.studies.statistics import Sums
 from engine.studies.stored import stored_study
@@ -51,9 +52,8 @@ class ExperimentQuerySet(models.QuerySet["Experiment"]):
     def listed(self) -> Self:
         """Newest first, with what a list shows."""
         links = ShareLink.objects.filter(experiment=models.OuterRef("pk"))
-        own = (
-            self.filter(parent=None).defer("config", "extension__config").select_related("owner", "extension")
-        )
+        roots = self.filter(parent=None).exclude(study_name=HIDDEN)
+        own = roots.defer("config", "extension__config").select_related("owner", "extension")
         return own.annotate(is_shared=models.Exists(links)).order_by("-pk")
 
     def with_status(self, status: str) -> Self:
@@ -61,8 +61,12 @@ class ExperimentQuerySet(models.QuerySet["Experiment"]):
         return self.filter(models.Q(extension=None, status=status) | models.Q(extension__status=status))
 
     def known_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
-        """Members know of their own; the lab's owner knows of everyone's."""
-        return self.all() if getattr(user, "is_superuser", False) else self.filter(owner=user.pk)
+        """Members know of their own; the lab's owner knows of everyone's.
+
+        Nobody knows of those that score an assignment, whose configs hold its secret.
+        """
+        known = self.exclude(study_name=HIDDEN)
+        return known if getattr(user, "is_superuser", False) else known.filter(owner=user.pk)
 
     def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
         """Those whose results they may see, which an extension's are not until it has finished."""

@@ -25,7 +25,7 @@ class Form(NamedTuple):
 
 
 def query(lab, sql):
-    with closing(sqlite3.connect(lab.home / "lab.sqlite3")) as database:
+    with closing(sqlite3.connect(lab.home / "lab.sqlite3")) as database, database:
         return database.execute(sql).fetchall()
 
 
@@ -91,6 +91,21 @@ def with_token(lab):
     return lab.post("/account/tokens/", name=f"Script {next(_numbers)}")
 
 
+def assignment(below=""):
+    return lambda lab: lab.post("/assignments/new/", **TERMS) + below
+
+
+def with_assignment(page):
+    return lambda lab: assignment()(lab) and page(lab)
+
+
+def unscored(lab):
+    address = assignment()(lab)
+    query(lab, "UPDATE experiments_experiment SET results_version = 0 WHERE study_name = 'hidden'")
+    return address
+
+
+TERMS = {"title": "Push", "world": "tartarus", "time_zone": "UTC", "most_hand_ins": 5}
 NEW = {"new_password1": PASSWORD, "new_password2": PASSWORD}
 FORMS = [
     Form("parts/launch", "launch-preset", "Reproduce Teller", at("/")),
@@ -118,6 +133,23 @@ FORMS = [
     Form("agents/champions", "analyse-champions", "Analyse 1 champion", finished("champions/")),
     Form("analysis/ask_history", "analyse-history", "Analyse over generations", finished("runs/memory-1/")),
     Form("analysis/again", "analyse-again", "Analyse again", withdrawn),
+    Form(
+        "course/new",
+        "new-assignment",
+        "Set the assignment",
+        at("/assignments/new/"),
+        {"title": "Push", "text": "1\n2", "deadline": "2999-01-08T17:00"},
+    ),
+    Form("course/edit", "edit-assignment", "Save", assignment("edit/"), {"title": "Pull"}),
+    Form("course/edit", "delete-assignment", "Delete for good", assignment("edit/"), opener="Delete"),
+    Form("course/assignment", "score-again", "Score them again", unscored),
+    Form(
+        "course/hand_in",
+        "hand-in-individual",
+        "Hand it in",
+        with_assignment(finished("runs/memory-1/")),
+        opener="Hand in",
+    ),
     Form("accounts/class", "invite", "Make an invitation link", uninviting),
     Form("accounts/class", "withdraw", "Withdraw", inviting),
     Form("accounts/class", "class", "Save the limit", at("/class/"), {"hours": "3"}),

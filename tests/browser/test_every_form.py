@@ -13,11 +13,13 @@ from tests.browser.every_form import FORMS, PASSWORD, invitation, query, queued
 from tests.processes import CHECKOUT, Lab, Visitor, WorkerApart, wait_until
 
 ACTED_ON = {
-    "experiments_experiment": "id, name, notes, status",
+    "experiments_experiment": "id, name, notes, status, results_version",
     "experiments_sharelink": "*",
     "accounts_invitation": "*",
     "accounts_apitoken": "*",
     "accounts_allowance": "*",
+    "course_assignment": "*",
+    "course_handin": "id",
     "auth_user": "username, password, is_active",
 }
 
@@ -40,7 +42,7 @@ def lab(browser, tmp_path_factory):
             Visitor(lab.url, join := invitation(lab)).post(
                 join, username=name, password1=PASSWORD, password2=PASSWORD
             )
-        lab.finished = [queued(lab) for _ in range(4)]
+        lab.finished = [queued(lab) for _ in range(5)]
         with WorkerApart(home):
             for address in lab.finished:
                 lab.wait_for(address)

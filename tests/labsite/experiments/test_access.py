@@ -8,8 +8,12 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
+from engine.agents.files import read_agent
 from engine.studies.configs import make_study
+from engine.tartarus.world import Tartarus
 from labsite.accounts.models import ApiToken, Invitation
+from labsite.course.lifecycle import Offered, hand_in, set_assignment
+from labsite.course.models import Assignment
 from labsite.experiments.lifecycle import launch
 from tests.labsite.conftest import TINY, TINY_MAZES, body, work
 
@@ -38,6 +42,11 @@ RULES = {
     **dict.fromkeys(["cancel", "compare-across"], STEWARDS),
     **dict.fromkeys(["openapi-json", "openapi-view", "list_presets", "launch", "list_experiments"], MEMBERS),
     **dict.fromkeys(["follow", "download_table", "download_archive"], STEWARDS),
+    **dict.fromkeys(["assignments", "assignment", "baseline"], MEMBERS),
+    **dict.fromkeys(["new-assignment", "edit-assignment", "delete-assignment"], OWNER),
+    **dict.fromkeys(["score-again", "assignment-results"], OWNER),
+    **dict.fromkeys(["hand-in-individual", "hand-in-analysed"], AUTHOR),
+    "hand-in": STEWARDS,
     "api-root": set(),
 }
 
@@ -92,6 +101,8 @@ def test_every_route_admits_those_it_should_and_nobody_else(owner, member):
     made = tartarus, mazes, analysis, arena = [
         launch(member, "Private", make_study(each)) for each in configs
     ]
+    set_assignment(assignment := Assignment(title="Push"), owner, Tartarus())
+    entry = hand_in(assignment.pk, member, Offered(read_agent("(main 0)", Tartarus()), "(main 0)", "Private"))
     work()
     links = {experiment: experiment.links.create() for experiment in made}
     invitation = Invitation.objects.create()
@@ -101,10 +112,12 @@ def test_every_route_admits_those_it_should_and_nobody_else(owner, member):
         if name.startswith("maze"):
             run = mazes.runs.last() if name == "maze-replay" else mazes.runs.first()
             experiment, parts = mazes, {"run": run.key, "number": 0, "trial": 0}
-        if name in ("analysed-agent", "analyse-again"):
+        if name in ("analysed-agent", "analyse-again", "hand-in-analysed"):
             experiment = analysis
         if name == "cell":
             experiment, parts = arena, {"cell": "tmaze-gp"}
+        if route.startswith("assignments/"):
+            parts = {"number": assignment.pk, "hand_in": entry.pk, "key": "dice"}
         if name == "revoke-token":
             parts = {"number": member.apitoken_set.get().pk}
         scope = f"shared/{links[experiment].token}" if role == "guest" else f"experiments/{experiment.pk}"

@@ -1,0 +1,1 @@
+"""Assignments: the lecturer sets a task, students hand in agents, and workers score them unseen."""

@@ -1,0 +1,35 @@
+// Deadlines in the visitor's own time zone, and the form that sets an assignment.
+const ownZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+const STYLE = { weekday: "long", hour: "2-digit", minute: "2-digit" };
+
+function addOwnTimes() {
+  for (const time of document.querySelectorAll("time[data-zone]")) {
+    const [theirs, ours] = [time.dataset.zone, ownZone].map((timeZone) => new Date(time.dateTime).toLocaleString("en-GB", { ...STYLE, timeZone }));
+    if (theirs !== ours) time.append(`, which is ${ours} where you are`);
+    delete time.dataset.zone;
+  }
+}
+addOwnTimes();
+document.addEventListener("htmx:oobAfterSwap", addOwnTimes);
+
+// As the served value, so that it is no draft; and never over one that a draft has restored.
+const zones = document.querySelector("[data-guesses-zone] [name=time_zone]");
+const canonical = (zone) => {
+  try {
+    return Intl.DateTimeFormat("en", { timeZone: zone }).resolvedOptions().timeZone; // Browsers say Calcutta for Kolkata.
+  } catch {
+    return zone;
+  }
+};
+if (zones && !document.querySelector(".notice.draft[role=status]")) {
+  const options = [...zones.options];
+  const own = options.find(({ value }) => value === ownZone) ?? options.find(({ value }) => canonical(value) === ownZone);
+  if (own) options.forEach((option) => (option.defaultSelected = option === own));
+}
+
+const task = document.getElementById("world");
+const showTask = () => document.querySelectorAll("[data-task]").forEach((part) => (part.hidden = part.dataset.task !== task.value));
+if (task) {
+  task.addEventListener("input", showTask);
+  showTask();
+}
