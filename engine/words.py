@@ -36,8 +36,14 @@ def percent(value: float, *apart_from: float) -> str:
     return figure(value, 0, 100, *apart_from, digits=1)
 
 
-def signed(value: float) -> str:
-    return f"{'+' if value > 0 else '−' if value < 0 else ''}{figure(abs(value), 0)}"
+def signed(value: float, *apart_from: float) -> str:
+    alike = (abs(other) for other in apart_from if other * value > 0)
+    return f"{'+' if value > 0 else '−' if value < 0 else ''}{figure(abs(value), 0, *alike)}"
+
+
+def from_to(low: str, high: str) -> str:
+    """An interval. Only results with no spread give one of no width."""
+    return f"{low} at both ends" if low == high else f"{low} to {high}"
 
 
 def roughly(count: float) -> str:

@@ -1,7 +1,7 @@
 """Verdicts in words. Every sentence that says that results differ, or do not, is made from these."""
 
 from engine.studies.comparing import Difference, Verdict
-from engine.words import counted, figure, signed
+from engine.words import counted, figure, from_to, signed
 
 
 def finding(ours: str, theirs: str, difference: Difference) -> str:
@@ -57,7 +57,8 @@ def confidence(difference: Difference) -> str:
 
 
 def span(difference: Difference) -> str:
-    return " to ".join(map(signed, difference.interval or ()))
+    ends = difference.interval
+    return from_to(*(signed(end, *ends) for end in ends)) if ends else ""
 
 
 def wanted(difference: Difference) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from engine.words import figure
+from engine.words import figure, from_to
 
 Sums = NDArray[np.float64]  # [first field of the records, count / sum / sum of squares, field]
 
@@ -34,9 +34,9 @@ class Estimate(NamedTuple):
     @property
     def span(self) -> str:
         """Equal values give an interval of no width, which would claim a certainty that they do not have."""
-        if not self.margin:
+        if not (self.margin and (ends := self.interval)):
             return "–" if self.margin is None else "all equal"
-        return " to ".join(figure(end, self.least, self.most) for end in self.interval or ())
+        return from_to(*(figure(end, self.least, self.most, *ends) for end in ends))
 
     def __str__(self) -> str:
         return self.figure if self.margin is None else f"{self.figure} ({self.span})"

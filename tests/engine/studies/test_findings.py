@@ -15,7 +15,7 @@ from engine.playing.agent import Anatomy
 from engine.studies.analysis.summary import damage_finding
 from engine.studies.comparing import Contrast, compare, samples
 from engine.studies.configs import make_study
-from engine.studies.findings import finding
+from engine.studies.findings import finding, span
 from engine.studies.local import MemoryRows
 from engine.studies.metamaze.mazes import MazeRecord
 from engine.studies.metamaze.published import SIZES, archived_success, pooled_archive
@@ -23,6 +23,8 @@ from engine.studies.metamaze.results import Results
 from engine.studies.metamaze.runs import TrainingRecord
 from engine.studies.metamaze.summary import entry_room_remark, forgetting
 from engine.studies.searching.work import ChampionRecord
+from engine.studies.statistics import estimate
+from engine.studies.study import Scale
 from engine.studies.sweep_summary import pooled
 from engine.studies.tartarus.teller import memory_takeover
 from engine.tartarus.agents import SENSORS
@@ -399,3 +401,13 @@ def test_the_maze_headline_is_true_of_its_table(table, stretch):
             assert all(
                 (scores[label] != scores[follower]).sum() >= 7 for label in leaders
             )  # Else p > 0.05 / 3.
+
+
+def test_the_ends_of_a_narrow_interval_are_told_apart():
+    close = [-0.489, -0.490, -0.491, -0.4885, -0.4915]
+    assert estimate(close).span == "-0.492 to -0.488"
+    scale = Scale(most=1, least=-1)
+    (narrow,), (flat,) = (compare([Contrast.apart([1] * 5, low, scale)]) for low in (close, [-0.49] * 5))
+    low, high = map(float, span(narrow).split(" to "))
+    assert 1.488 <= low < 1.49 < high <= 1.492
+    assert span(flat) == "+1.49 at both ends"
