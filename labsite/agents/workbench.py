@@ -4,7 +4,6 @@ import copy
 import re
 from contextlib import suppress
 from typing import Any, cast
-from urllib.parse import urlencode
 
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
@@ -14,22 +13,23 @@ from django.dispatch import Signal
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
-from django.urls import resolve, reverse
+from django.urls import resolve
 
 from engine.agents.files import read_agent, world_named_in
 from engine.agents.programs import least_memory
 from engine.errors import InputError
 from engine.examples import EXAMPLES, example_agent
-from engine.gp.settings import DEFAULT_MEMORY, MAX_MEMORY, TreeSettings
+from engine.gp.settings import DEFAULT_MEMORY, MAX_MEMORY
 from engine.gp.text import LINE_END, MAX_CHARACTERS
 from engine.playing.agent import Agent
 from engine.studies.analysis.config import analysis_of
 from engine.studies.configs import make_study
 from engine.worlds.registry import WORLDS, world_of_file
 from labsite.addresses import route_of
+from labsite.agents.founding import founding_form
 from labsite.agents.page import histogram_bars, surveyed
 from labsite.agents.play import PLAYABLE
-from labsite.agents.world_choice import Choice, as_query, changed_inputs
+from labsite.agents.world_choice import Choice, as_query
 from labsite.analysis.models import Score
 from labsite.experiments.forms import NameForm
 from labsite.experiments.lifecycle import launch
@@ -56,7 +56,7 @@ def workbench(request: HttpRequest) -> HttpResponse:
         agent = read_agent(text, world)
         score = surveyed(agent.stored, world).score
         if request.POST.get("action") == "evolve":
-            return redirect(_founding_form(agent))
+            return redirect(founding_form(agent))
         if request.POST.get("action") == "keep":
             return _keep(request, naming, agent, text)
         if "assignment" in request.POST and not request.headers.get("HX-Request"):
@@ -142,20 +142,3 @@ def _excerpt(text: str, error: InputError) -> dict[str, str]:
     word = re.match(r"[^\s()]+|.?", rest)
     assert word
     return {"before": before, "word": word[0] or " ", "after": rest[word.end() :]}
-
-
-def _founding_form(agent: Agent) -> str:
-    if not agent.world.is_default:
-        raise InputError("Only an agent for Tartarus can found a population.")
-    usual, program = TreeSettings(), agent.as_founder()
-    query = {
-        "preset": "teller-quick",
-        "name": "Evolved from my agent",
-        "agents": agent.kind,
-        "memory_size": program.memory_size,
-        "max_depth": max(usual.max_depth, program.depth),
-        "max_nodes": max(usual.max_nodes, len(program.main), len(program.adf)),
-        "founder": agent.stored,
-        **{each.name.partition(".")[2]: each.value for each in changed_inputs(agent.world)},
-    }
-    return f"{reverse('new')}?{urlencode(query)}"

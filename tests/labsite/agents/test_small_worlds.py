@@ -53,7 +53,6 @@ def test_a_file_plays_in_the_world_that_it_names(signed_in):
         ({"world": "nback", "nback.back": "60"}, "decks must be 2 or more"),
         ({"world": "nback", "nback.bakc": "5"}, "Did you mean back"),
         ({"world": "dilemma", "whole": ""}, "choose at least one"),
-        ({"world": "dilemma", "action": "evolve"}, "Only an agent for Tartarus"),
     ],
 )
 def test_a_refusal_names_its_cause_and_keeps_what_was_typed(signed_in, form, cause):
@@ -64,6 +63,24 @@ def test_a_refusal_names_its_cause_and_keeps_what_was_typed(signed_in, form, cau
 def test_evolving_keeps_the_settings_of_tartarus(signed_in):
     form = {"text": "(main 0)", "action": "evolve", "world": "tartarus", "tartarus.board_size": "8"}
     assert "&board_size=8" in signed_in.post("/workbench/", form).url
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        {"world": "counting", "text": "(memory 33) (main (Write Card 1))"},
+        {"world": "dilemma", "dilemma.rounds": "7", "text": "(main (OR Random (EQ Theirs 2)))"},
+        {"world": "metamaze", "text": "(main Door1)"},
+    ],
+    ids=lambda form: form["world"],
+)
+def test_evolving_in_another_world_fills_in_the_arenas_form(signed_in, form):
+    agent = signed_in.post("/workbench/", form).context["agent"]
+    draft = signed_in.post("/workbench/", form | {"action": "evolve"}, follow=True).context["draft"]
+    assert draft.problems == {}
+    (task,), breeding = draft.study.config.tasks, draft.study.config.gp
+    assert task.world == agent.world and breeding.founder == agent.stored
+    assert breeding.vocabulary.startswith("memory")
 
 
 def turn(client, name, step, moves):
