@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from heapq import merge
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import urlencode
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
@@ -82,6 +83,19 @@ PUBLISHED = {
 
 @login_not_required
 def records_page(request: HttpRequest) -> HttpResponse:
+    """Of the world that `?world=` names."""
+    name, others = request.GET.get("world") or Tartarus.name, world_tables(request.user)
+    tabs = [(Tartarus.name, Tartarus.title(), "")]
+    tabs += [(each.name, each.title, urlencode({"world": each.name})) for each in others]
+    context = {"tabs": tabs, "world_name": name}
+    if name == Tartarus.name:
+        return render(request, "agents/records.html", context | _of_tartarus(request))
+    if not (world := next((each for each in others if each.name == name), None)):
+        raise Http404
+    return render(request, "arena/records.html", context | {"world": world})
+
+
+def _of_tartarus(request: HttpRequest) -> dict[str, Any]:
     tables = {kind: list(entries) for kind, entries in PUBLISHED.items()}
     tables |= {"networks": [], "baselines": []}
     for name, example in EXAMPLES.items():
@@ -109,9 +123,7 @@ def records_page(request: HttpRequest) -> HttpResponse:
         for name in ("best-controller", "best-program")
     ]
     blind = surveyed(example_agent("baseline-blind").stored, Tartarus()).score.mean
-    context = {"tables": tables, "bound": STANDARD_BOUND, "blind": blind, "larger": larger}
-    context["worlds"] = world_tables(request.user)
-    return render(request, "agents/records.html", context)
+    return {"tables": tables, "bound": STANDARD_BOUND, "blind": blind, "larger": larger}
 
 
 def _champions(user: User, found: QuerySet[Champion]) -> Iterator[Entry]:
@@ -121,7 +133,7 @@ def _champions(user: User, found: QuerySet[Champion]) -> Iterator[Entry]:
         if _is_standard((agents := scope.study.agents_of(run.spec)).world):
             source = "from a founder" if agents.has_founder else "this lab"
             url = scope.own_url("individual", best.generation)
-            title = ": ".join(filter(None, (scope.experiment.name, scope.condition_name, run.title)))
+            title = " · ".join(filter(None, (scope.experiment.name, scope.condition_name, run.title)))
             notes = _maker(user, scope)
             if best.held_out_score is not None:
                 notes.append(f"Trained on half of the layouts; {best.held_out_score:.4f} on the rest.")

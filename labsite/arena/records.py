@@ -70,7 +70,7 @@ def _references(world: World) -> Iterator[Line]:
     if ceiling := ceiling_of(world):
         yield Line(ceiling.score, ceiling.label, ())
     if published := POPGYM.get(world):
-        note = f"The best of POPGym's own 13 baselines on {published.task}. We have the figure second-hand."
+        note = f"POPGym's best baseline on {published.task}. We have the figure second-hand."
         yield Line(published.score, "Morad and others, ICLR 2023", ["published"], POPGYM_STEPS, note)
     for name, score in world.yardsticks.items():
         yield Line(score, name, ["known strategy"])

@@ -44,8 +44,7 @@ def test_the_guide_draws_the_presets_runs_and_offers_them(client):
 
 
 def lines(client, world):
-    (table,) = (each for each in client.get("/records/").context["worlds"] if each.name == world)
-    return dict(table.tasks)
+    return dict(client.get("/records/", {"world": world}).context["world"].tasks)
 
 
 @pytest.mark.django_db
@@ -56,6 +55,7 @@ def test_records_label_the_best_possible_score_and_what_is_not_ours(client):
     (published,) = (line for line in hard if "published" in line.tags)
     assert published.figure == "-0.470" and "second-hand" in published.note
     assert "Tit for tat" in [line.title for own in lines(client, "dilemma").values() for line in own]
+    assert client.get("/records/?world=nowhere").status_code == 404
 
 
 def test_records_list_a_learners_most_frugal_champion_to_those_who_may_see_it(member, signed_in, client):
@@ -68,7 +68,8 @@ def test_records_list_a_learners_most_frugal_champion_to_those_who_may_see_it(me
         min(int(run["steps"]) for run in runs),
         "From “<Mine>”, by Zoë.",
     )
-    assert signed_in.get(own.url).status_code == 200 and "<Mine>" not in signed_in.get("/records/").text
+    assert signed_in.get(own.url).status_code == 200
+    assert "&lt;Mine&gt;" in signed_in.get("/records/?world=tmaze").text
     assert "length=7" not in lines(client, "tmaze")
     Experiment.objects.update(imported=True)
     assert "length=7" not in lines(signed_in, "tmaze")
