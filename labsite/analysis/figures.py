@@ -108,7 +108,10 @@ def mean_damage(agents: Mapping[str, Sequence[Sequence[DamageRecord]]], world: W
                 )
                 counts.add(len(each_ones))
         held = " or ".join(map(str, sorted(counts))) or "no"
-        caption = f"Means over {held} agents of each kind affected; whiskers are 95% confidence intervals."
+        caption = (
+            f"Means over {held} agents of each kind affected; whiskers are 95% confidence intervals, and "
+            "need three agents. A bar below zero means that the damage helped."
+        )
         return Chart(
             key,
             title,
@@ -201,7 +204,7 @@ def history(stages: Sequence[Stage], world: World, href: str) -> Chart:
     caption = (
         "Knowledge is the share of the differences in a fact that memory predicts; a model needs the "
         f"{least:g}% of the level line. Points gained are what a "
-        "trade costs between games that differ in the fact, less its cost between games that agree. A ring "
-        "marks a model; a gap means too few matched games. Click a point to open that agent."
+        "trade costs between episodes that differ in the fact, less its cost between those that agree. "
+        "A ring marks a model; a gap means too few matched episodes. Click a point to open that agent."
     )
     return Chart("history", "Score, knowledge and gain", caption, "history", traces, layout, 44)

@@ -9,7 +9,7 @@ from engine.inside.damage import DamageRecord
 from engine.inside.mental_models import WHOLE, FactRecord
 from engine.playing.agent import Anatomy
 from engine.playing.world import World
-from engine.studies.analysis.answers import Answer, answers, tallies
+from engine.studies.analysis.answers import Answer, answers, tallies, why_it_acts
 from engine.studies.analysis.modelling import model_finding, of_whole_memory
 from engine.studies.analysis.summary import ScoreRecord, an_episode, by_run, damage_finding
 from labsite.analysis import figures, requests
@@ -30,6 +30,10 @@ class FactShown(NamedTuple):
     trade: str
     cells: Sequence["FactShown"] = ()  # Those with any yes.
     other_cells: int = 0
+
+    @property
+    def why_it_acts(self) -> str:
+        return why_it_acts(self.record)
 
 
 def averaged(rows: StoredRows, world: World) -> list[Chart]:

@@ -26,7 +26,7 @@ def trade_replay(agent: Agent, query: Mapping[str, Any]) -> tuple[list[Game], di
         return [], about
     games, lines = [], []
     for name, other, episode, value in zip("AB", "BA", trade.games, trade.facts, strict=True):
-        titles = f"Game {name}, left alone", f"Game {name}, given {other}'s {about['cell'] or 'memory'}"
+        titles = f"Episode {name}, left alone", f"Episode {name}, given {other}'s {about['cell'] or 'memory'}"
         alone, traded = (
             game(title, trace, agent.anatomy, world, episode)
             for title, trace in zip(titles, (trade.intact, trade.traded), strict=True)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.inside.mental_models import LEAST_KNOWLEDGE, FactRecord, ModelRecord
+from engine.inside.mental_models import LEAST_KNOWLEDGE, LEAST_RATIO, FactRecord, ModelRecord
 from engine.playing.world import World
 from engine.studies.analysis.modelling import of_whole_memory
 from engine.studies.study import Rows
@@ -39,6 +39,19 @@ def answers(record: FactRecord) -> list[Answer]:
     ]
 
 
+def why_it_acts(record: FactRecord) -> str:
+    """For a yes whose figure lies near its control, and so does not speak for itself."""
+    if not record.acts or record.change >= LEAST_RATIO * record.change_control:
+        return ""
+    if record.gains:
+        return "It acts on this fact because it gains by it: a gain can only come through actions."
+    same, control = _share(1 - record.change), _share(1 - record.change_control)
+    return (
+        f"It acts on this fact because the odds of a change are at least {LEAST_RATIO} times the control's: "
+        f"{same} of episodes stay as they were, against {control}."
+    )
+
+
 def _share(share: float, *apart_from: float) -> str:
     return f"{figure(100 * share, *apart_from, digits=int(0 < abs(share) < 0.1))}%".replace("-", "−")
 
@@ -48,7 +61,7 @@ def _points(points: float) -> str:
 
 
 class FactCount(NamedTuple):
-    """Of agents. `untold` have too few matched games for some answer."""
+    """Of agents. `untold` have too few matched episodes for some answer."""
 
     label: str
     know: int
@@ -106,7 +119,7 @@ def tally_remarks(counts: Sequence[Tally]) -> list[str]:
     return [
         f"{fact.label}, in {counted(tally.tested, f'{tally.kind} agent')}: known by {fact.know}, acted on by "
         f"{fact.act}, a gain to {fact.gain}, modelled by {fact.model}."
-        + f" Too few matched games for {fact.untold}."
+        + f" Too few matched episodes for {fact.untold}."
         * bool(fact.untold)
         for tally in counts
         if tally.tested

@@ -69,5 +69,5 @@ def history_finding(stages: Sequence[Stage], world: World) -> str:
         if last is not first and facts(last):
             sentences.append(f"At {at(last)}, it models {facts(last)}.")
     if untold := [each for each in stages if all(it.knows is None for it in of_whole_memory(each.records))]:
-        sentences.append(f"There are too few matched games to tell at {generations(untold)}.")
+        sentences.append(f"There are too few matched episodes to tell at {generations(untold)}.")
     return " ".join(sentences)

@@ -40,8 +40,8 @@ def model_finding(records: Sequence[FactRecord], world: World) -> str:
         best, others = found[0], found[1:]
         sentences = [
             f"It models {named([best.fact])}: its memory knows this, and trading "
-            f"memories costs {_points(best.loss)} points between games "
-            f"that differ in it, against {_points(best.loss_control)} between games that agree.",
+            f"memories costs {_points(best.loss)} points between episodes "
+            f"that differ in it, against {_points(best.loss_control)} between episodes that agree.",
             *([f"It also models {named(each.fact for each in others)}."] if others else []),
         ]
     elif any(each.knows is not None for each in facts):
@@ -50,22 +50,22 @@ def model_finding(records: Sequence[FactRecord], world: World) -> str:
         )
         sentences = [f"No model is found{'' if known else nothing}."]
     else:
-        return "Too few matched games differ in a hidden fact to tell whether it has a model."
+        return "Too few matched episodes differ in a hidden fact to tell whether it has a model."
     if idle := [each.fact for each in known if each.gains is False and not each.follows]:
         sentences.append(f"Its memory knows something of {named(idle)}, but no gain from that is shown.")
     if unread := [each.fact for each in facts if each.gains and each.knows is False]:
         sentences.append(
-            f"Yet a trade clearly costs more between games that differ in {named(unread, 'or')}."
+            f"Yet a trade clearly costs more between episodes that differ in {named(unread, 'or')}."
         )
     for leader in dict.fromkeys(each.follows for each in known if each.follows):
         followers = named(each.fact for each in known if each.follows == leader)
         sentences.append(f"What it knows of {followers} may only follow from {named([leader])}.")
     if alike := [each.fact for each in facts if each.knows is None]:
         sentences.append(
-            f"Matched games hardly ever differ in {named(alike, 'or')}, so that cannot be judged."
+            f"Matched episodes hardly ever differ in {named(alike, 'or')}, so that cannot be judged."
         )
     if untold := [each.fact for each in known if each.gains is None and not each.follows]:
-        sentences.append(f"It knows {named(untold)}, but there are too few pairs of games to judge the gain.")
+        sentences.append(f"It knows {named(untold)}, but there are too few matched pairs to judge the gain.")
     return " ".join(sentences)
 
 

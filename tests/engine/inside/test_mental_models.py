@@ -105,7 +105,7 @@ def test_the_sentence_tells_a_model_from_what_follows_and_what_is_only_known():
     colour = wholes(records)["colour"]
     assert model_finding(records, Cues()) == (
         f"It models “Last colour”: its memory knows this, and trading memories costs {colour.loss:.2f} "
-        "points between games that differ in it, against 0.00 between games that agree. "
+        "points between episodes that differ in it, against 0.00 between episodes that agree. "
         "Its memory knows something of “Odd beeps”, but no gain from that is shown. "
         "What it knows of “Red was last” may only follow from “Last colour”."
     )
@@ -122,7 +122,7 @@ def test_the_cell_that_holds_the_fact_is_named():
 
 def test_a_fact_that_every_last_action_gives_away_cannot_be_judged():
     finding = model_finding(mapped(program(Cues(), "(IF (Read 4) 7 0)", PARITY)), Cues())
-    assert finding.endswith("Matched games hardly ever differ in “Odd beeps”, so that cannot be judged.")
+    assert finding.endswith("Matched episodes hardly ever differ in “Odd beeps”, so that cannot be judged.")
 
 
 @pytest.mark.parametrize("games", [1, 2, 40])
@@ -131,7 +131,7 @@ def test_a_few_games_are_too_few(games):
     assert {(each.knows, each.acts, each.gains, each.is_found) for each in records} == {
         (None, None, None, False)
     }
-    assert model_finding(records, Cues()).startswith("Too few matched games")
+    assert model_finding(records, Cues()).startswith("Too few matched episodes")
 
 
 def test_an_agent_with_no_memory_and_one_that_stores_its_own_dice_have_no_model():
@@ -173,7 +173,7 @@ def test_a_gain_without_knowledge_is_told_but_is_no_model():
     unread = [each._replace(knowledge=0.049) if each.fact == "wall" else each for each in record_holder()]
     finding = model_finding(unread, TARTARUS)
     assert finding.startswith("No model is found")
-    assert finding.endswith("costs more between games that differ in “Distance to the wall ahead”.")
+    assert finding.endswith("costs more between episodes that differ in “Distance to the wall ahead”.")
 
 
 def test_pauses_change_nothing(monkeypatch):

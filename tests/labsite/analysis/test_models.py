@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from engine.examples import example_agent
 from engine.inside.mental_models import WHOLE, FactRecord
-from engine.studies.analysis.answers import answers
+from engine.studies.analysis.answers import answers, why_it_acts
 from engine.studies.analysis.history import Stage, history_finding, spread
 from engine.studies.analysis.modelling import WITHDRAWN
 from engine.studies.analysis.summary import ScoreRecord
@@ -43,6 +43,13 @@ def test_each_answer_has_its_verdict_figure_and_control():
     assert said[2] == [("too few", "1 pair", ""), *[("too few", "0 pairs", "")] * 2]
 
 
+def test_a_yes_to_acting_that_lies_near_its_control_says_why():
+    assert why_it_acts(FOUND) == why_it_acts(IDLE) == why_it_acts(UNTOLD) == ""
+    assert "because it gains by it" in why_it_acts(FOUND._replace(change=0.99, change_control=0.98))
+    by_odds = IDLE._replace(change=0.88, change_control=0.75)
+    assert why_it_acts(by_odds).endswith("12% of episodes stay as they were, against 25%.")
+
+
 @pytest.mark.parametrize(
     ("records", "said", "unsaid"),
     [
@@ -61,7 +68,7 @@ def test_each_answer_has_its_verdict_figure_and_control():
         ([FOUND, FOUND], "At generation 10, where the true score is 1.00, it models", "None is found"),
         ([IDLE, FOUND, IDLE, IDLE], "Later, none is found at generations 20 and 30.", "again"),
         ([FOUND, IDLE, FOUND], "none is found at generation 10. One is found again at generation 20.", "few"),
-        ([UNTOLD, IDLE], "too few matched games to tell at generation 0.", "first"),
+        ([UNTOLD, IDLE], "too few matched episodes to tell at generation 0.", "first"),
     ],
 )
 def test_a_historys_sentence_is_true(records, said, unsaid):
