@@ -8,8 +8,10 @@ class Preset(NamedTuple):
     title: str
     about: str
     config: Mapping[str, Any]
+    purpose: str = "Further questions"  # Its heading in the form. Those of one purpose stand together.
 
 
+_FIRST, _RECORD = "Start here", "Try for a record"
 _NETWORKS, _BASELINES = ("elman", "lstm", "gru", "lru"), ("reactive", "dice", "blind")
 # Small changes to small programs. docs/arena.md says how these were chosen.
 _BREEDING: dict[str, float] = {
@@ -35,20 +37,22 @@ PRESETS = {
         "Reproduce Teller",
         "Four kinds of agent, with and without memory, each evolved 10 times for 80 generations.",
         {"study": "tartarus"},
+        _FIRST,
     ),
     "teller-quick": Preset(
         "Teller, quickly",
         "The same four agents in small populations, three times each. It ends in seconds.",
         {"study": "tartarus", "replicates": 3, "generations": 30, "population": 300},
+        _FIRST,
     ),
     "memory-size": Preset(
         "How much memory?",
-        "Memory agents with M from 3 to 64 cells. M is also the range of every value, so both change.",
+        "Programs with 3 to 64 memory cells. That number is also the range of their values, so both change.",
         {"study": "tartarus", "agents": ["memory"], "memory_size": [3, 5, 10, 20, 40, 64]},
     ),
     "selection": Preset(
         "Which selection helps memory?",
-        "Memory agents bred by tournaments and by lexicase, each with no, some and much parsimony.",
+        "Parents chosen by tournament or by lexicase, with no, some or much preference for small programs.",
         {
             "study": "tartarus",
             "agents": ["memory"],
@@ -59,7 +63,7 @@ PRESETS = {
     ),
     "baselines": Preset(
         "What is a score worth?",
-        "Annealed agents without memory or without senses, beside one that has both.",
+        "What a strong search finds without memory, or without senses, beside what it finds with both.",
         {
             "study": "tartarus",
             "agents": ["reactive", "random", "memory", "blind"],
@@ -69,7 +73,7 @@ PRESETS = {
     ),
     "best-program": Preset(
         "The best program",
-        "Annealed local search in Teller's own language. One run, of about five minutes.",
+        "Annealing edits one program in Teller's own language. One run, of about five minutes.",
         {
             "study": "tartarus",
             "agents": ["memory"],
@@ -77,26 +81,30 @@ PRESETS = {
             "search": "annealing",
             "annealing": {"evaluations": 4_000_000, "contenders": 32, "node_cost": 0.0003},
         },
+        _RECORD,
     ),
     "best-controller": Preset(
         "The best controller",
-        "A machine of 128 states, against the published record. One run, of about seven minutes.",
+        "A state machine of 128 states, against the published record. One run, of about seven minutes.",
         {
             "study": "tartarus",
             "agents": ["controller"],
             "replicates": 1,
             "controller": {"evaluations": 3_500_000_000, "contenders": 32, "states": 128},
         },
+        _RECORD,
     ),
     "portegys": Preset(
         "Reproduce Portegys",
         "Every learner on 50 mazes of each of six sizes: plain, with a door to recall, and taught in parts.",
         {"study": "metamaze"},
+        _FIRST,
     ),
     "portegys-quick": Preset(
         "Portegys, quickly",
-        "The same learners and regimes on five 3-door mazes of each size. It ends in seconds.",
+        "The same learners and tests on five 3-door mazes of each size. It ends in seconds.",
         {"study": "metamaze", "doors": [3], "discovery": {"mazes": 5, "candidates": 100}},
+        _FIRST,
     ),
     "maze-size": Preset(
         "How large a maze?",
@@ -111,7 +119,7 @@ PRESETS = {
     ),
     "fair-mazes": Preset(
         "Is Mona's win fair?",
-        "Modular lessons bare and padded, networks untuned and tuned, and unseen instances. Some minutes.",
+        "Give the networks tuning and practice at waiting, then shut doors that were open. Some minutes.",
         {
             "study": "metamaze",
             "regimes": ["modular"],
@@ -152,6 +160,7 @@ PRESETS = {
             **_SHORT_SEARCHES,
             **{name: {"steps": 700_000, "reports": 10} for name in _NETWORKS},
         },
+        _FIRST,
     ),
     "arena-quick": Preset(
         "The arena, quickly",
@@ -164,6 +173,7 @@ PRESETS = {
             **_SHORT_SEARCHES,
             **{name: {"steps": 300_000, "reports": 10} for name in _NETWORKS},
         },
+        _FIRST,
     ),
     "horizon": Preset(
         "How long can it remember?",
@@ -216,6 +226,7 @@ PRESETS = {
                 "discount": 0.995,
             },
         },
+        _RECORD,
     ),
 }
 
