@@ -1,10 +1,13 @@
 """Tags and filters that every template has."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from django import template
 from django.conf import settings
 
+from engine.studies.study import Study
 from labsite.experiments.scope import Scope
 from labsite.installation import COMMAND
 
@@ -43,3 +46,19 @@ def duration(seconds: float) -> str:
 @register.filter
 def at(mapping: Mapping[str, object], key: str) -> object:
     return mapping.get(key, "") if mapping else ""
+
+
+@register.filter
+def paired(first: Iterable[object], second: Iterable[object]) -> list[tuple[object, object]]:
+    return list(zip(first, second, strict=False))
+
+
+@register.filter
+def sentences(text: str) -> list[str]:
+    return re.split(r"(?<=\.) (?=[A-Z])", text)
+
+
+@register.filter
+def may_stop_early(study: Study[Any]) -> bool:
+    """Estimates are of whole budgets, which a run that ends once it is perfect does not use up."""
+    return any(getattr(each.config, "stop_when_perfect", False) for each in study.conditions().values())

@@ -54,6 +54,7 @@ def extension_estimate(request: HttpRequest, scope: Scope) -> HttpResponse:
             "new": new,
             "longer": len(runs) - new,
             "seconds": estimated_seconds(experiment.study_name, cost, len(runs)),
+            "study": study,
             "storage": in_bytes(stored_bytes(study) - stored_bytes(experiment.study)),
         }
     return render(request, "experiments/extension_estimate.html", context)
