@@ -35,7 +35,9 @@ def new_assignment(request: HttpRequest) -> HttpResponse:
     """The address can fill it in, as in ?world=nback&nback.back=5&title=Five+back, or ?link=… for a form."""
     is_posted = request.method == "POST"
     sent = request.POST if is_posted else request.GET
-    form = AssignmentForm(request.POST if is_posted else None, initial=request.GET.dict())
+    form = AssignmentForm(
+        request.POST if is_posted else None, instance=Assignment(), initial=request.GET.dict()
+    )
     sets_form = sent.get("world") == "" or ("link" in sent and "world" not in sent)
     choice = Choice.read(QueryDict() if sets_form else sent)
     problems: Mapping[str, str] = {}
