@@ -12,7 +12,7 @@ from engine.kernels.vectors import LANES, Vector, clip, load, loader, power_of_t
 Floats = NDArray[np.float32]
 
 WIDE = 4 * LANES  # Four sums at a time hide the latency of an addition.
-STRIP = 6 * LANES  # The most sums that fit the registers of any processor.
+STRIP = WIDE + LANES
 _load_wide = loader(WIDE)
 _ROUNDER = 1.5 * 2**23  # Adding this to a float32 leaves no room for a fraction.
 _LN2 = math.log(2)
@@ -77,27 +77,23 @@ def _strip(left: int, right: int) -> Callable[[Floats, Floats, Floats, int], Non
     return add
 
 
-_add_48, _add_40, _add_32 = _strip(32, 16), _strip(32, 8), _strip(16, 16)
-_add_24, _add_16, _add_8 = _strip(16, 8), _strip(8, 8), _strip(4, 4)
+# Each of these adds to the time to compile. The first two are the widths of the paper's networks.
+_add_strip, _add_wide = _strip(WIDE, LANES), _strip(WIDE // 2, WIDE // 2)
+_add_lanes = _strip(LANES // 2, LANES // 2)
 
 
 @inlined
 def add_products(outs: Floats, xs: Floats, matrix: Floats) -> None:
     """outs += xs @ matrix, where xs may be larger than that needs."""
-    for at in range(0, outs.shape[1], STRIP):
-        columns = outs.shape[1] - at
-        if columns >= 48:
-            _add_48(outs, xs, matrix, at)
-        elif columns == 40:
-            _add_40(outs, xs, matrix, at)
-        elif columns == 32:
-            _add_32(outs, xs, matrix, at)
-        elif columns == 24:
-            _add_24(outs, xs, matrix, at)
-        elif columns == 16:
-            _add_16(outs, xs, matrix, at)
-        else:
-            _add_8(outs, xs, matrix, at)
+    width = outs.shape[1]
+    whole = width - width % STRIP
+    for at in range(0, whole, STRIP):
+        _add_strip(outs, xs, matrix, at)
+    if width - whole == WIDE:
+        _add_wide(outs, xs, matrix, whole)
+    else:
+        for at in range(whole, width, LANES):
+            _add_lanes(outs, xs, matrix, at)
 
 
 @inlined
