@@ -11,6 +11,7 @@ from engine.studies.comparing import samples
 from engine.studies.measures import Measure, RecordedOutputs, chosen_measure, measured, measures_in
 from engine.studies.study import Agents, Cell, Config, Rows, RunSpec, Study, Summary, Table, Work, file_prefix
 from engine.studies.sweep_summary import Effect, describe, effects, summarise
+from engine.words import as_typed
 
 
 @dataclass(frozen=True)
@@ -121,8 +122,3 @@ class Sweep(Study[Config]):
     @classmethod
     def warm_up(cls) -> None:
         """A sweep has no kernels of its own."""
-
-
-def as_typed(value: object) -> str:
-    """A setting's value as a user would type it."""
-    return "auto" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,7 +1,7 @@
 """Programs for Tartarus: what they sense and do, and their text."""
 
 from engine.gp.language import Interface, Program
-from engine.gp.text import parse, unparse
+from engine.gp.text import parse
 
 SENSORS = (
     *("UpperLeft", "UpperMiddle", "UpperRight"),
@@ -17,7 +17,3 @@ INTERFACE = Interface(SENSORS, (WALL + 1,) * len(SENSORS), "tartarus")
 def read_program(text: str) -> Program:
     """Raises InputError, with the line and column, if the text is not a program."""
     return parse(text, INTERFACE)
-
-
-def write_program(program: Program) -> str:
-    return unparse(program, INTERFACE)

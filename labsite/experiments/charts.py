@@ -109,7 +109,6 @@ class Chart(NamedTuple):
     traces: Sequence[Trace]
     layout: dict[str, Any]
     height: int = 0  # In rem, where the content needs more than the usual.
-    is_wide: bool = False  # Whether its export needs both columns of a page.
 
     def as_json(self) -> str:
         rows = self.layout.get("yaxis", {}).get("ticktext", [])

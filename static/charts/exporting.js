@@ -4,7 +4,7 @@ import { renamedFigure, titleOf } from "./naming.js";
 import { themed } from "./theming.js";
 
 const PIXELS_AN_INCH = 96;
-const INCHES = { column: 3.5, page: 7.2 };
+const COLUMN_INCHES = 3.5;
 const PNG_DOTS_AN_INCH = 600;
 const FONT = { family: "Helvetica, Arial, 'Liberation Sans', sans-serif", size: 11 };
 const TITLE = { ...FONT, size: 12, line: 15 };
@@ -39,7 +39,7 @@ async function plotted(chart, width) {
 
 /** The title goes above Plotly's drawing, which would set it over a tall legend. */
 async function printed(chart) {
-  const width = Math.round(PIXELS_AN_INCH * ("wide" in chart.dataset ? INCHES.page : INCHES.column));
+  const width = Math.round(PIXELS_AN_INCH * COLUMN_INCHES);
   const { svg, height } = await plotted(chart, width);
   const lines = titleOf(chart) ? wrapped(titleOf(chart), (width - 16) / 1.1, TITLE) : []; // Bold is wider.
   const top = lines.length && lines.length * TITLE.line + 6;

@@ -8,7 +8,7 @@ from engine.inside.mental_models import LEAST_KNOWLEDGE, LEAST_RATIO, FactRecord
 from engine.playing.world import World
 from engine.studies.analysis.modelling import of_whole_memory
 from engine.studies.study import Rows
-from engine.words import counted, figure
+from engine.words import counted, figure, points
 
 VERDICTS = {True: "yes", False: "not shown", None: "too few"}
 
@@ -28,7 +28,7 @@ def answers(record: FactRecord) -> list[Answer]:
     """One that rests on too few pairs has their number for its figure, and no control."""
     knowledge = _share(record.knowledge, 100 * LEAST_KNOWLEDGE), f"0% ± {_share(record.knowledge_margin)}"
     changes = _share(record.change), _share(record.change_control)
-    losses = _points(record.loss), _points(record.loss_control)
+    losses = points(record.loss), points(record.loss_control)
     return [
         Answer(question, is_yes, *((counted(pairs, "pair"), "") if is_yes is None else figures))
         for question, is_yes, pairs, figures in (
@@ -54,10 +54,6 @@ def why_it_acts(record: FactRecord) -> str:
 
 def _share(share: float, *apart_from: float) -> str:
     return f"{figure(100 * share, *apart_from, digits=int(0 < abs(share) < 0.1))}%".replace("-", "−")
-
-
-def _points(points: float) -> str:
-    return figure(points, digits=3 if 0 < abs(points) < 0.1 else 2).replace("-", "−")
 
 
 class FactCount(NamedTuple):

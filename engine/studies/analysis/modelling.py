@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from engine.inside.mental_models import WHOLE, FactRecord
 from engine.playing.world import World
-from engine.words import listing
+from engine.words import listing, points
 
 WITHDRAWN = (
     "The verdicts of version 0.1.0 on mental models are withdrawn, because a mere clock could pass its test. "
@@ -40,8 +40,8 @@ def model_finding(records: Sequence[FactRecord], world: World) -> str:
         best, others = found[0], found[1:]
         sentences = [
             f"It models {named([best.fact])}: its memory knows this, and trading "
-            f"memories costs {_points(best.loss)} points between episodes "
-            f"that differ in it, against {_points(best.loss_control)} between episodes that agree.",
+            f"memories costs {points(best.loss)} points between episodes "
+            f"that differ in it, against {points(best.loss_control)} between episodes that agree.",
             *([f"It also models {named(each.fact for each in others)}."] if others else []),
         ]
     elif any(each.knows is not None for each in facts):
@@ -67,7 +67,3 @@ def model_finding(records: Sequence[FactRecord], world: World) -> str:
     if untold := [each.fact for each in known if each.gains is None and not each.follows]:
         sentences.append(f"It knows {named(untold)}, but there are too few matched pairs to judge the gain.")
     return " ".join(sentences)
-
-
-def _points(points: float) -> str:
-    return f"{points:.2g}" if 0 < points < 0.1 else f"{round(points, 2) + 0:.2f}"

@@ -23,7 +23,7 @@ from engine.studies.arena.tasks import Task
 from engine.studies.searching.study import SearchStudy
 from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.study import Agents, Cell, Group, Record, Rows, RunSpec, Scale, Summary, Table
-from engine.studies.sweep import as_typed
+from engine.words import as_typed
 from engine.worlds.registry import WORLDS
 
 

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 from engine.errors import ConfigError
 from engine.playing.world import World
-from engine.studies.sweep import as_typed
 from engine.validation import validated
-from engine.words import listing
+from engine.words import as_typed, listing
 
 MOST_TASKS = 50  # Of one world.
 Lists = Mapping[str, Sequence[Any]]  # By the name of a setting within its world's group.
@@ -21,8 +20,7 @@ class Task(NamedTuple):
     listed: tuple[str, ...] = ()  # The settings that tell it from its world's other tasks.
 
     def typed(self, setting: str) -> str:
-        value = getattr(self.world, setting)
-        return ",".join(map(as_typed, value)) if isinstance(value, tuple) else as_typed(value)
+        return as_typed(getattr(self.world, setting))
 
     @property
     def key(self) -> str:

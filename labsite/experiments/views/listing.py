@@ -12,7 +12,7 @@ from django.shortcuts import render
 
 from engine.studies.registry import STUDIES
 from engine.studies.study import Cell, Study
-from engine.studies.sweep import as_typed
+from engine.words import as_typed
 from labsite.experiments.form_layout import Input, sections
 from labsite.experiments.forms import FilterForm
 from labsite.experiments.models import ACTIVE, Experiment, Status

@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given, settings
 
 from engine.agents.programs import ProgramAgent
-from engine.tartarus.agents import read_program, write_program
+from engine.tartarus.agents import read_program
 from engine.tartarus.starts import sample_starts
 from engine.tartarus.world import Tartarus
 from tests.engine.gp.strategies import programs
 from tests.engine.tartarus import reference
+from tests.engine.tartarus.programs import write_program
 from tests.engine.tartarus.strategies import seeds, worlds
 
 

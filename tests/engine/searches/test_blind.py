@@ -17,9 +17,10 @@ from engine.playing.scoring import true_score
 from engine.playing.tapes import Tape
 from engine.searches.annealing import Annealer
 from engine.searches.evolution import Evolution
-from engine.tartarus.agents import read_program, write_program
+from engine.tartarus.agents import read_program
 from engine.tartarus.world import Tartarus
 from tests.engine.searches.test_contract import Echo, method_named
+from tests.engine.tartarus.programs import write_program
 
 
 class Tune(Echo):

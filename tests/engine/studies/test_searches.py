@@ -18,13 +18,14 @@ from engine.studies.local import MemoryRows
 from engine.studies.presets import PRESETS
 from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.slices import do_slice
-from engine.tartarus.agents import INTERFACE, read_program, write_program
+from engine.tartarus.agents import INTERFACE, read_program
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import sample_starts
 from engine.tartarus.world import Tartarus
 from tests.engine.gp.strategies import memory_sizes
 from tests.engine.tartarus import reference
 from tests.engine.tartarus.games import points
+from tests.engine.tartarus.programs import write_program
 from tests.engine.tartarus.strategies import seeds
 from tests.processes import lab_command
 

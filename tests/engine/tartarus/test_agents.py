@@ -6,12 +6,13 @@ from hypothesis import strategies as st
 
 from engine.agents.programs import ProgramAgent
 from engine.errors import InputError
-from engine.tartarus.agents import read_program, write_program
+from engine.tartarus.agents import read_program
 from engine.tartarus.settings import WorldSettings
 from engine.tartarus.starts import sample_starts
 from engine.tartarus.world import Tartarus
 from tests.engine.gp.strategies import programs
 from tests.engine.tartarus.games import points
+from tests.engine.tartarus.programs import write_program
 
 CLEAN = (
     "(main (IF-T-E (EQ UpperMiddle 2) 14 (ADF (Read 3) 1)))\n(adf (Write (ADD Parameter1 Parameter2) 3))\n"
