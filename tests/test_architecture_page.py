@@ -15,7 +15,7 @@ PAGE = (CHECKOUT / "docs/architecture.md").read_text()
 EXAMPLE = PAGE.partition("## From a tree to lanes")[2].partition("\n## ")[0]
 WORLD = Tartarus()
 SENSES = [sense.name for sense in WORLD.senses]
-OPERANDS = {"EXCHANGE": "abc", "SUM": "ab", "IF_LESS": "abcd"}
+OPERANDS = {"EXCHANGE": "abc", "SUM": "ac", "IF_LESS": "abcd"}
 
 
 def block(language):
@@ -23,8 +23,8 @@ def block(language):
 
 
 def row_name(row):
-    if row >= do.FIRST_RESULT:
-        return f"r{row - do.FIRST_RESULT}"
+    if row > do.FIRST_RESULT:  # That one takes the values that nothing uses.
+        return f"r{row - do.FIRST_RESULT - 1}"
     if row >= do.CELL_ROWS:
         return f"cell{row - do.CELL_ROWS}"
     return SENSES[row - FIRST_INPUT] if row >= FIRST_INPUT else str(row)
@@ -39,7 +39,7 @@ def written_out(instruction):
 def value_after(count, lineup, seen, memory):
     """Of the last of the first `count` instructions, which is made to store what it would only pass on."""
     code, listings = lineup.mind.code[:count].copy(), lineup.listings.copy()
-    code["operation"][-1] |= do.STORES
+    code["operation"][-1] &= ~np.uint32(do.FEEDS)
     listings["end"] = count
     shortened = lineup._replace(mind=lineup.mind._replace(code=code), listings=listings)
     wanted = code["result"][-1:].astype(np.int64)

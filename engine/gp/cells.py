@@ -1,7 +1,8 @@
 """Reads and writes in a draft, and what is known of the memory cells.
 
 Cells are first assumed to hold only zero. The program is walked again until no write contradicts what a
-read has assumed.
+read has assumed. Annealing and the share of programs with memory depend on just what this finds, so a
+shortcut must leave every draft as it is.
 """
 
 from engine.gp import instructions as do
@@ -21,19 +22,36 @@ def assume_empty(state: Record) -> None:
 
 
 @inlined
-def widen(state: Record, new_values: bool) -> None:
+def widen(state: Record) -> None:
     """Let each changeable cell hold what any does; or anything, if new values appear, as in a counter."""
-    if new_values:
+    if state.anywhere != state.held_before:
         state.anywhere = up_to(state.top)
     cells = changeable(state)
     while cells:
-        state.contents[lowest(cells)] = state.anywhere
+        cell = lowest(cells)
+        state.grown |= (state.contents[cell] | state.everywhere != state.anywhere) << cell
+        state.contents[cell] = state.anywhere
         cells = without_lowest(cells)
 
 
 @inlined
+def has_settled(state: Record) -> bool:
+    """Whether another walk would find the same in every cell that it reads, and so make the same draft."""
+    return bool(state.anywhere == state.held_before and not state.grown & state.relied_on)
+
+
+@inlined
+def will_hold_anything(state: Record, is_first_walk: bool) -> bool:
+    """Whether it is already sure that another walk follows, in which every cell can hold anything."""
+    if state.anywhere == state.held_before:
+        return False
+    return bool(state.everywhere == up_to(state.top) if is_first_walk else state.everywhere != JUST_ZERO)
+
+
+@inlined
 def begin_walk(state: Record) -> None:
-    state.relied_on = state.outgrown = state.written = state.known = 0
+    state.held_before = state.anywhere
+    state.relied_on = state.grown = state.written = state.known = 0
     state.last_write_anywhere = state.last_write_everywhere = 0
     for cell in range(state.top + 1):
         state.last_write[cell] = 0
@@ -88,14 +106,15 @@ def write(state: Record, draft: Records, value: Value, index: Value) -> Value:
 @inlined
 def _held(state: Record, cells: int) -> tuple[int, int]:
     """What some cells can hold, and the last entry that wrote to any of them."""
-    state.relied_on |= cells
     if cells == up_to(state.top):
         return state.anywhere, state.last_write_anywhere
     values, version = state.everywhere, state.last_write_everywhere
-    while cells:
-        values |= state.contents[lowest(cells)]
-        version = max(version, state.last_write[lowest(cells)])
-        cells = without_lowest(cells)
+    rest = cells
+    while rest:
+        values |= state.contents[lowest(rest)]
+        version = max(version, state.last_write[lowest(rest)])
+        rest = without_lowest(rest)
+    state.relied_on |= cells if values != state.anywhere else 0
     return values, version
 
 
@@ -105,13 +124,13 @@ def _hold(state: Record, cells: int, values: int, position: int) -> None:
     state.last_write_anywhere = position
     values &= ~state.everywhere
     if cells == up_to(state.top):
-        state.outgrown |= state.relied_on if values else 0
+        state.grown |= cells if values else 0
         state.everywhere |= values
         state.last_write_everywhere = position
         return
     while cells:
         cell = lowest(cells)
-        state.outgrown |= state.relied_on & (1 << cell) if values & ~state.contents[cell] else 0
+        state.grown |= (values & ~state.contents[cell] != 0) << cell
         state.contents[cell] |= values
         state.last_write[cell] = position
         cells = without_lowest(cells)

@@ -7,7 +7,7 @@ present branch. Numbers below FIRST_RESULT are fixed rows, so a constant is its 
 import numpy as np
 
 from engine.gp import instructions as do
-from engine.gp.instructions import FIRST_RESULT, Record, Records
+from engine.gp.instructions import Record, Records
 from engine.gp.language import ADD, EQ, FIRST_INPUT, LESS, MAX_INPUTS, OR, SUB
 from engine.gp.sets import (
     ANYTHING,
@@ -29,19 +29,17 @@ ALWAYS = 1  # The guard outside every branch.
 NO_CELL = NO_VALUE = -1
 SLOTS = 1024
 
-ENTRY = np.dtype(
+ENTRY = np.dtype(  # It fills one cache line.
     [
-        (name, np.int64)
-        for name in (
-            *("operation", "a", "b", "c", "d", "detail"),
-            "allowed",  # What the tests of the open branches leave possible.
-            "hidden",  # It may have been skipped, so it cannot be used again.
-            "last_use",  # This and the rest are filled in by pruning.
-            "kept_as",
-            "kept_detail",
-            "kept_from_here",  # How many instructions come from this entry and the later ones.
-            "row",
-        )
+        *((name, np.int32) for name in ("operation", "a", "b", "c", "d")),
+        ("hidden", np.int32),  # It may have been skipped, so it cannot be used again.
+        ("detail", np.int64),
+        ("allowed", np.int64),  # What the tests of the open branches leave possible.
+        ("last_use", np.int32),  # This and the rest are filled in by pruning.
+        ("kept_as", np.int32),
+        ("kept_detail", np.int64),
+        ("kept_from_here", np.int32),  # How many instructions come from this entry and the later ones.
+        ("row", np.int32),
     ],
     align=True,
 )
@@ -61,8 +59,9 @@ DRAFTER = np.dtype(
         ("contents", np.int64, MAX_MEMORY),  # The set of all that each cell ever holds,
         ("everywhere", np.int64),  # together with these, which any cell may hold.
         ("anywhere", np.int64),  # The union of all contents.
-        ("relied_on", np.int64),  # The cells whose contents have been assumed.
-        ("outgrown", np.int64),  # Those of them that have proved to hold more.
+        ("held_before", np.int64),  # That union when the walk began.
+        ("relied_on", np.int64),  # The cells that the walk has assumed to hold less than the union.
+        ("grown", np.int64),  # The cells whose contents it has added to.
         ("last_write", np.int64, MAX_MEMORY),  # Entry numbers, divided up as the contents are.
         ("last_write_everywhere", np.int64),
         ("last_write_anywhere", np.int64),
@@ -104,11 +103,10 @@ def shared(state: Record, draft: Records, operation: int, a: int, b: int, c: int
     """Append an entry without effects, unless an equal one can be used."""
     slot = (operation + 13 * a + 101 * b + 367 * c + 619 * d + (detail & (SLOTS - 1))) & (SLOTS - 1)
     number: int = state.slots[slot]
-    if FIRST_RESULT <= number < state.count:
-        it = draft[number]
-        differs = (it.operation ^ operation) | (it.a ^ a) | (it.b ^ b) | (it.c ^ c) | (it.d ^ d)
-        if not differs | (it.detail ^ detail) | it.hidden:
-            return number
+    it = draft[number]
+    differs = (it.operation ^ operation) | (it.a ^ a) | (it.b ^ b) | (it.c ^ c) | (it.d ^ d)
+    if not differs | (it.detail ^ detail) | it.hidden | (number >= state.count):
+        return number
     number = append(state, draft, operation, a, b, c, d, detail)
     state.slots[slot] = number
     return number

@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.gp import instructions as do
-from engine.gp.instructions import CELL_ROWS, KEY_ROWS, STIRRED_ROWS, Records
-from engine.gp.sets import lowest, without_lowest
+from engine.gp.instructions import CELL_ROWS, KEY_ROWS, STIRRED_ROWS, Record, Records
+from engine.gp.sets import ANYTHING, lowest, size_of, up_to, without_lowest
 from engine.kernels.compiling import inlined
 from engine.kernels.lanes import Lanes, Rows, any_lane, load, maximum, minimum, scramble, select, stir, store
 from engine.kernels.random import mix
@@ -44,42 +44,58 @@ def noise(rows: Rows, step: int, use: int, limit: int) -> Lanes:
 
 @inlined
 def run(code: Records, start: int, end: int, rows: Rows, memory_size: int, step: int) -> None:
-    """Carry out code[start:end]."""
+    """Carry out code[start:end]. Tests cost as much as the work, so the commonest operations come first."""
     position, stop = np.uint64(start), np.uint64(end)
-    value = load(rows, 0)
     while position < stop:
-        it = code[position]
-        position += ONE
-        operation = it.operation
-        if operation & do.LOADS:
-            value = load(rows, it.a)
-        if operation & do.COMPARISONS:
-            b = load(rows, it.b)
-            holds = (
-                value == b if operation & do.IF_EQUAL else value < b if operation & do.IF_LESS else value > b
-            )
-            value = holds & 1 if operation & do.BOOLEAN else select(holds, load(rows, it.c), load(rows, it.d))
-        elif operation & do.ARITHMETIC:
-            b = load(rows, it.b)
-            if operation & (do.GREATER_OF | do.SUM):
-                value = minimum(value + b, memory_size - 1) if operation & do.SUM else maximum(value, b)
-            else:
-                value = maximum(value, b) - b if operation & do.DIFFERENCE else maximum(b, value) - value
-        elif operation & do.EXCHANGE_AT:
-            value = _exchange_at(rows, value | (load(rows, it.c) == 0), it.detail, load(rows, it.b))
-        elif operation & do.LOOK_UP:
-            value = _look_up(rows, value, it.detail)
-        elif operation & do.EXCHANGE:
-            store(rows, it.a, select(load(rows, it.c) == 0, value, load(rows, it.b)))
-        elif operation & do.DRAW:
-            value = noise(rows, step, it.detail, memory_size)
-        elif operation & do.SKIP:
-            if not any_lane(value > 0):
-                position += np.uint64(it.detail)
-        elif operation & do.NOTE:
-            _note(rows, it.result, value, it.detail, load(rows, it.c))
-        if operation & do.STORES:
-            store(rows, it.result, value)
+        value = load(rows, code[position].a)
+        while True:
+            it = code[position]
+            position += ONE
+            operation, b = it.operation, load(rows, it.b)
+            if operation & do.SHIFTS:
+                value = minimum(maximum(value, b) - b + load(rows, it.c), memory_size - 1)
+            elif operation & do.IF_EQUAL:
+                value = select(value == b, load(rows, it.c), load(rows, it.d))
+            elif operation & do.EXCHANGE_AT:
+                index = value | (load(rows, it.c) == 0)
+                value = _exchange_at(rows, index, _cells_to_visit(rows, it, index, memory_size), b)
+            elif operation & do.SHORTFALL:
+                value = maximum(b, value) - value
+            elif operation & do.DRAW:
+                value = noise(rows, step, it.detail, memory_size)
+            elif operation & do.LOOK_UP:
+                value = _look_up(rows, value, _cells_to_visit(rows, it, value, memory_size))
+            elif operation & do.IF_LESS:
+                value = select(value < b, load(rows, it.c), load(rows, it.d))
+            elif operation & do.IF_GREATER:
+                value = select(value > b, load(rows, it.c), load(rows, it.d))
+            elif operation & do.EXCHANGE:
+                store(rows, it.a, select(load(rows, it.c) == 0, value, b))
+            elif operation & do.SKIP:
+                if not any_lane(value > 0):
+                    position += np.uint64(it.detail)
+            elif operation & do.NOTE:
+                _note(rows, it.d, value, it.detail, load(rows, it.c))
+            if not operation & do.FEEDS:
+                break
+        store(rows, it.result, value)
+
+
+@inlined
+def _cells_to_visit(rows: Rows, it: Record, index: Lanes, memory_size: int) -> int:
+    """An index that could name many cells mostly names a few, and the same few in every step."""
+    met: int = it.met
+    if met != ANYTHING:
+        covered, rest = index, met  # A lane that takes no part has a negative index, and counts as covered.
+        while rest:
+            covered, rest = covered | (index == load(rows, lowest(rest))), without_lowest(rest)
+        if any_lane(~covered):
+            rest = up_to(memory_size - 1)
+            while rest:
+                met |= any_lane(index == load(rows, lowest(rest))) << lowest(rest)
+                rest = without_lowest(rest)
+            it.met = met if 2 * size_of(met) <= size_of(it.detail) else ANYTHING
+    return int(it.detail & met)
 
 
 @inlined
@@ -87,7 +103,7 @@ def _look_up(rows: Rows, index: Lanes, cells: int) -> Lanes:
     found = index & 0
     while cells:
         cell = lowest(cells)
-        found = found | (load(rows, CELL_ROWS + cell) & (index == load(rows, cell)))
+        found = select(index == load(rows, cell), load(rows, CELL_ROWS + cell), found)
         cells = without_lowest(cells)
     return found
 

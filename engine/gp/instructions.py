@@ -39,22 +39,28 @@ NODE_NOTES = WRITE_NOTES + MAX_MEMORY
     EXCHANGE_AT,  # memory[a], which then takes b under the guard c, where a is in the set `detail`
     DRAW,  # a random value for the use of Random numbered `detail`
     SKIP,  # no value: pass over `detail` instructions if no lane has the guard a
-    NOTE,  # no value: set row `result` + a under the guard c, where a is in the set `detail`
-    # These are added to an operation.
-    LOADS,  # Without it, a is the value of the instruction before, which is still in registers.
-    STORES,  # The value goes to the row `result`.
-    BOOLEAN,  # c is 1 and d is 0.
+    NOTE,  # no value: set row d + a under the guard c, where a is in the set `detail`
+    # This is added to an operation.
+    FEEDS,  # The value stays in registers as the next instruction's a. Otherwise it goes to the row `result`.
     # These are only in drafts.
     NOTHING,
     IN_PLACE,  # A read whose users can take the cell's own row.
-) = (1 << bit for bit in range(19))
+) = (1 << bit for bit in range(17))
 COMPARISONS = IF_EQUAL | IF_LESS | IF_GREATER
-ARITHMETIC = GREATER_OF | SUM | DIFFERENCE | SHORTFALL
+# The evaluator does these alike, as min(max(a - b, 0) + c, M - 1). So b moves to c in a sum, and is in both
+# for the greater of two.
+SHIFTS = GREATER_OF | SUM | DIFFERENCE
+ARITHMETIC = SHIFTS | SHORTFALL
 
 INSTRUCTION = np.dtype(
-    [(name, np.uint32) for name in ("operation", "result", "a", "b", "c", "d")] + [("detail", np.int64)],
+    [
+        *((name, np.uint32) for name in ("operation", "result", "a", "b", "c", "d")),
+        ("detail", np.int64),
+        ("met", np.int64),  # The set of indexes that the evaluator has met here. It changes no value.
+    ],
     align=True,
 )
+TRANSLATED = ["operation", "result", "a", "b", "c", "d", "detail"]  # The fields that playing leaves alone.
 
 # What is known of one translated program.
 LISTING = np.dtype(

@@ -1,13 +1,18 @@
 """The second half of translation: keep the entries that can affect an output, and give them rows."""
 
+from typing import Any
+
+import numpy as np
+
 from engine.gp import instructions as do
 from engine.gp.cells import changeable
 from engine.gp.drafting import ALWAYS, NO_VALUE
 from engine.gp.instructions import CELL_ROWS, FIRST_RESULT, Record, Records
 from engine.gp.language import Integers
-from engine.gp.sets import is_single, up_to
+from engine.gp.sets import ANYTHING, is_single, size_of, up_to
 from engine.kernels.compiling import bare_helper, inlined
 
+FEW_CELLS = 6  # These cost less to visit than to find out which of them an index names.
 WORTH_SKIPPING = 16  # Fewer instructions cost less to run in vain than to test.
 
 
@@ -72,9 +77,9 @@ def _sweep(state: Record, draft: Records, needed: int, changeable: int) -> int:
 
 @inlined
 def _operands(it: Record) -> tuple[int, int, int, int]:
-    if it.kept_as & (do.LOOK_UP | do.COPY):
-        return it.a, 0, 0, 0
-    return it.a, it.b, it.c, it.d if it.kept_as & do.COMPARISONS else 0
+    reads_only, compares = it.kept_as & (do.LOOK_UP | do.COPY), it.kept_as & do.COMPARISONS
+    a: Any = np.int64(it.a)  # As wide as the rest, so that a loop can take all four.
+    return a, 0 if reads_only else it.b, 0 if reads_only else it.c, it.d if compares else 0
 
 
 @inlined
@@ -93,6 +98,8 @@ def _mirrored(operation: int) -> int:
 def assemble(state: Record, draft: Records, code: Records, listing: Record, free_rows: Integers) -> None:
     """Write the kept entries from code[listing.start]. A row is used again after its value's last use."""
     position, free, previous = listing.start, 0, NO_VALUE
+    unread_row = listing.rows  # For values that nothing uses.
+    listing.rows += 1
     for number in range(FIRST_RESULT, state.count):
         it = draft[number]
         operation = it.kept_as
@@ -102,29 +109,31 @@ def assemble(state: Record, draft: Records, code: Records, listing: Record, free
         a, b, c, d = _operands(it)
         if b == previous and operation & (do.COMPARISONS | do.ARITHMETIC):
             operation, a, b = _mirrored(operation), b, a
-        if a != previous:
-            operation |= do.LOADS
-        elif (draft[a].last_use == number) & (a != b) & (a != c) & (a != d):
-            code[position - 1].operation &= ~do.STORES
+        if (a == previous) & (draft[a].last_use == number) & (a != b) & (a != c) & (a != d):
+            code[position - 1].operation |= do.FEEDS
 
         instruction = code[position]
-        instruction.operation = (
-            operation | do.STORES * (it.last_use != 0) | do.BOOLEAN * ((c == 1) & (d == 0))
-        )
+        instruction.operation = operation
         instruction.a = CELL_ROWS + a if operation & (do.COPY | do.EXCHANGE) else draft[a].row
         instruction.b, instruction.c, instruction.d = draft[b].row, draft[c].row, draft[d].row
+        if operation & do.SHIFTS:
+            instruction.c = 0 if operation & do.DIFFERENCE else instruction.b
+            instruction.b = 0 if operation & do.SUM else instruction.b
         instruction.detail = it.kept_detail
+        instruction.met = 0 if size_of(it.kept_detail) > FEW_CELLS else ANYTHING
         if operation & do.SKIP:
             instruction.detail = it.kept_from_here - 1 - draft[it.detail].kept_from_here
+        elif operation & do.NOTE:
+            instruction.d = it.d
         listing.draws |= operation & do.DRAW != 0
 
         for operand in (a, b, c, d):
             used = draft[operand]
-            if (used.last_use == number) & (used.row >= FIRST_RESULT):
-                free_rows[free], used.last_use = used.row, 0
-                free += 1
+            is_freed = (used.last_use == number) & (used.row >= FIRST_RESULT)
+            free_rows[free], free = used.row, free + is_freed  # A branch here would be mispredicted.
+            used.last_use -= is_freed  # It may be the next operand too.
         if not it.last_use:
-            it.row = it.d if operation & do.NOTE else 0
+            it.row = unread_row
         elif free:
             free -= 1
             it.row = free_rows[free]

@@ -15,6 +15,7 @@ from engine.gp.sets import ANYTHING, lowest
 from engine.gp.settings import MAX_DEPTH
 from engine.gp.walking import FRAME, draft_program
 from engine.kernels.compiling import bare_helper, bare_kernel
+from engine.kernels.indexing import forward
 from engine.kernels.random import mix
 
 # No node makes more entries than a traced Write with a damaged cell, or an IF-T-E with its two arguments.
@@ -71,9 +72,9 @@ class Translator:
         bounds = population.bounds
         while len(bounds) > 1:
             listings = np.zeros(len(bounds) // 2, LISTING)
-            by_hash = np.full(2 * len(listings) * share, -1, np.int64)
+            by_hash = np.full((2, 2 * len(listings) * share), -1, np.int64)
             space = self._state, self._draft, self._frames, self._free_rows
-            count = _translate(population.nodes, bounds, self._code, listings, by_hash, *space)
+            count = _translate(population.nodes, bounds, self._code, listings, *by_hash, *space)
             yield Translation(self._code, listings[:count])
             bounds = bounds[2 * count :]
 
@@ -93,19 +94,24 @@ def _translate(
     bounds: Integers,
     code: Records,
     listings: Records,
-    by_hash: Integers,
+    by_trees: Integers,
+    by_code: Integers,
     states: Records,
     draft: Records,
     frames: Records,
     free_rows: Integers,
 ) -> int:
-    state = states[0]
-    used = 0
+    state, used = states[0], 0
+    code, draft, frames, free_rows = forward(code), forward(draft), forward(frames), forward(free_rows)
     for index in range(len(listings)):
         if used + MAX_ENTRIES > len(code):
             return index
+        twin = _twin(nodes, bounds, index, by_trees) if len(by_trees) else index
+        if twin != index:
+            listings[index] = listings[twin]
+            continue
         main, adf, end = bounds[2 * index], bounds[2 * index + 1], bounds[2 * index + 2]
-        output, outputs = draft_program(state, draft, frames, nodes[main:end], adf - main)
+        output, outputs = draft_program(state, draft, frames, forward(nodes[main:end]), adf - main)
         alike = state.alike[lowest(outputs)]
         if not outputs & ~alike:
             output, outputs = lowest(alike), 1 << lowest(alike)
@@ -115,12 +121,30 @@ def _translate(
         listing.remembered = prune(state, draft, output)
         assemble(state, draft, code, listing, free_rows)
         listing.output = draft[output].row
-        listing.original = _original(code, listings, index, by_hash) if len(by_hash) else index
+        listing.original = _original(code, listings, index, by_code) if len(by_code) else index
         if listing.original == index:
             used = listing.end
         else:
             listing.start, listing.end = listings[listing.original].start, listings[listing.original].end
     return len(listings)
+
+
+@bare_helper
+def _twin(nodes: Nodes, bounds: Integers, index: int, by_hash: Integers) -> int:
+    """An earlier program with the very same nodes, or else this one. A few twins go unnoticed."""
+    own, digest = nodes[bounds[2 * index] : bounds[2 * index + 2]], 0
+    for node in range(len(own)):
+        digest += own[node] * (node + 1)
+    slot = mix(digest) % len(by_hash)
+    twin: int = by_hash[slot]
+    by_hash[slot] = index
+    if twin < 0 or bounds[2 * twin + 2] - bounds[2 * twin] != len(own):
+        return index
+    other = nodes[bounds[2 * twin] :]
+    differs = 0
+    for node in range(len(own)):
+        differs |= own[node] ^ other[node]
+    return index if differs else twin
 
 
 @bare_helper

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.gp import instructions as do
-from engine.gp.cells import assume_empty, begin_walk, read, widen, write
+from engine.gp.cells import assume_empty, begin_walk, has_settled, read, widen, will_hold_anything, write
 from engine.gp.drafting import ALWAYS, Value, append, apply, choose, constant, implied, narrowed, note
 from engine.gp.instructions import FIRST_RESULT, NODE_NOTES, READ_NOTES, WRITE_NOTES, Record, Records
 from engine.gp.language import (
@@ -20,7 +20,7 @@ from engine.gp.language import (
     Nodes,
     subtree_end,
 )
-from engine.gp.sets import JUST_ZERO, up_to
+from engine.gp.sets import ANYTHING, JUST_ZERO, up_to
 from engine.kernels.compiling import bare_helper, inlined
 
 LONG_BRANCH = 24  # It may be skipped, and so shares none of its entries with later code.
@@ -47,17 +47,18 @@ def draft_program(state: Record, draft: Records, frames: Records, nodes: Nodes, 
     assume_empty(state)
     is_first_walk = True
     while True:
-        held_before = state.anywhere
-        output = _walk(state, draft, frames, nodes, adf)
-        if not state.outgrown:
+        output = _walk(state, draft, frames, nodes, adf, is_first_walk)
+        if state.grown and not is_first_walk:
+            widen(state)
+        if has_settled(state):
             return output
-        if not is_first_walk:
-            widen(state, state.anywhere != held_before)
         is_first_walk = False
 
 
 @inlined
-def _walk(state: Record, draft: Records, frames: Records, nodes: Nodes, adf: int) -> Value:
+def _walk(
+    state: Record, draft: Records, frames: Records, nodes: Nodes, adf: int, is_first_walk: bool
+) -> Value:
     state.count, state.guard = FIRST_RESULT, ALWAYS
     begin_walk(state)
     position = depth = call = 0
@@ -127,11 +128,21 @@ def _walk(state: Record, draft: Records, frames: Records, nodes: Nodes, adf: int
                     value = read(state, draft, value)
                 else:
                     value = write(state, draft, (frame.first, frame.first_set), value)
+                    if will_hold_anything(state, is_first_walk):
+                        _leave_branches(draft)
+                        return value  # The rest of this walk could teach nothing more.
             elif function != SURE_IF:
                 value = apply(state, draft, function, (frame.first, frame.first_set), value)
             depth -= 1
         else:
             return value
+
+
+@inlined
+def _leave_branches(draft: Records) -> None:
+    """The constants and inputs outlast a walk, and must not stay narrowed by its tests."""
+    for number in range(RANDOM):
+        draft[number].allowed = ANYTHING
 
 
 @inlined

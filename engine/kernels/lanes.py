@@ -70,6 +70,11 @@ def _splat(builder: Any, number: Any, piece: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), piece.count)(None))
 
 
+def _opaque(builder: Any, number: Any) -> Any:
+    """The same number, through empty assembly that the optimiser can neither move nor see into."""
+    return builder.asm(ir.FunctionType(number.type, [number.type]), "", "=r,0", [number], side_effect=True)
+
+
 def _pieces(builder: Any, vector: Vector, kind: Any, value: Any) -> list[Any]:
     if isinstance(kind, Vector):
         return [builder.extract_value(value, index) for index in range(len(vector.pieces))]
@@ -107,6 +112,20 @@ def store(_: Any, rows: Any, row: Any, value: Any) -> Any:
             builder.store(piece, at, align=16)
 
     return types.none(rows, row, value), emit
+
+
+@intrinsic
+def piece_of(_: Any, rows: Any, first: Any) -> Any:
+    """The same rows, cut to their PIECE lanes from `first`. Work on many vectors then fits the registers."""
+    row = np.dtype({"names": ["lanes"], "formats": [(np.uint8, PIECE)], "itemsize": rows.dtype.size})
+    narrowed = rows.copy(dtype=numba.from_dtype(row))
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(narrowed)(context, builder, arguments[0])
+        array.data = cgutils.pointer_add(builder, array.data, arguments[1])
+        return array._getvalue()
+
+    return narrowed(rows, types.intp), emit
 
 
 @intrinsic
@@ -214,19 +233,25 @@ def scramble(_: Any, even: Any, odd: Any, salt: Any, limit: Any) -> Any:
     """Hash the results of `stir` with a random 32-bit salt, to a value below `limit` in each lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        results = []
+        # Were the limit widened outside the caller's loop, LLVM would multiply in 32 bits.
+        results, bound = [], _opaque(builder, arguments[3])
         for pair in zip(*(_pieces(builder, even, even, half) for half in arguments[:2]), strict=True):
             count = pair[0].type.count // 2
             shorts, longs = ir.VectorType(SHORT, count), ir.VectorType(ir.IntType(32), count)
             odd_factor = builder.or_(builder.lshr(arguments[2], arguments[2].type(16)), arguments[2].type(1))
-            salt, limit, factor = (_splat(builder, number, shorts) for number in (*arguments[2:], odd_factor))
+            salt, limit, factor = (
+                _splat(builder, number, shorts) for number in (arguments[2], bound, odd_factor)
+            )
             values = []
             for piece in pair:
                 mixed = builder.mul(builder.xor(builder.bitcast(piece, shorts), salt), factor)
                 scaled = builder.mul(builder.zext(mixed, longs), builder.zext(limit, longs))
-                values.append(builder.trunc(builder.lshr(scaled, longs(16)), shorts))
+                values.append(
+                    builder.bitcast(builder.trunc(builder.lshr(scaled, longs(16)), shorts), piece.type)
+                )
+            low_bytes = [2 * (lane // 2 + lane % 2 * count) for lane in range(2 * count)]
             results.append(
-                builder.bitcast(builder.or_(values[0], builder.shl(values[1], shorts(8))), pair[0].type)
+                builder.shuffle_vector(*values, ir.VectorType(ir.IntType(32), 2 * count)(low_bytes))
             )
         return cgutils.make_anonymous_struct(builder, results)
 

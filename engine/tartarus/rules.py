@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from engine.gp.instructions import KEY_ROWS, WORLD_ROWS
 from engine.gp.language import FIRST_INPUT
 from engine.kernels.compiling import bare_kernel, inlined, wrapping_add
-from engine.kernels.lanes import Lanes, Rows, load, minimum, select, store
+from engine.kernels.lanes import PIECE, Lanes, Rows, load, minimum, piece_of, select, store
 from engine.kernels.random import mix
-from engine.playing.kernel import POINTS_ROW
+from engine.playing.kernel import ACTION_ROW, POINTS_ROW
 from engine.tartarus.agents import BOX, CLEAR, LEFT, RIGHT, SENSORS, WALL
 from engine.tartarus.starts import BOXES, HEADING, SQUARE, Layouts
 
@@ -82,7 +82,11 @@ class TartarusRules(NamedTuple):
     box_count: int
 
     def take(self, rows: Rows, action: Lanes, batch: int, step: int) -> None:
-        _act(rows, action < LEFT, action < RIGHT, self.size, self.box_count)
+        store(rows, ACTION_ROW, action)
+        for first in range(0, rows.itemsize, PIECE):
+            piece = piece_of(rows, first)
+            taken = load(piece, ACTION_ROW)
+            _act(piece, taken < LEFT, taken < RIGHT, self.size, self.box_count)
 
     def tally(self, rows: Rows) -> None:
         store(rows, POINTS_ROW, _points(rows, self.size, self.box_count))

@@ -41,6 +41,19 @@ def test_programs_that_differ_only_in_dead_code_share_their_code():
     assert listings(*mains)["original"].tolist() == [0, 1, 0]
 
 
+def test_copies_of_a_tree_get_its_listing_and_trees_that_hash_alike_do_not():
+    mains = ["(Write Mark 3)", "(SUB (ADD Mark 6) 1)", "(Write Mark 3)", "(SUB (ADD Mark 1) 5)"]
+    found = listings(*mains)
+    assert found["original"].tolist() == [0, 1, 0, 3]
+    assert found[2] == found[0]
+
+
+def test_a_walk_that_is_given_up_inside_a_branch_narrows_no_later_program():
+    given_up, plain = "(IF Door (Write Mark Mark) 7)", "(IF Door Mark 7)"
+    assert listings(plain, given_up, f"(OR {plain} 0)")["original"].tolist() == [0, 1, 0]
+    assert listings(given_up, "Door")["outputs"].tolist() == [2**20 - 1, 0b11]
+
+
 def test_a_population_too_large_for_the_code_space_comes_in_parts():
     calls = bytes([gp.ADF, gp.RANDOM] * 190 + [gp.RANDOM])
     body = bytes([gp.PARAMETER2])
