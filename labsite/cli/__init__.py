@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from engine.errors import InputError
+from engine.errors import ConfigError, InputError
 from engine.processes import pin_import_path
 from labsite.cli.terminal import compile_if_needed, refusing_bad_input, report_broken_plug_ins
 from labsite.installation import CHECKOUT, IS_CHECKOUT
@@ -106,7 +106,11 @@ def run(
     """Run an experiment with no server. If it is stopped, the same command goes on with it."""
     from labsite.cli.running import chosen_config, run_experiment
 
-    run_experiment(chosen_config(file, preset, changes or [], mazes or []), out, jobs, replace)
+    try:
+        run_experiment(chosen_config(file, preset, changes or [], mazes or []), out, jobs, replace)
+    except ConfigError:
+        report_broken_plug_ins()  # The refused name may be that of one which was left out.
+        raise
 
 
 @app.command()

@@ -8,11 +8,15 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from importlib.util import spec_from_file_location
+from types import SimpleNamespace
 from urllib.error import HTTPError
 from zipfile import ZipFile
 
 import pytest
 
+from engine.playing.world import World
+from engine.plugins import Registry
 from labsite.archives.reading import read_archive
 from tests.labsite.conftest import files
 from tests.processes import CHECKOUT, Lab, lab_command, path_with, wait_until
@@ -165,6 +169,40 @@ def test_the_search_of_the_docs_runs_as_they_say(site, tmp_path):
     assert max(float(row[header.index("score")]) for row in rows) > 0.3  # It begins at about 0.1.
     without = lab_command("run", out / "experiment.toml", "--out", tmp_path / "again")
     assert without.returncode == 2 and "made with climbing, which this lab lacks" in without.stderr
+
+
+@pytest.mark.slow
+def test_the_plug_ins_of_the_docs_pass_the_tests_that_they_are_sent_to(site):
+    files = "searches/test_contract.py", "gp/test_selection.py", "learners/test_contract.py"
+    chosen = ["-v", "-k", "climbing or truncation or lookup", *(f"tests/engine/{each}" for each in files)]
+    env = os.environ | {"PYTHONPATH": path_with(site)}
+    ran = subprocess.run(
+        [sys.executable, "-m", "pytest", *chosen], cwd=CHECKOUT, env=env, capture_output=True
+    )
+    assert ran.returncode == 0, ran.stdout.decode()
+    assert all(name in ran.stdout for name in (b"climbing", b"truncation", b"lookup"))
+
+
+def test_a_folder_of_its_name_does_not_hide_an_editable_plug_in(tmp_path, monkeypatch):
+    (source := tmp_path / "source.py").write_text(ECHO)
+    add_package(tmp_path, "hidden", {}, {"hidden.worlds": {"echo": "hidden_echo:Echo"}})
+    (tmp_path / "hidden_echo").mkdir()
+
+    def find_spec(name, *_):
+        return spec_from_file_location(name, source) if name == "hidden_echo" else None
+
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "meta_path", [*sys.meta_path, SimpleNamespace(find_spec=find_spec)])  # As pip's.
+    registry = Registry("world", "hidden.worlds", World, [], lambda kind: None)
+    assert (list(registry), registry.problems) == (["echo"], [])
+
+
+@pytest.mark.slow
+def test_a_run_that_names_a_broken_plug_in_is_told_why(site, tmp_path):
+    (site / "climbing.py").write_text("import numpi")
+    arguments = "run", "--preset", "arena-quick", "--set", "learners=climbing", "--out", tmp_path / "out"
+    ran = lab_command(*arguments, PYTHONPATH=path_with(site))
+    assert ran.returncode == 2 and "(climbing:Climbing) is broken: ModuleNotFoundError" in ran.stderr
 
 
 @pytest.mark.slow

@@ -46,6 +46,10 @@ def method_named(name, **changes):
     return SEARCHES[name](validated(kind, small | changes))
 
 
+def as_stored(reports):
+    return [each._replace(best=each.best.stored) for each in reports]
+
+
 @pytest.mark.parametrize("name", EVERY)
 def test_a_search_resumed_after_every_step_gives_the_same(name):
     method, world = method_named(name), Echo()
@@ -53,7 +57,7 @@ def test_a_search_resumed_after_every_step_gives_the_same(name):
     whole, resumed, reports = method.start(world, 1, None), method.start(world, 1, None), []
     while whole.progress < 1:
         reports += (due := whole.advance(Parts()))
-        assert resumed.advance(Parts()) == due
+        assert as_stored(resumed.advance(Parts())) == as_stored(due)
         resumed = method.start(world, 1, resumed.save())
     assert resumed.progress == 1 and resumed.steps == whole.steps > 0
     assert method.cost(world) > 0 and len(reports) == method.report_count
