@@ -1,6 +1,15 @@
-// Deadlines in the visitor's own time zone, and the form that sets an assignment.
+// The live leaderboard, deadlines in the visitor's own time zone, and the form that sets an assignment.
 const ownZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const STYLE = { weekday: "long", hour: "2-digit", minute: "2-digit" };
+
+// The page stays live for as long as it is open, so a part is replaced only if it has changed: focus and selections last.
+const served = new Map([...document.querySelectorAll("[hx-swap-oob]:not(#refresh)")].map((part) => [part.id, part.textContent]));
+document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
+  const [{ id }, text] = [detail.target, detail.fragment.textContent];
+  if (!served.has(id)) return;
+  detail.shouldSwap = text !== served.get(id);
+  served.set(id, text);
+});
 
 function addOwnTimes() {
   for (const time of document.querySelectorAll("time[data-zone]")) {

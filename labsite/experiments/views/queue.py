@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from engine.studies import installed
+from engine.studies.hidden import HIDDEN
 from labsite.experiments import scheduler
 from labsite.experiments.models import Experiment, Run, Status
 from labsite.experiments.timing import live_workers
@@ -23,7 +24,10 @@ def status_page(request: HttpRequest) -> HttpResponse:
     ]
     context = {
         "workers": workers,
-        "queue": [shown.get(number) for number in order[:100]],
+        "queue": [(number, shown.get(number)) for number in order[:100]],
+        "scorings": set(
+            Experiment.objects.filter(pk__in=order[:100], study_name=HIDDEN).values_list("pk", flat=True)
+        ),
         "waiting": len(order),
         "ready": scheduler.claimable().count(),
     }

@@ -156,6 +156,7 @@ def test_if_scoring_fails_the_earlier_entry_counts_until_the_lecturer_scores_aga
     hand_in(ada, assignment, LATCH)
     assert board(ada, assignment)[-1] == ("", "You", "Waiting")
     assert "No worker is running" in ada.get(address).text
+    assert "Scoring for an assignment" in ada.get("/status/").text
     scheduler.store_failure(scheduler.claim_next(), "Its worker died.")
     assert results(signed_in, assignment)["ada"]["counted"] == "1"
     assert "Its worker died. Hand in another, or ask your lecturer" in words(ada.get(address).text)
