@@ -7,6 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from tests.browser.actions import button, launch
 from tests.browser.crawling import pages_from
+from tests.classes import TERMS, final_results, hand_in_together
 from tests.processes import wait_until
 
 TARTARUS = "preset=teller-quick&replicates=2&generations=3&population=30"
@@ -27,7 +28,10 @@ def findings(page):
 
 
 @pytest.mark.slow
-def test_no_page_has_a_script_error_or_a_serious_barrier_or_is_wider_than_a_phone(page, new_visitor):
+def test_no_page_has_a_script_error_or_a_serious_barrier_or_is_wider_than_a_phone(page, new_visitor, lab):
+    assignment = lab.post("/assignments/new/", deadline="2999-01-01T12:00", **TERMS)
+    hand_in_together([lab], assignment, ["(main 0)"])
+    final_results(lab, assignment)
     experiments = [
         urlsplit(launch(page, query)).path for query in (TARTARUS, f"{TARTARUS}&boards=4,8", MAZES)
     ]
@@ -35,6 +39,8 @@ def test_no_page_has_a_script_error_or_a_serious_barrier_or_is_wider_than_a_phon
     button(page, "Make a link to the experiment").click()
     shared = page.get_by_label("The whole experiment").input_value()
     found = {address: list(findings(page)) for address in pages_from(page, "/", *experiments, *REFUSED)}
+    page.goto("/")
+    lab.post(f"{assignment}delete/")  # Other tests share this lab.
     guest = new_visitor()
     for address in ("/", "/sign-in/", shared):
         guest.goto(address)
