@@ -27,7 +27,7 @@ class SymbolSettings(Settings):
     functions: NameSet = setting(
         ALL,
         "Functions",
-        f"Some of {', '.join(FUNCTIONS)}; or all, or all but some. Semicolons part the sets of a sweep.",
+        f"Some of {', '.join(FUNCTIONS)}; or all, or all but some. To sweep, put ; between sets.",
         "paper",
         max_length=40,
     )
@@ -113,7 +113,7 @@ class SelectionSettings(TreeSettings):
     validation: int = setting(
         0,
         "Validation boards",
-        "The champion is the generation's best that does best on these. With 0, it is the last generation's.",
+        "Extra boards that pick the run's champion among each generation's best. With 0, the last is taken.",
         ge=0,
         le=20_000,
     )
@@ -160,7 +160,12 @@ class EvolutionSettings(BreedingSettings):
     )
     population: int = setting(800, "Population", "Programs in each generation.", "ours", ge=2, le=20_000)
     boards: int = setting(
-        40, "Boards", "Fresh boards in each generation, the same for every program.", "ours", ge=1, le=4096
+        40,
+        "Boards",
+        "Episodes that judge a generation: fresh each time, and the same for every program.",
+        "ours",
+        ge=1,
+        le=4096,
     )
     memory_size: int = setting(
         DEFAULT_MEMORY,

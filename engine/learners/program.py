@@ -39,7 +39,7 @@ class ProgramSettings(Settings):
     memory_size: int | None = setting(
         None,
         "Memory size M",
-        f"Blank is {DEFAULT_MEMORY}, or as many as it takes to hold every mark.",
+        f"Blank is {DEFAULT_MEMORY}, or as many as it takes to hold the number (mark) of every room.",
         "ours",
         ge=MIN_MEMORY,
         le=MAX_MEMORY,

@@ -78,7 +78,7 @@ class ReactiveSettings(_EditSettings):
     """Reactive baseline"""
 
     evaluations: int = setting(
-        20_000, "Edits", "The budget of each run: how many edited programs race.", ge=1000, le=10**10
+        20_000, "Edits", "The budget of each run: how many edited programs are tried.", ge=1000, le=10**10
     )
 
 

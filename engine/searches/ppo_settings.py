@@ -15,7 +15,7 @@ LONGEST_BATCH_SECONDS = 2.5  # A batch cannot pause. This also keeps its memory 
 
 class NetworkSettings(Settings):
     hidden: int = setting(
-        32, "Units", "Of the recurrent cell, and of the layer after it.", ge=1, le=MOST_UNITS
+        32, "Units", "The size of the recurrent layer, and of the layer after it.", ge=1, le=MOST_UNITS
     )
     steps: int = setting(
         2_000_000,
@@ -33,7 +33,9 @@ class NetworkSettings(Settings):
         le=4096,
         multiple_of=4,
     )
-    learning_rate: float = setting(0.01, "Learning rate", "At first. It falls evenly to zero.", gt=0, le=10)
+    learning_rate: float = setting(
+        0.01, "Learning rate", "Its value at first. It falls evenly to zero.", gt=0, le=10
+    )
     entropy: float = setting(
         0.02, "Entropy bonus", "What keeps it trying other actions. It falls evenly to zero.", ge=0, le=10
     )

@@ -9,13 +9,21 @@ class AnnealingSettings(Settings):
     """Annealing of programs"""
 
     evaluations: int = setting(
-        200_000, "Edits", "The budget of each run: how many edited programs race.", ge=1000, le=10**10
+        200_000, "Edits", "The budget of each run: how many edited programs are tried.", ge=1000, le=10**10
     )
     contenders: int = setting(
-        4, "Contenders", "Searches begun from nothing. The worse half stop at each stage.", ge=1, le=32
+        4,
+        "Contenders",
+        "Independent searches that share the budget. The worse half stop at each stage.",
+        ge=1,
+        le=32,
     )
     node_cost: float = setting(
-        0.0004, "Cost of a node", "What each must gain, in points a board, by the end.", ge=0.00002, le=0.006
+        0.0004,
+        "Cost of a node",
+        "The points an episode that a node must add to be kept, by the end of the search.",
+        ge=0.00002,
+        le=0.006,
     )
 
 
@@ -26,9 +34,21 @@ class ControllerSettings(Settings):
         50_000_000, "Games", "The budget of each run: how many games are played.", ge=100_000, le=10**12
     )
     contenders: int = setting(
-        4, "Contenders", "Searches begun from nothing. The worse half stop at each stage.", ge=1, le=32
+        4,
+        "Contenders",
+        "Independent searches that share the budget. The worse half stop at each stage.",
+        ge=1,
+        le=32,
     )
-    states: int = setting(32, "States", "At the end. Each stage splits every state in two.", ge=1, le=128)
+    states: int = setting(
+        32,
+        "States",
+        "Of the final controller. Each stage of the search splits every state in two.",
+        ge=1,
+        le=128,
+    )
     training: Literal["all", "half"] = setting(
-        "all", "Training starts", "All that it is scored on; or half of the layouts, with the rest held out."
+        "all",
+        "Training starts",
+        "All those that it is scored on; or half of the layouts of boxes, with the rest kept for a test.",
     )

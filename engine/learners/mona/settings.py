@@ -11,11 +11,16 @@ class MonaSettings(Settings):
     variant: Literal["refined", "as-printed"] = setting(
         "refined",
         "Variant",
-        "As printed has one enablement a mediator, sums motive, and bridges mediators of any length.",
+        "As printed follows Portegys' paper. Refined adds five changes of ours.",
         "ours",
     )
     highest_level: int = setting(
-        1, "Highest level", "Of mediators. With 0 she has no bridges between skills.", "study", ge=0, le=3
+        1,
+        "Highest level",
+        "A mediator is a neuron for a sequence of events. Those above level 0 are bridges between others.",
+        "study",
+        ge=0,
+        le=3,
     )
     subsumption: bool = setting(
         True, "Subsumption", "A success earns nothing while a longer mediator covers it.", "paper"
@@ -29,7 +34,12 @@ class MonaSettings(Settings):
         10, "Block", "Modular training switches between its two lessons this often.", "study", ge=1, le=10_000
     )
     max_mediators: int = setting(
-        200, "Mediators", "Beyond this many, the least enabled is evicted.", "paper", ge=1, le=2000
+        200,
+        "Mediators",
+        "Beyond this many, the one with the least enablement is dropped.",
+        "paper",
+        ge=1,
+        le=2000,
     )
     max_moves: int = setting(
         19, "Longest mediator", "The most responses in a mediator of level 0.", "study", ge=1, le=250
@@ -38,7 +48,12 @@ class MonaSettings(Settings):
         40, "Time-out", "Steps that a higher mediator waits for its effect.", "study", ge=1, le=1000
     )
     attenuation: float = setting(
-        0.99, "Attenuation", "The share of motive that survives each hop.", "study", gt=0, le=0.999
+        0.99,
+        "Attenuation",
+        "Motive spreads back from the goal. This share of it survives each hop.",
+        "study",
+        gt=0,
+        le=0.999,
     )
     motive_floor: float = setting(
         0.001, "Motive floor", "The least motive that learning counts. The goal has 1.", "study", ge=0, le=1
@@ -50,7 +65,12 @@ class MonaSettings(Settings):
         0.1, "Enablement damper", "The power of enablement in that chance.", "study", ge=0, le=10
     )
     initial_enablement: float = setting(
-        0.01, "Initial enablement", "What a new mediator starts with.", "ours", ge=1e-6, le=1
+        0.01,
+        "Initial enablement",
+        "Enablement is how often a mediator completes once begun. A new one starts with this.",
+        "ours",
+        ge=1e-6,
+        le=1,
     )
     initial_weight: float = setting(
         0.01, "Initial weight", "How much motive that first guess counts for.", "ours", ge=1e-6, le=100

@@ -66,6 +66,8 @@ def damage_finding(
     if not (cells or sensors):
         return f"No single part clearly costs it over {NOTABLE_LOSS} points, as noise or stuck at zero."
     parts = [f"{len(sensors) or 'none'} of its {len(anatomy.sensors)} sensors"]
+    if len(anatomy.sensors) == 1:
+        parts = ["its one sensor" if sensors else "no sensor"]
     if not anatomy.has_states:
         parts.insert(0, counted(len(cells), "memory cell") if cells else "no memory cell")
     elif cells:

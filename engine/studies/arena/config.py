@@ -80,13 +80,14 @@ class ArenaConfig(Config):
     worlds: tuple[str, ...] = setting(
         ("tartarus",),
         "Worlds",
-        "Each has its settings below. A list there, such as 3, 31, gives several tasks of that world.",
+        "A ticked world has its settings below. A list there, such as 3, 31, gives several tasks of it.",
         min_length=1,
     )
     learners: tuple[str, ...] = setting(
         ("gp", "reactive", "dice"),
         "Learners",
-        "Each learns from rewards alone. The baselines lack memory (Reactive, Dice) or senses (Blind).",
+        "Each learns from rewards alone. Three are baselines: Reactive has no memory, "
+        "Dice has random numbers in its place, and Blind has no senses.",
         min_length=1,
     )
     replicates: int = setting(

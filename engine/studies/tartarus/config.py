@@ -54,7 +54,8 @@ class TartarusConfig(_PlacedSettings, WorldSettings, EvolutionSettings, _LocalSe
     agents: tuple[AgentKind, ...] = setting(
         ("reactive", "random", "memory", "memory-adf"),
         "Agents",
-        "The kinds of agent to evolve and compare. Controllers have a search of their own.",
+        "The kinds to evolve and compare. Reactive has no memory, Random can draw random numbers, "
+        "ADF adds a subroutine, and Blind has no senses. A controller is a finite-state machine.",
         "paper",
         min_length=1,
     )
@@ -64,7 +65,7 @@ class TartarusConfig(_PlacedSettings, WorldSettings, EvolutionSettings, _LocalSe
     search: Literal["generational", "annealing"] = setting(
         "generational",
         "Search for programs",
-        "Teller's genetic programming, or a far stronger local search.",
+        "Teller's genetic programming, or annealing: a far stronger search that edits one program.",
         "paper",
     )
     founder: str = setting("", *FOUNDER)
