@@ -273,6 +273,10 @@ def test_a_part_counts_under_either_harm_and_only_if_its_loss_is_clear():
     assert "noise or UpperMiddle is stuck" in said((0.4, 0.02), (0.4, 0.02))
     assert said((0.4, 0.39), (0, 0.3)).startswith("No single part")
     assert said((0, 0), (0, 0)).startswith("No single part")
+    alone = damage_finding(
+        [DamageRecord("sensor", 0, "zero", 1, 0.4, 0.02)], 1000, Anatomy((), ("Card",), False)
+    )
+    assert alone.startswith("It clearly relies on no memory cell and its one sensor. ")
 
 
 @pytest.mark.parametrize(
