@@ -25,6 +25,9 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   if (document.hidden && event.target.id === "refresh") event.preventDefault();
 });
 
+/** The lab's own sign-in page, or that of a proxy in front of it, such as a JupyterHub. */
+const isSignIn = ({ pathname }) => pathname === signedOut.dataset.signIn || !pathname.startsWith(`${document.documentElement.dataset.labPath}/`);
+
 function retry({ target, detail }) {
   offline.hidden = false;
   const { verb, path } = detail.requestConfig;
@@ -40,7 +43,7 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
   if (AWAY.includes(xhr.status)) {
     event.preventDefault();
     retry(event);
-  } else if ([403, 404].includes(xhr.status) || new URL(xhr.responseURL).pathname === signedOut.dataset.signIn) {
+  } else if ([403, 404].includes(xhr.status) || isSignIn(new URL(xhr.responseURL))) {
     // Deleted, revoked or signed out meanwhile: a whole page says so best, but not in the middle of typing.
     event.preventDefault();
     if (!isVerdict && !document.querySelector("dialog[open] :is(textarea, input):focus:read-write")) return location.reload();

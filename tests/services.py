@@ -107,7 +107,7 @@ def nginx(folder, lab_port):
     (site,) = re.findall(r"```nginx\n(.*?)```", (CHECKOUT / "docs/deployment.md").read_text(), re.DOTALL)
     for printed, ours in {
         "listen 443": f"listen 127.0.0.1:{port}",
-        "http://127.0.0.1:8000;": f"http://127.0.0.1:{lab_port};",
+        "http://127.0.0.1:8800;": f"http://127.0.0.1:{lab_port};",
         "/etc/ssl/lab/": f"{folder}/",
     }.items():
         assert printed in site

@@ -11,8 +11,10 @@ from playwright.sync_api import expect
 from tests.bare_paths import bare_paths
 from tests.browser.actions import button, link
 from tests.browser.crawling import kind_of, pages_from
+from tests.browser.every_form import TERMS
 from tests.labsite.conftest import TINY, TINY_MAZES
 from tests.labsite.experiments.test_access import ARENA
+from tests.processes import wait_until
 from tests.services import LAB_PATH, published_lab
 
 pytestmark = pytest.mark.slow
@@ -48,10 +50,14 @@ def test_no_page_leads_out_of_the_path(page, new_visitor, lab, experiments):
     invitation = page.get_by_label("Invitation, until").input_value().removeprefix(lab.url)
     assert shared.startswith("/shared/") and invitation.startswith("/join/")
 
+    assignment = lab.post("/assignments/new/", **TERMS | {"world": "tmaze"})
+    wait_until(lambda: b"/baselines/" in lab.get(assignment), pause=0.5)
+
     found = strays(page, "/", *experiments, *REFUSED)
     found |= strays(new_visitor(), "/sign-in/", shared, invitation)
     kinds = {kind_of(urlsplit(address).path)[0] for address in found}
     assert kinds >= {
+        "baseline",
         "run",
         "individual",
         "maze-replay",
@@ -125,3 +131,15 @@ def test_the_proxy_lets_through_what_the_lab_allows(page, lab):
     assert page.request.get(lab.url).url == f"{lab.url}/"
     assert lab.get(f"/workbench/?name={'n' * 200_000}")
     assert lab.post("/workbench/", text=f"(main 0)\n;{'-' * 2_000_000}", example="teller-reactive")
+
+
+def test_a_proxys_own_sign_in_page_is_not_taken_for_an_answer(page, lab, faults):
+    (other_site := lab.home.parent / "html").mkdir()  # Where nginx looks for the rest of the host.
+    (other_site / "login.html").write_text("<h1>The hub</h1>")
+    page.goto("/workbench/")
+    page.route("**/workbench/", lambda route: route.fulfill(status=302, headers={"Location": "/login.html"}))
+    page.locator(PROGRAM).fill("(main 1)")
+    expect(link(page, "Open it again")).to_be_visible()
+    assert {urlsplit(address).path for address in faults} == {"/login.html"}
+    page.close()
+    faults.clear()
