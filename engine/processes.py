@@ -1,5 +1,7 @@
 """Child processes that run their parent's code, and do not outlive it."""
 
+import atexit
+import gc
 import multiprocessing
 import os
 import signal
@@ -10,6 +12,12 @@ import threading
 def pin_import_path() -> None:
     """Make Python children import from where this process does, and not from the user's working folder."""
     os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(sys.path))
+
+
+def collect_garbage_rarely() -> None:
+    """For the lab's own processes. Else the collector takes a tenth of their start, compiling and exit."""
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
 
 
 def end_with_parent() -> None:

@@ -10,7 +10,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any
 
 from engine.errors import InputError
-from engine.processes import end_with_parent
+from engine.processes import collect_garbage_rarely, end_with_parent
 from engine.studies.slices import LONGEST_SECONDS, Slice, do_slice
 from engine.studies.study import Rows, RunSpec, Study
 
@@ -76,6 +76,7 @@ def _send(pipe: Connection, message: object) -> None:
 
 def _do_slices(pipe: Connection) -> None:
     end_with_parent()
+    collect_garbage_rarely()
     with suppress(EOFError, ConnectionError):  # The parent has gone.
         study = pipe.recv()
         while True:

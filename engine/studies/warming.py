@@ -16,6 +16,7 @@ from engine.kernels import caching
 from engine.kernels.dependencies import compiler
 from engine.kernels.describing import is_library
 from engine.plugins import Problem
+from engine.processes import collect_garbage_rarely
 from engine.studies.registry import STUDIES
 from engine.studies.stand_ins import REGISTRIES
 
@@ -39,6 +40,7 @@ def problems_in_warming() -> list[Problem]:
 
 
 def _compile(study: str) -> None:
+    collect_garbage_rarely()
     STUDIES[study].warm_up()
     ours = [module for name, module in list(sys.modules.items()) if not is_library(name)]
     sources = {file: _stamp(file) for module in ours if (file := getattr(module, "__file__", None))}

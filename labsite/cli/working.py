@@ -7,6 +7,7 @@ import sys
 import threading
 import warnings
 
+from engine.processes import collect_garbage_rarely
 from labsite.cli.database import set_up_django
 from labsite.cli.supervisor import DROPPED_A_STEP, PING
 from labsite.cli.terminal import refusing_bad_input
@@ -19,6 +20,7 @@ def main(predecessor: int) -> int:
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
     _answer_pings()
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
+    collect_garbage_rarely()
     set_up_django()
 
     from celery.exceptions import SecurityWarning

@@ -19,7 +19,7 @@ from engine.studies.metamaze.fairness import against_guessing
 from engine.studies.metamaze.results import Averaging, Results, success
 from engine.studies.metamaze.runs import MAZES_PER_RUN, Treatment, mazes_key, size_of, treatment_of
 from engine.studies.metamaze.study import MetamazeStudy, learner_group
-from engine.studies.metamaze.summary import entry_room_remark, forgetting, tuning_remark
+from engine.studies.metamaze.summary import entry_room_remark, forgetting, summarise, tuning_remark
 from engine.studies.metamaze.tuning import winner
 from engine.studies.statistics import Curve
 from engine.words import percent
@@ -42,7 +42,7 @@ EXPLANATIONS: dict[Regime, str] = {
 
 def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
     config: MetamazeConfig = scope.study.config
-    results = Results(config, scope.rows)
+    results, samples = Results(config, scope.rows), MetamazeStudy(config).samples(scope.rows)
     regimes = [regime for regime in config.regimes if config.learners_in(regime)]
     averaging: Averaging = "per-maze" if query.get("average") == "per-maze" else "pooled"
     comparison = _comparison(scope, results, regimes, averaging)
@@ -61,7 +61,7 @@ def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
         "baselines": BASELINES.values(),
         "tuning_budget": config.tuned and tuning_remark(config),
         "tunings": list(_tunings(results)),
-        "forgetting": forgetting(results, MetamazeStudy(config).samples(scope.rows)),
+        "forgetting": forgetting(results, samples),
         "length_charts": by_length,
         "curve_charts": curves,
         "size_rows": [(row, scope.url("run", mazes_key(row.size))) for row in results.size_rows()],
@@ -74,7 +74,8 @@ def experiment_page(scope: Scope, query: Mapping[str, Any]) -> Page:
     }
     by_size = [chart for regime in comparison["regimes"] for chart in regime["charts"]]
     overview = [] if config.has_corridors else [figures.overview(results, averaging)]
-    return Page([*overview, *by_size, *(each["chart"] for each in unseen), *by_length, *curves], context)
+    charts = [*overview, *by_size, *(each["chart"] for each in unseen), *by_length, *curves]
+    return Page(charts, context, summarise(results, samples))
 
 
 def _tunings(results: Results) -> Iterator[tuple[Any, ...]]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import get_args
 
 from engine.learners.registry import LEARNERS
@@ -78,13 +79,10 @@ class MetamazeStudy(Study[MetamazeConfig]):
     def outcomes(self, rows: Rows) -> Iterator[tuple[Group, str, float]]:
         """One for each maze, named by its content, so that experiments on the same mazes are paired."""
         mazes = {(size_of(run), record.maze): record.text for run, record in rows.of(MazeRecord)}
+        group = cache(partial(learner_group, self.config))
         for run, record in rows.of(TrainingRecord):
             learner, regime, size = treatment_of(run)
-            yield (
-                learner_group(self.config, learner, regime),
-                mazes[size, record.maze],
-                100 * record.correct / record.total,
-            )
+            yield group(learner, regime), mazes[size, record.maze], 100 * record.correct / record.total
 
     def placed(self, lines: Sequence[Line], outputs: Outputs) -> Iterator[tuple[Group, str, float]]:
         def place(line: Line) -> tuple[str, ...]:
@@ -95,8 +93,9 @@ class MetamazeStudy(Study[MetamazeConfig]):
             place(line): json.dumps(maze | {"number": None}, sort_keys=True)
             for line, maze in zip(outputs.lines("mazes"), written, strict=False)
         }
+        group_of = cache(partial(learner_group, self.config))
         for line in lines:
-            group = learner_group(self.config, str(line["learner"]), str(line["regime"]))
+            group = group_of(str(line["learner"]), str(line["regime"]))
             yield group, mazes[place(line)], 100 * int(str(line["correct"])) / int(str(line["total"]))
 
     def tables(self) -> Mapping[str, Table]:
@@ -154,20 +153,12 @@ class MetamazeStudy(Study[MetamazeConfig]):
         for treatment, records in results.trainings.items():
             learner, regime, size = treatment
             entry = ("yes" if self.config.shows_entry(learner) else "no") if regime == "modular" else None
-            best = winner(results.tunings.get(size, ()), learner, regime)
+            who, best = self._who(learner, regime), winner(results.tunings.get(size, ()), learner, regime)
             for record in records:
                 seed, measures = treatment.seed(self.config.seed, record.maze), json.loads(record.measures)
                 scores = record.correct, record.total, entry, *map(measures.get, names)
                 unseen = _unseen_cells(results.unseen.get(treatment, {}).get(record.maze))
-                yield (
-                    *self._who(learner, regime),
-                    *size,
-                    record.maze,
-                    seed,
-                    *scores,
-                    *unseen,
-                    best and best.described,
-                )
+                yield *who, *size, record.maze, seed, *scores, *unseen, best and best.described
 
     def _overall_lines(self, results: Results) -> Lines:
         for learner, regime in results.taught:
