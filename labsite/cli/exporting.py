@@ -9,16 +9,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from django.apps import apps
+from django.conf import settings
+from django.core.management import call_command
+
+from engine.processes import collect_garbage_rarely
 from engine.studies.configs import make_study
 from engine.studies.local import MemoryRows
 from engine.studies.stored import results_version
 from engine.studies.versions import versions
-from labsite.cli.database import open_database
+from labsite.cli.database import set_up_django
 from labsite.cli.terminal import refusing_bad_input
 
 
 def export(file: Path, what: str, name: str, config: Mapping[str, Any], rows: MemoryRows) -> None:
-    open_database()
+    _make_tables()
     from labsite.accounts.owner import lab_owner
     from labsite.archives.report import report_html
     from labsite.archives.writing import write_archive
@@ -44,6 +49,14 @@ def export(file: Path, what: str, name: str, config: Mapping[str, Any], rows: Me
             opened.write(report_html(scope, {}, is_embedded=True).encode())
 
 
+def _make_tables() -> None:
+    """Straight from the models, which is far quicker than going through every migration."""
+    set_up_django()
+    settings.MIGRATION_MODULES = dict.fromkeys(apps.app_configs)
+    call_command("migrate", run_syncdb=True, verbosity=0, skip_checks=True)
+
+
 if __name__ == "__main__":
+    collect_garbage_rarely()
     with refusing_bad_input():
         export(Path(sys.argv[1]), *pickle.load(sys.stdin.buffer))  # From its parent, never from a file.
