@@ -29,12 +29,12 @@ from engine.tartarus.world import Tartarus
 from engine.worlds.registry import make_world
 
 HIDDEN = "hidden"
-RANDOM = "random"
+RANDOM = "random-moves"
 MOST_EPISODES = 4096  # Few enough that a whole class can hand in large networks at once.
 SEARCH_EDITS = 20_000
 MOST_SEARCH_SECONDS = 30  # A world in which a baseline would take longer to find does without it.
 _SEARCHES: Mapping[str, type[SearchMethod[Any]]] = {each.name: each for each in (Reactive, Dice, Blind)}
-_LACKS = {"reactive": "No memory", "dice": "Chance, but no memory", "blind": "Memory, but no senses"}
+_LACKS = {"reactive": "No memory", "dice": "Random numbers, but no memory", "blind": "Memory, but no senses"}
 
 
 class HiddenScoreRecord(NamedTuple):
@@ -49,6 +49,10 @@ class Entrant(Settings):
 
     key: str
     text: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.key.capitalize().replace("-", " ")
 
 
 class RandomAgent(Agent):
@@ -86,7 +90,7 @@ def baselines(world: World) -> list[Entrant]:
 
 def about_baseline(entrant: Entrant) -> str:
     if entrant.key == RANDOM:
-        return "Any action, by chance"
+        return "Every action is equally likely"
     origin = "the lab's example" if entrant.text else f"the best found in {SEARCH_EDITS:,} edits"
     return f"{_LACKS[entrant.key]}: {origin}"
 
@@ -196,7 +200,13 @@ class HiddenStudy(Study[HiddenConfig]):
     def runs(self) -> list[RunSpec]:
         """A run's seed is for its search alone, which must know nothing of the hidden episodes."""
         return [
-            RunSpec(each.key, each.key.title(), {}, derive_seed(self.config.seed, each.key), self._cost(each))
+            RunSpec(
+                each.key,
+                each.title,
+                {},
+                derive_seed(self.config.seed, each.key),
+                self._cost(each),
+            )
             for each in self.config.entrants
         ]
 

@@ -11,7 +11,7 @@ from django.contrib.auth.tokens import default_token_generator
 from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import Count, Q, Sum
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
@@ -24,12 +24,12 @@ from labsite.addresses import is_loopback, public_url
 from labsite.experiments import lifecycle
 from labsite.experiments.models import ACTIVE
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 def for_lab_owner(view: View) -> View:
     @wraps(view)
-    def checked(request: HttpRequest, **parts: Any) -> HttpResponse:
+    def checked(request: HttpRequest, **parts: Any) -> HttpResponseBase:
         if not request.user.is_superuser:
             raise Http404
         return view(request, **parts)

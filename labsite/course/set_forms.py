@@ -83,4 +83,5 @@ def changes_in(study: Study[Any], assignment: Assignment) -> str:
             if (asked := wanted.get(field.name)) and asked.value != field.value
         ]
 
-    return "; ".join(min(map(against, form.conditions().values()), key=len))
+    nearest = min(map(against, form.conditions().values()), key=len)
+    return "; ".join(nearest)

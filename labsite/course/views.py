@@ -79,18 +79,13 @@ def _rows(standings: Standings, own: list[Line], sees_all: bool, shows_names: bo
     results = [line.result for line in standings.board if line.result]
     least = min((each.score - each.margin for each in results), default=0)
     width = max((each.score + each.margin for each in results), default=0) - least or 1
-    rows = []
-    for line in standings.board:
-        is_own, result = line in own, line.result
-        name = line.name if sees_all or shows_names or line.role == "baseline" else "A student"
-        rows.append(
-            Row(
-                line,
-                "The lecturer" if line.role == "lecturer" else "You" if is_own else name,
-                line.address if sees_all or is_own or line.role == "baseline" else "",
-                is_own,
-                result
-                and (100 * (result.score - result.margin - least) / width, 200 * result.margin / width),
-            )
-        )
-    return rows
+
+    def row(line: Line) -> Row:
+        is_own, is_public, span = line in own, line.role == "baseline", None
+        if result := line.result:
+            span = 100 * (result.score - result.margin - least) / width, 200 * result.margin / width
+        name = "You" if is_own else line.name if sees_all or shows_names or is_public else "A student"
+        address = line.address if sees_all or is_own or is_public else ""
+        return Row(line, "The lecturer" if line.role == "lecturer" else name, address, is_own, span)
+
+    return list(map(row, standings.board))

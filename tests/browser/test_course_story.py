@@ -84,7 +84,7 @@ def test_a_lecturer_sets_a_form_and_students_hand_in(page, new_visitor, lab):
     expect(emile.locator("#own")).to_contain_text("±")
 
     # The lecturer's page has been open all along.
-    expect(page.locator(".board tbody tr", has_text="±")).to_have_count(6)
+    expect(page.locator(".standings tbody tr", has_text="±")).to_have_count(6)
     expect(page.locator("#lacking")).to_contain_text("Ira")
     table = downloaded(page, link(page, "Results as CSV")).read_text("utf-8-sig")
     rows = {row["name"]: row for row in csv.DictReader(table.splitlines())}
@@ -98,7 +98,9 @@ def test_a_lecturer_sets_a_form_and_students_hand_in(page, new_visitor, lab):
         assert (float(rows[name]["score"]), float(rows[name]["score_margin"])) == pytest.approx(
             (mean, margin)
         )
-        expect(page.locator(".board tr", has=link(page, name))).to_contain_text(f"{mean:.3f} ± {margin:.3f}")
+        expect(page.locator(".standings tr", has=link(page, name))).to_contain_text(
+            f"{mean:.3f} ± {margin:.3f}"
+        )
     shown = {name: round(scores[name][0], 3) for name in ("Zoë", "Émile")}
     assert {name: int(rows[name]["rank"]) for name in shown} == {
         name: 1 + (score < max(shown.values())) for name, score in shown.items()
@@ -119,7 +121,7 @@ def test_a_lecturer_sets_a_form_and_students_hand_in(page, new_visitor, lab):
     expect(button(guest, "Hand in")).to_have_count(0)
 
     zoe.goto(assignment)
-    expect(zoe.locator(".board tr", has_text="A student")).to_contain_text(f"{scores['Émile'][0]:.3f}")
+    expect(zoe.locator(".standings tr", has_text="A student")).to_contain_text(f"{scores['Émile'][0]:.3f}")
     assert "Émile" not in zoe.content()
     for private in rows["Émile"]["link"], f"{rows['Émile']['link']}?part=file", f"{assignment}results.csv":
         assert zoe.goto(private).status == 404

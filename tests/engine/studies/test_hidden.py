@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from engine import pausing
 from engine.agents.files import load_agent
 from engine.playing.rollout import rollout
 from engine.studies import hidden
@@ -40,11 +39,13 @@ def test_the_random_agent_takes_each_action_alike():
 
 def test_a_world_has_the_baselines_that_can_be_had():
     assert [(each.key, bool(each.text)) for each in baselines(Tartarus())] == [
-        ("random", False),
+        ("random-moves", False),
         *((key, True) for key in ("reactive", "dice", "blind")),
     ]
     assert [each.text for each in baselines(Tartarus(board_size=7))] == [""] * 4
-    assert [each.key for each in baselines(make_world("counting", decks=8))] == ["random"]  # 105 actions.
+    assert [each.key for each in baselines(make_world("counting", decks=8))] == [
+        "random-moves"
+    ]  # 105 actions.
 
 
 @pytest.mark.slow
@@ -52,7 +53,6 @@ def test_baselines_are_what_they_are_called_however_the_work_is_sliced(monkeypat
     monkeypatch.setattr(hidden, "SEARCH_EDITS", 1000)
     world = make_world("simon", length=2)
     whole = scores(world, baselines(world))
-    monkeypatch.setattr(pausing, "STEP_SECONDS", 0.002)
     assert scores(world, baselines(world), seconds=0) == whole
     reactive, dice, blind = (load_agent(whole[key].found, world) for key in ("reactive", "dice", "blind"))
     assert reactive.is_deterministic and not reactive.uses_memory and not dice.uses_memory

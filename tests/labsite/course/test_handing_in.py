@@ -91,6 +91,7 @@ def test_typing_on_the_workbench_hands_nothing_in(assignment):
     assert not HandIn.objects.exists()
 
 
+@pytest.mark.slow
 def test_a_champion_outlasts_its_run_with_the_settings_that_found_it(set_assignment, assignment, signed_in):
     bred, ada = set_assignment({"world": "", "link": LINK}), student("ada")
     sent = {

@@ -14,6 +14,7 @@ from tests.labsite.course.conftest import CORRIDOR, LATCH, TERMS, hand_in, stude
 FORM = "https://elsewhere.example/lab/experiments/new/?preset="
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WORLDS.built_in)
 def test_any_world_can_be_set_and_its_workbench_opens_on_it(set_assignment, signed_in, name):
     assignment = set_assignment({"world": name, "dilemma.opponents": ["prober", "grudger"], "whole": ""})

@@ -28,7 +28,7 @@ def test_ties_share_a_place_and_names_are_hidden_unless_shown(assignment, pupils
     ada = pupils["Adaline"]
     rows = board(ada, assignment)
     assert rows[:2] == [("1 tie", "A student", PERFECT), ("1 tie", "You", PERFECT)]
-    assert {row[:2] for row in rows[2:]} == {("3", "A student"), ("", "Random")}
+    assert {row[:2] for row in rows[2:]} == {("3", "A student"), ("", "Random moves")}
     assert [row[1] for row in board(signed_in, assignment)[:2]] == ["Bobbie", "Adaline"]
     for page in (
         ada.get(assignment.get_absolute_url()),
@@ -55,7 +55,7 @@ def test_the_lecturer_sees_who_has_not_handed_in_and_has_one_safe_table(assignme
         ("Bobbie", "student", "scored", "1"),
         ("Dorrit", "student", "not handed in", ""),
         ("owner", "lecturer", "scored", ""),
-        ("Random", "baseline", "scored", ""),
+        ("Random moves", "baseline", "scored", ""),
     ]
 
 
@@ -74,7 +74,7 @@ def test_the_finding_follows_the_scores(assignment, scores, finding):
         HiddenScore.objects.create(run=HandIn.objects.latest("pk").run, score=score, margin=0.1, episodes=9)
     assert Standings(assignment).finding == finding
     HiddenScore.objects.create(run=assignment.scoring.runs.get(), score=-0.0001, margin=0, episodes=9)
-    beside = " The best baseline, Random, scores 0.000 ± 0.000."
+    beside = " The best baseline, Random moves, scores 0.000 ± 0.000."
     assert Standings(assignment).finding == (finding and finding + beside)
 
 
