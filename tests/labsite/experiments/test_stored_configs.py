@@ -77,7 +77,7 @@ def test_an_archive_with_a_damaged_note_is_refused(signed_in, owner, monkeypatch
         "engine.studies.output.write_config", lambda study: f"plug_ins = {notes}\n{write_config(study)}"
     )
     archive = body(signed_in.get(f"{experiment.get_absolute_url()}archive.zip"))
-    with pytest.raises(InputError, match=r"damaged|plug_ins|it needs a step"):
+    with pytest.raises(InputError, match=r"damaged|plug_ins|senses must be a property"):
         read_archive(owner, io.BytesIO(archive), len(archive))
 
 
