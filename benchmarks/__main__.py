@@ -1,5 +1,5 @@
-import importlib
 import platform
+import subprocess
 import sys
 
 import llvmlite.binding as llvm
@@ -14,6 +14,7 @@ BENCHMARKS = (
     "scaling",
     "pages",
     "live",
+    "interfaces",
     "workers",
     "bounds",
 )
@@ -26,7 +27,9 @@ def main(names: list[str]) -> None:
     print(f"Processor: {processor()}.")
     for name in names or BENCHMARKS:
         print(f"\n== {name} ==", flush=True)
-        importlib.import_module(f"benchmarks.{name}").main()
+        # In a process of its own, since some set up Django, each in its own way.
+        if status := subprocess.call([sys.executable, "-c", f"from benchmarks.{name} import main; main()"]):
+            sys.exit(status)
 
 
 def processor() -> str:

@@ -6,11 +6,13 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.asking import finished
 from tests.processes import CHECKOUT, Lab, lab_command
 
 DRAWN = (
@@ -39,7 +41,7 @@ def main() -> None:
             began = time.monotonic()
             with Lab(folder / "lab", **cache) as lab:
                 print(f"{start} start, to the first page: {time.monotonic() - began:.1f} s")
-                lab.wait_for(lab.post("/presets/teller-quick/launch/"))
+                finished(lab, lab.post("/presets/teller-quick/launch/"))
                 if start == "Warm":
                     studies(lab, folder, cache)
                     if browser := shutil.which("chromium"):
@@ -49,13 +51,13 @@ def main() -> None:
 def studies(lab: Lab, folder: Path, cache: dict[str, str]) -> None:
     for preset in ("teller", "portegys"):
         began = time.monotonic()
-        lab.wait_for(experiment := lab.post(f"/presets/{preset}/launch/"))
+        experiment = finished(lab, lab.post(f"/presets/{preset}/launch/"))
         served, began = time.monotonic() - began, time.monotonic()
         lab_command("run", "--preset", preset, "--jobs", 2, "--out", folder / preset, **cache)
         alone = time.monotonic() - began
         same = lab.get(f"{experiment}results.csv") == (folder / preset / "results.csv").read_bytes()
         print(f"{preset}: {served:.1f} s on two workers, {alone:.1f} s with lab run: {served / alone:.2f}x")
-        print(f"  same bytes: {same}; its page takes {1000 * timed(lambda: lab.get(experiment)):.0f} ms")
+        print(f"  same bytes: {same}; its page takes {1000 * timed(partial(lab.get, experiment)):.0f} ms")
     peaks = [
         re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1] for pid in lab.workers()
     ]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.gp.language import Integers
 from engine.learners.agent import LearnerAgent
@@ -94,7 +95,9 @@ class Mona(Learner[MonaSettings]):
         }
         return Score.of_attempts(task, *self._sit_test(network, tests, seed))._replace(measures=measures)
 
-    def _sit_test(self, network: Network, tests: Sequence[Lesson], seed: int) -> tuple[Integers, Integers]:
+    def _sit_test(
+        self, network: Network, tests: Sequence[Lesson], seed: int
+    ) -> tuple[Integers, NDArray[np.bool_]]:
         """The trial of each attempt, and whether it passed."""
         random = np.random.default_rng(derive_seed(seed, "test"))
         trials = random.integers(len(tests), size=self.settings.test_trials)
