@@ -101,7 +101,8 @@ def with_assignment(page):
 
 def unscored(lab):
     address = assignment()(lab)
-    query(lab, "UPDATE experiments_experiment SET results_version = 0 WHERE study_name = 'hidden'")
+    newest = "SELECT max(scoring_id) FROM course_assignment"
+    query(lab, f"UPDATE experiments_experiment SET results_version = 0 WHERE id = ({newest})")
     return address
 
 
