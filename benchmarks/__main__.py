@@ -16,6 +16,7 @@ BENCHMARKS = (
     "live",
     "interfaces",
     "workers",
+    "course",
     "bounds",
 )
 
