@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -110,8 +111,17 @@ def ask_for(scope: Scope, subjects: Subjects) -> None:
         if (world := _world_of(scope, wanted)).name in (config := scope.study.config).stand_ins:
             scope.study.check_installed()
         kept = {"boards": config.boards, "seed": config.seed} if isinstance(config, AnalysisConfig) else {}
-        study = make_study(analysis_of(world, wanted) | kept)
-        index(lifecycle.launch(parent.owner, f"Analysis of {parent.name}"[:200], study, parent))
+        for batch in [wanted] if kept else _by_episodes(world, wanted):
+            study = make_study(analysis_of(world, batch) | kept)
+            index(lifecycle.launch(parent.owner, f"Analysis of {parent.name}"[:200], study, parent))
+
+
+def _by_episodes(world: World, subjects: Subjects) -> Iterable[Subjects]:
+    """An analysis plays as few episodes as its slowest agent affords, so only equals share one."""
+    batches = defaultdict(list)
+    for subject in subjects:
+        batches[analysis_of(world, [subject]).get("boards")].append(subject)
+    return batches.values()
 
 
 def index(analysis: Experiment) -> None:

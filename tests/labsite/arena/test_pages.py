@@ -4,6 +4,7 @@ import plotly.io
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from engine.studies.analysis.config import BOARDS, MOST_SLOW_BOARDS
 from engine.studies.configs import make_study
 from engine.worlds.opponents import OPPONENTS
 from labsite.experiments.lifecycle import launch
@@ -69,6 +70,19 @@ def test_champions_are_analysed_in_their_own_world_and_archived_with_that(owner,
     archive = SimpleUploadedFile("a.zip", body(signed_in.get(f"{url}archive.zip")))
     imported = signed_in.post("/experiments/import/", {"archive": archive}).url
     assert signed_in.get(f"{imported}champions/?world=metamaze").context["lacking"] == 0
+
+
+@pytest.mark.slow
+def test_a_network_among_the_champions_takes_no_episodes_from_a_program(owner, signed_in):
+    network = {"hidden": 4, "steps": 10_000, "reports": 1}
+    experiment = finish(owner, worlds="tmaze", learners="gp,elman", replicates=1, elman=network)
+    url = experiment.get_absolute_url()
+    signed_in.post(f"{url}champions/analyse/")
+    configs = [child.study.config for child in experiment.children.all()]
+    episodes = {subject.agent: config.boards for config in configs for subject in config.subjects}
+    assert episodes == {"gp": BOARDS, "elman": MOST_SLOW_BOARDS}
+    work()
+    assert len(signed_in.get(f"{url}champions/").context["lines"]) == 2
 
 
 def test_sweeps_and_comparisons_test_only_within_a_world(owner, signed_in):
