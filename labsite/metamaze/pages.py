@@ -35,8 +35,8 @@ EXPLANATIONS: dict[Regime, str] = {
     "according to which doors were found shut on the way.",
     "context": "A start room shows one door. After the maze, the exit shows them all, and only that same "
     "door leads to the goal. Training shows whole trials.",
-    "modular": "The same test, but the maze and the rule about the doors are taught in separate trials. They "
-    "first meet in the test.",
+    "modular": "It must cross the maze and leave by the door that it came in by. But the maze and the rule "
+    "about the doors are taught in separate trials, and first meet in the test.",
 }
 
 

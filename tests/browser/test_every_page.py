@@ -67,7 +67,7 @@ def test_no_page_has_a_script_error_or_a_serious_barrier_or_is_wider_than_a_phon
     button(page, "Make a link to the experiment").click()
     shared = page.get_by_label("The whole experiment").input_value()
     found = {address: list(findings(page)) for address in pages_from(page, "/", *experiments, *REFUSED)}
-    page.goto("/")
+    page.goto("about:blank")
     lab.post(f"{assignment}delete/")  # Other tests share this lab.
     assert len(found) > 30
     assert {address: faults for address, faults in found.items() if faults} == {}
@@ -79,7 +79,8 @@ def test_nor_has_the_view_of_another_world_or_study(page):
 
 
 def test_nor_has_an_analysis(page):
-    page.goto(f"{launch(page, f'{TARTARUS}&agents=memory')}champions/")
+    experiment = launch(page, f"{TARTARUS}&agents=memory&steps=10&memory_size=3")
+    page.goto(f"{experiment}champions/")
     button(page, "Analyse 2 champions").click()
     wait_until_done(page)
     assert list(findings(page)) == []
