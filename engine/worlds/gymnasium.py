@@ -56,7 +56,7 @@ class _Bridge:
         self.render_mode, self._with_facts, self._episodes = render_mode, with_facts, None
         self._step_count, self._action_count = self.world.step_count, len(self.world.actions)
         # As in CheckedEpisodes, an outside world's arithmetic on its actions must not wrap round.
-        self._action_type = np.uint8 if self.world.name in WORLDS.built_in else np.int64
+        self._action_type: Any = np.uint8 if self.world.name in WORLDS.built_in else np.int64
 
     def _spaces(self) -> tuple[MultiDiscrete, Discrete[np.int64]]:
         return MultiDiscrete([sense.limit for sense in self.world.senses]), Discrete(self._action_count)
