@@ -2,17 +2,15 @@
 
 import inspect
 import re
-import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
-from importlib.metadata import EntryPoint, entry_points
-from importlib.util import module_from_spec
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from engine.editable import prefer_editable_installs
 from engine.errors import InputError
 from engine.keywords import as_keyword
 from engine.settings import Settings, declared_settings
@@ -23,6 +21,9 @@ Offer = tuple[str, Callable[[], Any]]  # Where it comes from, and what imports i
 NAME = r"[a-z][a-z0-9_-]{0,39}"
 MOST_VERSION = 9999
 _LOADING = threading.RLock()
+
+# Now, since a child process may unpickle a plug-in's world before it reads any registry.
+prefer_editable_installs()
 
 
 class Problem(NamedTuple):
@@ -112,7 +113,7 @@ class Registry(Mapping[str, type[EntryT]], Generic[EntryT]):
     def _offers(self) -> Iterator[Offer]:
         with self._reporting("list of plug-ins", self._problems):
             for point in sorted(entry_points(group=self._group), key=lambda each: (each.name, each.value)):
-                yield f"{point.name} ({point.value})", partial(_load, point)
+                yield f"{point.name} ({point.value})", point.load
             yield from self._more()
 
     def _add(self, entry: Any, origin: str) -> None:
@@ -138,25 +139,6 @@ class Registry(Mapping[str, type[EntryT]], Generic[EntryT]):
         except (Exception, SystemExit) as error:
             cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
             problems.append(Problem(self.noun, origin, when + " ".join(cause.split())[:400]))
-
-
-def _load(point: EntryPoint) -> Any:
-    """A bare folder in the checkout, such as one of results, would hide an editable install of its name.
-
-    Python takes the folder for a namespace package before it asks the finder that `pip install -e` adds.
-    """
-    name = point.module.partition(".")[0]
-    if not getattr(sys.modules.get(name), "__file__", None):
-        specs = [spec for finder in sys.meta_path if (spec := finder.find_spec(name, None))]
-        real = next((spec for spec in specs if spec.origin), None)
-        if real and real.loader and real is not specs[0]:
-            module = sys.modules[name] = module_from_spec(real)
-            try:
-                real.loader.exec_module(module)
-            except BaseException:
-                del sys.modules[name]
-                raise
-    return point.load()
 
 
 def settings_type_of(entry: Any) -> type[Settings]:

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from importlib import import_module
 from importlib.util import spec_from_file_location
 from types import SimpleNamespace
 from urllib.error import HTTPError
@@ -193,6 +194,7 @@ def test_a_folder_of_its_name_does_not_hide_an_editable_plug_in(tmp_path, monkey
 
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "meta_path", [*sys.meta_path, SimpleNamespace(find_spec=find_spec)])  # As pip's.
+    assert import_module("hidden_echo").Echo.name == "echo"  # As unpickling does, before any registry.
     registry = Registry("world", "hidden.worlds", World, [], lambda kind: None)
     assert (list(registry), registry.problems) == (["echo"], [])
 
