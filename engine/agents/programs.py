@@ -11,7 +11,7 @@ from engine.agents.world_settings import write_settings
 from engine.errors import InputError
 from engine.gp.drafting import NO_CELL
 from engine.gp.evaluator import run
-from engine.gp.instructions import NODE_NOTES, READ_NOTES, TRANSLATED, WRITE_NOTES, Record, Records
+from engine.gp.instructions import NODE_NOTES, READ_NOTES, WRITE_NOTES, Record, Records
 from engine.gp.language import (
     ARITY,
     FIRST_INPUT,
@@ -168,7 +168,7 @@ class ProgramAgent(Agent):
         damaged = self.actor(damage, is_logged=False)
         is_read = int(damaged.listings["remembered"][0]) >> damage.number & 1
         ours, theirs = (
-            (each.mind.code[TRANSLATED].tolist(), each.listings.tobytes()) for each in (self.lineup, damaged)
+            (each.mind.code.tobytes(), each.listings.tobytes()) for each in (self.lineup, damaged)
         )
         return ours == theirs and not is_read
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.gp import instructions as do
-from engine.gp.instructions import CELL_ROWS, KEY_ROWS, STIRRED_ROWS, Record, Records
-from engine.gp.sets import ANYTHING, lowest, size_of, up_to, without_lowest
+from engine.gp.instructions import CELL_ROWS, KEY_ROWS, STIRRED_ROWS, Records
+from engine.gp.sets import lowest, without_lowest
 from engine.kernels.compiling import inlined
 from engine.kernels.lanes import Lanes, Rows, any_lane, load, maximum, minimum, scramble, select, stir, store
 from engine.kernels.random import mix
@@ -57,14 +57,13 @@ def run(code: Records, start: int, end: int, rows: Rows, memory_size: int, step:
             elif operation & do.IF_EQUAL:
                 value = select(value == b, load(rows, it.c), load(rows, it.d))
             elif operation & do.EXCHANGE_AT:
-                index = value | (load(rows, it.c) == 0)
-                value = _exchange_at(rows, index, _cells_to_visit(rows, it, index, memory_size), b)
+                value = _exchange_at(rows, value | (load(rows, it.c) == 0), it.detail, b)
             elif operation & do.SHORTFALL:
                 value = maximum(b, value) - value
             elif operation & do.DRAW:
                 value = noise(rows, step, it.detail, memory_size)
             elif operation & do.LOOK_UP:
-                value = _look_up(rows, value, _cells_to_visit(rows, it, value, memory_size))
+                value = _look_up(rows, value, it.detail)
             elif operation & do.IF_LESS:
                 value = select(value < b, load(rows, it.c), load(rows, it.d))
             elif operation & do.IF_GREATER:
@@ -79,23 +78,6 @@ def run(code: Records, start: int, end: int, rows: Rows, memory_size: int, step:
             if not operation & do.FEEDS:
                 break
         store(rows, it.result, value)
-
-
-@inlined
-def _cells_to_visit(rows: Rows, it: Record, index: Lanes, memory_size: int) -> int:
-    """An index that could name many cells mostly names a few, and the same few in every step."""
-    met: int = it.met
-    if met != ANYTHING:
-        covered, rest = index, met  # A lane that takes no part has a negative index, and counts as covered.
-        while rest:
-            covered, rest = covered | (index == load(rows, lowest(rest))), without_lowest(rest)
-        if any_lane(~covered):
-            rest = up_to(memory_size - 1)
-            while rest:
-                met |= any_lane(index == load(rows, lowest(rest))) << lowest(rest)
-                rest = without_lowest(rest)
-            it.met = met if 2 * size_of(met) <= size_of(it.detail) else ANYTHING
-    return int(it.detail & met)
 
 
 @inlined

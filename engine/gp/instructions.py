@@ -53,14 +53,9 @@ SHIFTS = GREATER_OF | SUM | DIFFERENCE
 ARITHMETIC = SHIFTS | SHORTFALL
 
 INSTRUCTION = np.dtype(
-    [
-        *((name, np.uint32) for name in ("operation", "result", "a", "b", "c", "d")),
-        ("detail", np.int64),
-        ("met", np.int64),  # The set of indexes that the evaluator has met here. It changes no value.
-    ],
+    [(name, np.uint32) for name in ("operation", "result", "a", "b", "c", "d")] + [("detail", np.int64)],
     align=True,
 )
-TRANSLATED = ["operation", "result", "a", "b", "c", "d", "detail"]  # The fields that playing leaves alone.
 
 # What is known of one translated program.
 LISTING = np.dtype(

@@ -9,10 +9,9 @@ from engine.gp.cells import changeable
 from engine.gp.drafting import ALWAYS, NO_VALUE
 from engine.gp.instructions import CELL_ROWS, FIRST_RESULT, Record, Records
 from engine.gp.language import Integers
-from engine.gp.sets import ANYTHING, is_single, size_of, up_to
+from engine.gp.sets import is_single, up_to
 from engine.kernels.compiling import bare_helper, inlined
 
-FEW_CELLS = 6  # These cost less to visit than to find out which of them an index names.
 WORTH_SKIPPING = 16  # Fewer instructions cost less to run in vain than to test.
 
 
@@ -120,7 +119,6 @@ def assemble(state: Record, draft: Records, code: Records, listing: Record, free
             instruction.c = 0 if operation & do.DIFFERENCE else instruction.b
             instruction.b = 0 if operation & do.SUM else instruction.b
         instruction.detail = it.kept_detail
-        instruction.met = 0 if size_of(it.kept_detail) > FEW_CELLS else ANYTHING
         if operation & do.SKIP:
             instruction.detail = it.kept_from_here - 1 - draft[it.detail].kept_from_here
         elif operation & do.NOTE:

@@ -31,14 +31,6 @@ def is_single(values: int) -> bool:
 
 
 @bare_helper
-def size_of(values: int) -> int:
-    size = 0
-    while values:  # LLVM makes this one instruction.
-        size, values = size + 1, without_lowest(values)
-    return size
-
-
-@bare_helper
 def up_to(value: int) -> int:
     return wrapping_add(2 << value, -1)
 

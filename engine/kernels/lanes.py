@@ -115,6 +115,12 @@ def store(_: Any, rows: Any, row: Any, value: Any) -> Any:
 
 
 @intrinsic
+def width_of(_: Any, rows: Any) -> Any:
+    """How many lanes they have, as a constant, so that a loop over their pieces can be unrolled."""
+    return types.intp(rows), lambda *_: cgutils.intp_t(_vector_in(rows).width)
+
+
+@intrinsic
 def piece_of(_: Any, rows: Any, first: Any) -> Any:
     """The same rows, cut to their PIECE lanes from `first`. Work on many vectors then fits the registers."""
     row = np.dtype({"names": ["lanes"], "formats": [(np.uint8, PIECE)], "itemsize": rows.dtype.size})

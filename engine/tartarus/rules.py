@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from engine.gp.instructions import KEY_ROWS, WORLD_ROWS
 from engine.gp.language import FIRST_INPUT
 from engine.kernels.compiling import bare_kernel, inlined, wrapping_add
-from engine.kernels.lanes import PIECE, Lanes, Rows, load, minimum, piece_of, select, store
+from engine.kernels.lanes import PIECE, Lanes, Rows, load, minimum, piece_of, select, store, width_of
 from engine.kernels.random import mix
 from engine.playing.kernel import ACTION_ROW, POINTS_ROW
 from engine.tartarus.agents import BOX, CLEAR, LEFT, RIGHT, SENSORS, WALL
@@ -83,7 +83,7 @@ class TartarusRules(NamedTuple):
 
     def take(self, rows: Rows, action: Lanes, batch: int, step: int) -> None:
         store(rows, ACTION_ROW, action)
-        for first in range(0, rows.itemsize, PIECE):
+        for first in range(0, width_of(rows), PIECE):
             piece = piece_of(rows, first)
             taken = load(piece, ACTION_ROW)
             _act(piece, taken < LEFT, taken < RIGHT, self.size, self.box_count)

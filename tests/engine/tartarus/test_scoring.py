@@ -9,7 +9,6 @@ from engine.agents.programs import Assembler
 from engine.errors import InputError
 from engine.gp.language import Population
 from engine.playing.agent import Damage
-from engine.playing.scoring import score_starts
 from engine.tartarus.agents import read_program
 from engine.tartarus.scoring import true_score
 from engine.tartarus.settings import WorldSettings
@@ -55,24 +54,6 @@ def test_pruning_skipping_and_sharing_change_no_score(memory_size):
     starts = sample_starts(WORLD, 40, 5)
     scores, _ = score_population(Population.of(many), Boards(WORLD, starts), Assembler(WORLD, memory_size))
     assert scores.tolist() == [trace(each, WORLD, starts).scores.tolist() for each in many]
-
-
-@pytest.mark.parametrize("boards", [40, 130])
-def test_an_index_that_reaches_new_cells_late_in_a_game_still_finds_them(boards):
-    count = "(Write (ADD (Read 0) (EQ UpperMiddle 2)) 0)"
-    program = read_program(f"(main (SUB (Write (ADD (Read (Read 0)) 9) (ADD {count} 1)) LowerLeft))")
-    starts = sample_starts(WORLD, boards, 3)
-    expected = [reference.play(program, WORLD, start, None, 0)[0].points() for start in starts[:40]]
-    assert points(program, WORLD, starts)[:40].tolist() == expected
-    assert any(expected)
-
-
-def test_playing_a_program_does_not_change_what_it_ignores():
-    up_to_eight = "(ADD (ADD UpperLeft UpperRight) (ADD MiddleLeft MiddleRight))"
-    program = read_program(f"(main (Write (ADD UpperMiddle 7) {up_to_eight}))")
-    agent, starts = bound(program, WORLD, sample_starts(WORLD, 5, 1))
-    score_starts(agent, starts)
-    assert [cell for cell in range(20) if agent.ignores(Damage("cell", cell))] == list(range(9, 20))
 
 
 def test_north_facing_starts_stand_for_all():
