@@ -72,9 +72,9 @@ class Translator:
         bounds = population.bounds
         while len(bounds) > 1:
             listings = np.zeros(len(bounds) // 2, LISTING)
-            by_hash = np.full((2, 2 * len(listings) * share), -1, np.int64)
+            by_trees, by_code = np.full((2, 2 * len(listings) * share), -1, np.int64)
             space = self._state, self._draft, self._frames, self._free_rows
-            count = _translate(population.nodes, bounds, self._code, listings, *by_hash, *space)
+            count = _translate(population.nodes, bounds, self._code, listings, by_trees, by_code, *space)
             yield Translation(self._code, listings[:count])
             bounds = bounds[2 * count :]
 
