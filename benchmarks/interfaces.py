@@ -4,14 +4,17 @@ The settings are those of no preset. Populations and epochs are small, so that t
 around them; the section `scaling` raises those. Each is timed once, so the usual size pays for any first use.
 """
 
+import math
 import os
 import re
 import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.error import HTTPError
 
 from django.conf import settings
 
@@ -43,6 +46,8 @@ def main() -> None:
 
 
 def cell(usual: float, large: float) -> str:
+    if large == math.inf:
+        return f"{usual:.2f} refused"
     return f"{usual:.2f} {large:5.2f} {large / usual:4.1f}x"
 
 
@@ -58,7 +63,7 @@ class Tour:
         found = {"mazes": 20 * self.scale, "candidates": 100 * self.scale}
         self.experiment("20 mazes", mazes | {"rooms": [12], "discovery": found})
         self.agent(
-            "80 steps", {"agents": ["memory"], "population": 300, "generations": 25, "steps": 80 * self.scale}
+            "40 steps", {"agents": ["memory"], "population": 300, "generations": 25, "steps": 40 * self.scale}
         )
         found = {"mazes": 1, "candidates": 50}
         self.maze(
@@ -128,7 +133,12 @@ class Tour:
         self.page(f"{size}: the maze", f"{runs['mazes']}mazes/0/")
         for learner in ("lstm", "mona"):
             self.page(f"{size}: replay, {learner}", replay := f"{runs[learner]}mazes/0/trials/0/")
-            self.page(f"{size}: analyse, {learner}", f"{replay}?part=analysis")
+            try:
+                self.page(f"{size}: analyse, {learner}", f"{replay}?part=analysis")
+            except HTTPError as error:  # The page does this work itself, so it refuses long trials.
+                if error.code != HTTPStatus.UNPROCESSABLE_ENTITY:
+                    raise
+                self.times[f"{size}: analyse, {learner}"]["page"].append(math.inf)
 
     def whole_lab(self, size: str) -> None:
         for path in [self.lab.launch(TINY | {"seed": seed}) for seed in range(10 * self.scale)]:
