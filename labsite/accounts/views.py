@@ -37,7 +37,7 @@ class SignIn(auth_views.LoginView):
             EXERCISE.give(response, wanted)
         return response
 
-    def get_redirect_url(self) -> str:
+    def get_redirect_url(self) -> str:  # type: ignore[override]  # The stubs are of a later Django.
         wanted = super().get_redirect_url()
         return wanted if is_in_lab(self.request, wanted) else ""
 
