@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.error import HTTPError
 
 from django.conf import settings
@@ -22,7 +22,6 @@ import mnemolab
 from benchmarks.asking import api, finished
 from tests.processes import Lab, lab_command
 
-T = TypeVar("T")
 Config = dict[str, Any]
 INTERFACES = ("page", "API", "Python", "command")
 SEED = int(os.environ.get("BENCH_SEED", "31"))
@@ -149,7 +148,7 @@ class Tour:
         self.page(f"{size}: Records", "/records/")
         self.command(f"{size}: backup", "backup", self.folder / "backup.sqlite3")
 
-    def timed(self, feature: str, interface: str, action: Callable[[], T]) -> T:
+    def timed[T](self, feature: str, interface: str, action: Callable[[], T]) -> T:
         began = time.monotonic()
         outcome = action()
         self.times[feature][interface].append(time.monotonic() - began)

@@ -65,7 +65,7 @@ def cpu_seconds(server: int) -> float:
     try:
         children = Path(f"/proc/{server}/task/{server}/children").read_text().split()
         ticks = Path(f"/proc/{server}/stat").read_text().rpartition(")")[2].split()[11:15]
-    except (FileNotFoundError, ProcessLookupError):  # A connection that has just closed.
+    except FileNotFoundError, ProcessLookupError:  # A connection that has just closed.
         return 0
     return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, map(int, children)))
 

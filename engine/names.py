@@ -19,7 +19,7 @@ class Names(tuple[Name, ...]):
         return " ".join(self)
 
     @classmethod
-    def of(cls, words: Sequence[str]) -> "Names":
+    def of(cls, words: Sequence[str]) -> Names:
         """The same set, typed in any order or case, gives the same."""
         words = " ".join(words).replace(",", " ").lower().split()
         if not words:

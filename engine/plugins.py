@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from engine.editable import prefer_editable_installs
 from engine.errors import InputError
@@ -16,7 +16,6 @@ from engine.keywords import as_keyword
 from engine.settings import Settings, declared_settings
 from engine.validation import validated
 
-EntryT = TypeVar("EntryT")
 Offer = tuple[str, Callable[[], Any]]  # Where it comes from, and what imports it.
 NAME = r"[a-z][a-z0-9_-]{0,39}"
 MOST_VERSION = 9999
@@ -35,7 +34,7 @@ class Problem(NamedTuple):
         return f"The {self.noun} {self.origin} is broken: {self.cause}"
 
 
-class Registry(Mapping[str, type[EntryT]], Generic[EntryT]):
+class Registry[EntryT](Mapping[str, type[EntryT]]):
     """Classes by name: ours, and then the plug-ins.
 
     Those are imported at first use. They import our modules, so none of those may use it as it is imported.

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from engine.errors import InputError
 
-Parsed = TypeVar("Parsed")
 LARGEST_FILE = 20_000_000
 
 
@@ -24,7 +22,7 @@ def naming(path: Path | str) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from None
 
 
-def read_file(path: Path | str, parse: Callable[[str], Parsed]) -> Parsed:
+def read_file[Parsed](path: Path | str, parse: Callable[[str], Parsed]) -> Parsed:
     with naming(path), Path(path).open(encoding="utf-8-sig") as file:
         if len(text := file.read(LARGEST_FILE + 1)) > LARGEST_FILE:
             raise InputError(f"larger than the limit of {LARGEST_FILE // 10**6} MB for a file")

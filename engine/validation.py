@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Mapping
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -10,10 +10,8 @@ from pydantic_core import ErrorDetails
 from engine.errors import ConfigError
 from engine.settings import Settings, declared_settings, group_of
 
-SettingsT = TypeVar("SettingsT", bound=Settings)
 
-
-def validated(schema: type[SettingsT], config: Mapping[str, Any]) -> SettingsT:
+def validated[SettingsT: Settings](schema: type[SettingsT], config: Mapping[str, Any]) -> SettingsT:
     try:
         return schema.model_validate(_untyped(schema, config))
     except ValidationError as error:

@@ -16,15 +16,9 @@ from labsite.text import check_text
 log = logging.getLogger(__name__)
 View = Callable[[HttpRequest], HttpResponse]
 
-# Plotly needs inline styles, and data and blob images for its exports.
-POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
-    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-)
-
 
 def private_pages(get_response: View) -> View:
-    """Keep requests inside the lab, and its pages out of shared caches and search engines."""
+    """Keep the lab's pages out of shared caches and search engines."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         # No name or value may hold a NUL, and PostgreSQL would refuse one with an error of its own.
@@ -34,7 +28,6 @@ def private_pages(get_response: View) -> View:
             if is_sound
             else HttpResponseBadRequest("The address holds a NUL character.")
         )
-        response.headers.setdefault("Content-Security-Policy", POLICY)
         response.headers.setdefault("Cache-Control", "private, no-store")
         response.headers.setdefault("X-Robots-Tag", "noindex")
         return response

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 import environ
 from django.http.request import split_domain_port
+from django.utils.csp import CSP
 
 from labsite.addresses import read_public_url
 from labsite.data_folder import data_folder, secret_key
@@ -36,6 +37,14 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_I
 # and every lab leaves them the browsers' preload list (W021).
 SECURE_HSTS_SECONDS = 30 * 86400 if BEHIND_TLS and not PUBLIC_PATH else 0
 SILENCED_SYSTEM_CHECKS = ["security.W004" if PUBLIC_PATH else "security.W021"]
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "style-src": [CSP.SELF, CSP.UNSAFE_INLINE],  # Plotly needs inline styles,
+    "img-src": [CSP.SELF, "data:", "blob:"],  # and these for its exports.
+    "base-uri": [CSP.NONE],
+    "form-action": [CSP.SELF],
+    "frame-ancestors": [CSP.NONE],
+}
 LEASE_SECONDS = max(1, env.int("MNEMOLAB_LEASE", default=20))
 
 INSTALLED_APPS = [
@@ -60,6 +69,7 @@ MIDDLEWARE = [
     "labsite.addresses.stay_under_path",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "labsite.middleware.private_pages",
     "labsite.submissions.once.act_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -130,7 +140,6 @@ if "sqlite" in _database["ENGINE"]:
 else:
     _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = env.str("REDIS_URL", default="") or "filesystem://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, TypeGuard, TypeVar
+from typing import Any, TypeGuard
 
 from django import db
 from django.db import transaction
@@ -10,10 +10,9 @@ from django.http import FileResponse, HttpRequest, HttpResponseBase, StreamingHt
 from django.urls import is_valid_path
 
 View = Callable[[HttpRequest], HttpResponseBase]
-ViewT = TypeVar("ViewT", bound=Callable[..., HttpResponseBase])
 
 
-def writes_on_get(view: ViewT) -> ViewT:
+def writes_on_get[ViewT: Callable[..., HttpResponseBase]](view: ViewT) -> ViewT:
     """For the rare view that must: a write fails in a snapshot that others have moved on from."""
     view.__dict__["writes_on_get"] = True
     return view

@@ -77,7 +77,7 @@ class Machine(NamedTuple):
     lacking: Integers  # One number: the first transition that was wanted and has no action, or -1.
 
     @classmethod
-    def of(cls, transitions: Transitions, world: World, steps: int = 1, width: int = WIDE) -> "Machine":
+    def of(cls, transitions: Transitions, world: World, steps: int = 1, width: int = WIDE) -> Machine:
         views = views_of(world)
         limits, back = np.array(views.columns.shape), math.prod(views.columns.shape[views.front :])
         layout = limits, views.front, np.uint64(back), np.uint64(len(views.names)), len(world.actions)
@@ -105,7 +105,7 @@ class Machine(NamedTuple):
                 self.lacking[0] = used[lane] if actions[lane] == self.no_action else self.lacking[0]
         return action
 
-    def ready(self) -> "Machine":
+    def ready(self) -> Machine:
         """With room of its own to write in, since threads may share a controller."""
         return self._replace(used=self.used.copy(), lacking=self.lacking.copy())
 

@@ -3,7 +3,7 @@
 import base64
 import re
 from contextlib import suppress
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import numpy as np
 from pydantic import BaseModel, Field, StrictInt, ValidationError, model_validator
@@ -30,9 +30,6 @@ class _ControllerFile(BaseModel):
     start: _Number = 0
     states: list[dict[str, tuple[str, _Number]]] = Field(min_length=1, max_length=MAX_STATES)
     _in_any_case = model_validator(mode="before")(lower_keys)
-
-
-FileT = TypeVar("FileT", _ControllerFile, NetworkFile)
 
 
 def read_agent(text: str, world: World) -> Agent:
@@ -66,7 +63,9 @@ def _is_json(text: str) -> bool:
     return text.lstrip().startswith("{")
 
 
-def _parsed(schema: type[FileT], noun: str, text: str, world: World) -> FileT:
+def _parsed[FileT: (_ControllerFile, NetworkFile)](
+    schema: type[FileT], noun: str, text: str, world: World
+) -> FileT:
     try:
         file = schema.model_validate_json(text)
     except ValidationError as error:

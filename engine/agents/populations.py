@@ -63,5 +63,5 @@ def share_policies(lineup: Lineup, views: Bytes) -> None:
         dict[bytes, int](),
     )
     originals = listings["original"]
-    originals[chosen] = list(map(first_with.setdefault, as_bytes, chosen.tolist()))
+    originals[chosen] = list(map(first_with.setdefault, as_bytes, chosen.tolist(), strict=True))
     originals[:] = originals[originals]

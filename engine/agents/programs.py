@@ -54,7 +54,7 @@ class Evaluator(NamedTuple):
             action = action - (output > load(rows, self.lasts[place]))  # A mask is -1 where it holds.
         return action
 
-    def ready(self) -> "Evaluator":
+    def ready(self) -> Evaluator:
         return self
 
     def check(self) -> None:
@@ -201,7 +201,7 @@ class ProgramAgent(Agent):
         names, nodes = symbol_names(self.world.interface), self.program.main + self.program.adf
         return {"labels": [names[symbol] for symbol in nodes], "arities": ARITY[list(nodes)].tolist()}
 
-    def simplified(self) -> "ProgramAgent":
+    def simplified(self) -> ProgramAgent:
         translator = Assembler(self.world, self.program.memory_size).translator
         return ProgramAgent(simplify(self.program, translator), self.world)
 

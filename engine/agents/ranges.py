@@ -23,4 +23,4 @@ def surveyed_cells(agent: Agent, names: Sequence[str]) -> list[Cell]:
         memory = step.memory[step.is_playing].astype(np.float64)
         least, most = np.minimum(least, memory.min(axis=0)), np.maximum(most, memory.max(axis=0))
         is_whole &= (memory == memory.round()).all(axis=0)
-    return list(map(Cell, names, least.tolist(), most.tolist(), is_whole.tolist()))
+    return list(map(Cell, names, least.tolist(), most.tolist(), is_whole.tolist(), strict=True))

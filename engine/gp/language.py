@@ -82,7 +82,7 @@ class Population(NamedTuple):
     memory_size: int
 
     @classmethod
-    def of(cls, programs: Iterable[Program]) -> "Population":
+    def of(cls, programs: Iterable[Program]) -> Population:
         programs = list(programs)
         (memory_size,) = {program.memory_size for program in programs}
         trees = [tree for program in programs for tree in (program.main, program.adf)]
@@ -99,7 +99,7 @@ class Population(NamedTuple):
         trees = np.diff(self.bounds)
         return np.asarray(trees[::2] + calls * trees[1::2])
 
-    def between(self, first: int, end: int) -> "Population":
+    def between(self, first: int, end: int) -> Population:
         return self._replace(bounds=self.bounds[2 * first : 2 * end + 1])
 
     def program(self, index: int) -> Program:
@@ -124,7 +124,7 @@ class Vocabulary(NamedTuple):
     blind: bool = False
 
     @classmethod
-    def used_by(cls, program: Program) -> "Vocabulary":
+    def used_by(cls, program: Program) -> Vocabulary:
         """The least that has senses and all that it uses. As in the paper, an ADF comes with memory."""
         has_adf = ADF in program.main
         return cls(has_adf or program.uses(READ) or program.uses(WRITE), program.uses(RANDOM), has_adf)

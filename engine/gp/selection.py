@@ -33,7 +33,7 @@ class Selection(ABC):
     about: ClassVar[str]  # One sentence for a visitor.
     version: ClassVar[int] = 1  # Raise it with any change to what a seed gives.
     settings_type: ClassVar[type[Settings]] = Settings  # It adds none to those of evolution.
-    settings: "SelectionSettings"
+    settings: SelectionSettings
 
     @abstractmethod
     def choose(self, candidates: Candidates, count: int, random: np.random.Generator) -> Places:

@@ -148,7 +148,7 @@ class _Differences(NamedTuple):
     is_shuffled: bool
 
     @classmethod
-    def of(cls, pairs: Pairs, is_shuffled: bool) -> "_Differences":
+    def of(cls, pairs: Pairs, is_shuffled: bool) -> _Differences:
         """A shuffled world's views say nothing of its facts, so all the pairs of a step can be compared."""
         in_fact, in_past = (pairs[name][:, 0] != pairs[name][:, 1] for name in ("facts", "past"))
         matches = np.unique(pairs["step" if is_shuffled else "match"][:, 0], return_inverse=True)[1]

@@ -89,7 +89,7 @@ class Recording(_Part):
         }
         return cls(**about, starts=starts, damage=damage, episodes=episodes)
 
-    def playback(self, world: World, place: int, damage: Damage | None) -> tuple["Playback", Starts]:
+    def playback(self, world: World, place: int, damage: Damage | None) -> tuple[Playback, Starts]:
         """An agent that plays one of the starts again as it was recorded, and that start."""
         episode = self.episodes[[None, *self.damage].index(damage) * len(self.starts) + place]
         return Playback(self, world, episode), world.named_start(list(self.starts.values())[place])

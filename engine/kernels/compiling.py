@@ -1,7 +1,7 @@
 """How the engine's kernels are compiled."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import cast
 
 import numba
 import numpy as np
@@ -9,34 +9,31 @@ from numba.extending import register_jitable
 
 from engine.kernels.caching import KernelCache
 
-Function = TypeVar("Function", bound=Callable[..., object])
-Argument = TypeVar("Argument", bound=tuple[object, ...])
 
-
-def kernel(function: Function, **options: bool) -> Function:
+def kernel[Function: Callable[..., object]](function: Function, **options: bool) -> Function:
     """Compile a function that Python calls. Serial and without fastmath, so that results repeat exactly."""
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     dispatcher._cache = KernelCache(dispatcher)
     return cast(Function, dispatcher)
 
 
-def bare_kernel(function: Function) -> Function:
+def bare_kernel[Function: Callable[..., object]](function: Function) -> Function:
     """Like `kernel`, for code that allocates nothing. It is spared the counting of references to arrays."""
     return kernel(function, _nrt=False)
 
 
-def bare_helper(function: Function) -> Function:
+def bare_helper[Function: Callable[..., object]](function: Function) -> Function:
     """Compile a function that only kernels call, and that allocates nothing."""
     return cast(Function, register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., object]](function: Function) -> Function:
     """A bare helper that is always merged into its caller, so that vectors stay in registers."""
     compile_it = register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True, forceinline=True)
     return cast(Function, compile_it(function))
 
 
-def distinct(argument: Argument) -> Argument:
+def distinct[Argument: tuple[object, ...]](argument: Argument) -> Argument:
     """Pass a named tuple through this when its class chooses the code that a kernel runs.
 
     Numba's dispatcher knows such a class by its name and fields, and would take one plug-in's for another's.

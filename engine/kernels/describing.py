@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
 from importlib.util import resolve_name
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, LazyImportType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,6 +93,8 @@ class Description:
                 self.words.append(repr(value))
                 if isinstance(value, str):
                     self.names.add(value)
+            elif isinstance(value, LazyImportType):
+                self._add(value.resolve())
             elif isinstance(value, ModuleType):
                 self._add_name(value.__name__, "")
                 if not is_library(value.__name__):
@@ -167,6 +169,8 @@ def _contents(value: Any) -> list[Any]:
 
 def _is_member(name: str, value: object) -> bool:
     """Methods and constants, but not what Python notes about a class, such as the line that it is on."""
+    if name.startswith("__annotate"):
+        return False
     return not name.startswith("__") or isinstance(value, FunctionType | staticmethod | classmethod)
 
 

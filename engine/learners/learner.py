@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,6 @@ from engine.playing.agent import Agent
 from engine.playing.rollout import rollout
 from engine.settings import Settings
 from engine.state import State
-
-SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 class Trained(NamedTuple):
@@ -60,7 +58,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Learner(ABC, Generic[SettingsT]):
+class Learner[SettingsT: Settings](ABC):
     """A way of learning, bound to its settings. Every method depends on its arguments alone."""
 
     name: ClassVar[str]  # In configs, tables and addresses.

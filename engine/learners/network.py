@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,7 +61,7 @@ class Weights(NamedTuple):
     to_output: Floats  # (outputs, units that outputs read)
     output_bias: Floats  # (outputs, padded)
 
-    def zeroed(self) -> "Weights":
+    def zeroed(self) -> Weights:
         return Weights(*(zeros(*array.shape) for array in self))
 
 
@@ -193,10 +193,7 @@ def epochs_setting(default: int, source: Any) -> Any:
     return setting(default, "Epochs", "Passes over all the training trials.", source, ge=1, le=MAX_EPOCHS)
 
 
-NetworkSettingsT = TypeVar("NetworkSettingsT", bound=NetworkSettings)
-
-
-class NetworkLearner(Learner[NetworkSettingsT]):
+class NetworkLearner[SettingsT: NetworkSettings](Learner[SettingsT]):
     """It chooses its largest output. A trial is passed if that is the teacher's door at every step."""
 
     @abstractmethod

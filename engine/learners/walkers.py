@@ -109,7 +109,7 @@ def _by_history(world: Metamaze, choose: Callable[[History], int]) -> Agent:
         return door, len(walks) - 1
 
     def step(seen: Bytes, memory: Memory, draws: Draws) -> tuple[NDArray[Any], Memory]:
-        chosen = np.array(list(map(after, memory[:, 0].tolist(), map(tuple, seen.tolist()))))
+        chosen = np.array(list(map(after, memory[:, 0].tolist(), map(tuple, seen.tolist()), strict=True)))
         return chosen[:, 0], chosen[:, 1:]
 
     return LearnerAgent(world, step, [Cell("number of the walk so far", 0, 0)], np.zeros(1, np.int64))

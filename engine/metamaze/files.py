@@ -47,7 +47,7 @@ def _read_json(text: str) -> Iterator[Maze]:
         document = json.loads(text, object_hook=lower_keys)
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON: {error.msg}", error.lineno, error.colno) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise InputError("the JSON is nested too deeply, or has an enormous number", 1) from None
     if as_keyword(document.get("format")) != FORMAT or not isinstance(document.get("mazes"), list):
         raise InputError(f'not a maze file: expected "format": "{FORMAT}" and a list of "mazes"', 1)

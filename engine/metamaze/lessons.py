@@ -47,7 +47,7 @@ class Lessons(MazeWorld, TapeWorld):
     outputs: int = 0  # A network may have more than there are doors. The spare ones are always wrong.
 
     @classmethod
-    def of(cls, task: Task, trials: tuple[Trial, ...], outputs: int = 0) -> "Lessons":
+    def of(cls, task: Task, trials: tuple[Trial, ...], outputs: int = 0) -> Lessons:
         return cls(rooms=task.rooms, doors=task.doors, trials=trials, outputs=outputs)
 
     @property

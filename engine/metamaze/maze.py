@@ -53,7 +53,7 @@ class Path(Settings):
     open: tuple[bool, ...] | None = Field(None, max_length=MAX_ROOMS * MAX_DOORS)
 
     def moves(self) -> Iterator[Move]:
-        return map(Move, self.rooms, self.doors, self.rooms[1:])
+        return map(Move, self.rooms, self.doors, self.rooms[1:], strict=False)
 
 
 class Layout(Settings):

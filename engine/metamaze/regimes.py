@@ -108,7 +108,7 @@ def make_task(maze: Maze, regime: Regime, entry_in_door_trials: bool = False) ->
         return Trial((start, *middle, inside(maze.goal, door), goal), path, door)
 
     walks = tuple(
-        Trial(tuple(map(inside, path.rooms, (*path.doors, None))), number, None)
+        Trial(tuple(map(inside, path.rooms, (*path.doors, None), strict=True)), number, None)
         for number, path in enumerate(maze.paths)
     )
     if regime == "plain":

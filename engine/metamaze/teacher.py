@@ -11,7 +11,7 @@ class Walk(NamedTuple):
     rooms: tuple[int, ...]
     doors: tuple[int, ...]
 
-    def then(self, door: int, room: int) -> "Walk":
+    def then(self, door: int, room: int) -> Walk:
         return Walk((*self.rooms, room), (*self.doors, door))
 
 

@@ -21,7 +21,7 @@ class UnseenMaze(Metamaze):
     taught: SkipValidation[Maze]
 
     @classmethod
-    def of(cls, maze: Maze, regime: Regime) -> "UnseenMaze":
+    def of(cls, maze: Maze, regime: Regime) -> UnseenMaze:
         walked = "plain" if regime == "plain" else "context"
         return cls.model_validate(
             {"rooms": maze.rooms, "doors": maze.doors, "regime": walked, "taught": maze}

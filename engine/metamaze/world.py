@@ -107,7 +107,7 @@ class Metamaze(MazeWorld):
     def begin(self, count: int, seed: int) -> Episodes:
         return self.sample(count, seed).begin()
 
-    def sample(self, count: int, seed: int, draw_seed: int = 0) -> "Instances":
+    def sample(self, count: int, seed: int, draw_seed: int = 0) -> Instances:
         is_open, doors = np.zeros((count, len(self.maze.links)), bool), np.zeros(count, np.uint8)
         _draw(make_stream(seed), _plan(self), self.doors, is_open, doors)
         return Instances(self, is_open, doors, make_keys(count, seed, draw_seed))
@@ -130,7 +130,7 @@ class _Plan(NamedTuple):
     firsts: Integers  # Of each room's links, which are in the order of their rooms.
     beyond: Integers  # For each link.
     chances: NDArray[np.float64]
-    rules: "MazeRules"
+    rules: MazeRules
 
 
 @lru_cache(maxsize=64)
@@ -230,7 +230,7 @@ class Instances(RuledStarts):
         blank = np.zeros((OPEN_ROWS - PREVIOUS_ROW, len(doors)), np.uint8)
         super().__init__(rules, rows, np.vstack([rules.views[places].T, keys, places, blank, bits.T]))
 
-    def begin(self) -> "Walks":
+    def begin(self) -> Walks:
         return Walks(self)
 
     def between(self, first: int, end: int) -> Self:

@@ -97,7 +97,7 @@ class Agent(ABC):
         return bool(self.cells)
 
     @property
-    def lineup(self) -> "Lineup | None":
+    def lineup(self) -> Lineup | None:
         """The agent as the lane kernel takes it, if it can play there."""
         return None
 
@@ -109,7 +109,7 @@ class Agent(ABC):
         """Whether it is known, without playing, that this changes no action."""
         return False
 
-    def notes(self, trace: "Trace", damage: Damage | None) -> Mapping[str, list[Any]]:
+    def notes(self, trace: Trace, damage: Damage | None) -> Mapping[str, list[Any]]:
         """For a replay: JSON for each step of the trace's first episode."""
         return {}
 
@@ -118,7 +118,7 @@ class Agent(ABC):
         """For a replay: the labels and arities of its nodes in prefix order, if it has any."""
         return None
 
-    def simplified(self) -> "Agent | None":
+    def simplified(self) -> Agent | None:
         """A smaller one that always takes the same actions, if there is a way to find one."""
         return None
 
@@ -154,7 +154,7 @@ class Agent(ABC):
         return values.astype(np.uint8)
 
     @property
-    def anatomy(self) -> "Anatomy":
+    def anatomy(self) -> Anatomy:
         cells, senses = (tuple(part.name for part in own) for own in (self.cells, self.world.senses))
         return Anatomy(cells, senses, self.has_states)
 

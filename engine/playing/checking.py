@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 MOST_VALUES = 256  # Of a sense, and of the actions: each fits a byte.
 
 
-def check_world(world: "World") -> None:
+def check_world(world: World) -> None:
     if not isinstance(getattr(world, "name", None), str):
         raise InputError(f'The world {type(world).__name__} needs a name, as in name = "beacon".')
     senses, actions = world.senses, world.actions
@@ -42,7 +42,7 @@ def is_whole(values: NDArray[Any]) -> bool:
     return values.dtype.kind in "biu" or (values.dtype.kind == "f" and bool((values == values.round()).all()))
 
 
-def checked_facts(world: "World", facts: Any, shape: tuple[int, ...]) -> dict[str, NDArray[Any]]:
+def checked_facts(world: World, facts: Any, shape: tuple[int, ...]) -> dict[str, NDArray[Any]]:
     arrays = {name: np.asarray(values) for name, values in facts.items()}
     for name, values in arrays.items():
         if values.shape != shape or not is_whole(values):
@@ -55,5 +55,5 @@ def checked_facts(world: "World", facts: Any, shape: tuple[int, ...]) -> dict[st
     return arrays
 
 
-def fault_in(world: "World", step: int, cause: str) -> InputError:
+def fault_in(world: World, step: int, cause: str) -> InputError:
     return InputError(f"The world {world.name} is at fault in step {step}: {cause}.")

@@ -22,7 +22,7 @@ class Draws(NamedTuple):
     step: int
 
     @classmethod
-    def fresh(cls, count: int) -> "Draws":
+    def fresh(cls, count: int) -> Draws:
         return cls(np.random.default_rng().integers(256, size=(len(KEYS), count), dtype=np.uint8), 0)
 
     def below(self, limit: int, use: int = 0) -> Bytes:

@@ -75,7 +75,7 @@ class LaneTable(NamedTuple):
     episodes: int
 
     @classmethod
-    def of(cls, rows: Integers, blocks: Sequence[Bytes], width: int) -> "LaneTable":
+    def of(cls, rows: Integers, blocks: Sequence[Bytes], width: int) -> LaneTable:
         """Each block is (some rows, episodes). Spare lanes repeat episodes, and so take no new branch."""
         count = blocks[0].shape[1]
         whole, first = count // width, 0

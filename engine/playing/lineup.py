@@ -27,7 +27,7 @@ class Lineup(NamedTuple):
     first_state: int = 0
     is_wide: bool = False  # Whether it plays only in WIDE lanes, which spares compiling a kernel.
 
-    def only(self, places: Integers) -> "Lineup":
+    def only(self, places: Integers) -> Lineup:
         """These listings, each to be played whatever its original."""
         listings = self.listings[places]
         listings["original"] = np.arange(len(listings))

@@ -58,7 +58,7 @@ class TapeWorld(World):
         knob = str(self.knob)
         return [self.model_copy(update={knob: value}) for value in values if value < getattr(self, knob)]
 
-    def sample(self, count: int, seed: int, draw_seed: int = 0) -> "TapeStarts":
+    def sample(self, count: int, seed: int, draw_seed: int = 0) -> TapeStarts:
         return TapeStarts(
             self, self._checked(self.deal(count, seed), count), make_keys(count, seed, draw_seed)
         )
@@ -168,7 +168,8 @@ class TapeEpisodes(Episodes):
         self._ends = self._last - (self._tape.answers[:, ::-1] != NO_ANSWER).argmax(axis=1)
 
     def seen(self) -> Bytes:
-        return np.transpose(self._shown[min(self._step, self._last)])
+        shown: Bytes = self._shown[min(self._step, self._last)]
+        return shown.T
 
     def step(self, actions: Bytes) -> tuple[Rewards, Flags]:
         answers, self._step = self._answers[self._step], self._step + 1

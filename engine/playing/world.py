@@ -67,14 +67,14 @@ class Renewable(Episodes):
 class Starts(ABC):
     """The beginnings of some episodes, which any number of agents can play alike."""
 
-    world: "World"
+    world: World
     count: int
     keys: Bytes  # (4, count). An episode's random draws depend on its key and the step alone.
 
     @abstractmethod
     def begin(self) -> Episodes: ...
 
-    def split(self, pieces: int) -> Sequence["Starts"]:
+    def split(self, pieces: int) -> Sequence[Starts]:
         """The same starts in about this many pieces, if they can be parted."""
         return [self]
 
@@ -140,7 +140,7 @@ class World(Settings, ABC):
         """The true scores of well-known strategies, by name. The most notable comes first."""
         return {}
 
-    def easier(self) -> Sequence["World"]:
+    def easier(self) -> Sequence[World]:
         """The rungs of a ladder to it, easiest first. Each has its senses, actions and a `best_score`."""
         return ()
 

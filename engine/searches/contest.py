@@ -4,7 +4,7 @@ worse half stop at each stage.
 
 from abc import ABC, abstractmethod
 from math import ceil
-from typing import Generic, NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from engine.searches.search import GenerationReport
 from engine.seeds import derive_seed
 from engine.state import State
 
-AgentT = TypeVar("AgentT", bound=Agent)
 GROWTH = 1.3  # Each stage has this many times the budget of the one before.
 FEWEST_TURNS = 20  # For each contender in each stage, so that cooling is gradual.
 JUDGED_ON = 8192  # Starts.
@@ -40,7 +39,7 @@ class Stages(NamedTuple):
     turns: list[int]
 
     @classmethod
-    def of(cls, budget: int, contenders: int, stages: int, largest_turn: int) -> "Stages":
+    def of(cls, budget: int, contenders: int, stages: int, largest_turn: int) -> Stages:
         fields = [min(contenders, 2 ** (stages - 1 - stage)) for stage in range(stages)]
         weights = [GROWTH**stage for stage in range(stages)]
         budgets = [int(budget * weight / sum(weights)) for weight in weights]
@@ -51,7 +50,7 @@ class Stages(NamedTuple):
         return cls(fields, budgets, turns)
 
 
-class Contest(ABC, Generic[AgentT]):
+class Contest[AgentT: Agent](ABC):
     """Reports `generations` + 1 times at even intervals, which has no effect on the search."""
 
     largest_turn: int  # In evaluations.

@@ -1,7 +1,7 @@
 """The searches for programs that work in any world, and the baselines that give their scores a meaning."""
 
 from math import ceil
-from typing import ClassVar, Literal, TypeVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import field_validator
@@ -90,11 +90,7 @@ class BlindSettings(ReactiveSettings):
     """Blind baseline"""
 
 
-ProgramsT = TypeVar("ProgramsT", bound=GpSettings | _EditSettings)
-EditsT = TypeVar("EditsT", bound=_EditSettings)
-
-
-class _ForPrograms(SearchMethod[ProgramsT]):
+class _ForPrograms[SettingsT: GpSettings | _EditSettings](SearchMethod[SettingsT]):
     def memory_size(self, world: World) -> int:
         return self.settings.memory_size or max(DEFAULT_MEMORY, least_memory(world))
 
@@ -154,7 +150,7 @@ class GeneticProgramming(_ForPrograms[GpSettings]):
         return Evolution(world, settings, VOCABULARIES[settings.vocabulary], seed, state, founders)
 
 
-class _Annealed(_ForPrograms[EditsT]):
+class _Annealed[SettingsT: _EditSettings](_ForPrograms[SettingsT]):
     fixed_vocabulary: ClassVar[Vocabulary]
 
     @property

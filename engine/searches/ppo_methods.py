@@ -6,6 +6,7 @@ from engine.searches.ppo_settings import NetworkSettings, Plan
 from engine.searches.search import Search, SearchMethod
 from engine.state import State
 from engine.tartarus.world import Tartarus
+lazy from engine.searches.ppo import Ppo
 
 
 class ElmanSettings(NetworkSettings):
@@ -56,7 +57,6 @@ class _ByPpo(SearchMethod[NetworkSettings]):
         return self.plan(world).seconds
 
     def start(self, world: World, seed: int, state: State | None) -> Search:
-        from engine.searches.ppo import Ppo
 
         return Ppo(self.plan(world), seed, state)
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Generic, NamedTuple, Protocol, TypeVar
+from typing import ClassVar, NamedTuple, Protocol
 
 from engine.errors import InputError
 from engine.pausing import Parts
@@ -11,8 +11,6 @@ from engine.playing.world import World
 from engine.settings import Settings
 from engine.state import State
 from engine.tartarus.world import Tartarus
-
-SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 class GenerationReport(NamedTuple):
@@ -50,7 +48,7 @@ class Search(Protocol):
 
 
 @dataclass(frozen=True)
-class SearchMethod(ABC, Generic[SettingsT]):
+class SearchMethod[SettingsT: Settings](ABC):
     """A way of learning from reward, bound to its settings. docs/plug-ins.md walks through it."""
 
     name: ClassVar[str]  # In configs, tables and addresses.
@@ -84,7 +82,7 @@ class SearchMethod(ABC, Generic[SettingsT]):
         """A run's budget, in words."""
         return self.label
 
-    def check(self, world: World) -> None:
+    def check(self, world: World) -> None:  # noqa: B027 (most work anywhere)
         """Raise InputError, with the reason, if it cannot work in this world."""
 
     @abstractmethod

@@ -77,7 +77,7 @@ class Contrast:
     is_partial: bool = False  # Results that the two do not share are left out.
 
     @classmethod
-    def of(cls, ours: Sample, theirs: Sample) -> "Contrast":
+    def of(cls, ours: Sample, theirs: Sample) -> Contrast:
         """Samples that share most of their mazes are paired on those. So are runs that are mere repeats."""
         known = dict(zip(theirs.units, theirs.values, strict=True))
         shared = np.array(
@@ -89,11 +89,11 @@ class Contrast:
         return cls.apart(ours.values, theirs.values, ours.scale)
 
     @classmethod
-    def apart(cls, ours: Sequence[float], theirs: Sequence[float], scale: Scale) -> "Contrast":
+    def apart(cls, ours: Sequence[float], theirs: Sequence[float], scale: Scale) -> Contrast:
         return cls(np.array(ours, np.float64), np.array(theirs, np.float64), scale, False)
 
     @classmethod
-    def with_figure(cls, ours: Sequence[float], figure: float, scale: Scale) -> "Contrast":
+    def with_figure(cls, ours: Sequence[float], figure: float, scale: Scale) -> Contrast:
         """Against a fixed figure, such as a published one."""
         return cls(np.array(ours), np.full(len(ours), figure), scale, True)
 
@@ -211,4 +211,4 @@ class Difference:
 
 def compare(contrasts: Sequence[Contrast], among: int = 0) -> list[Difference]:
     """All that one table or finding tests, in one call. `among` is as for `judge`."""
-    return list(map(Difference, contrasts, judge([each.test for each in contrasts], among)))
+    return list(map(Difference, contrasts, judge([each.test for each in contrasts], among), strict=True))

@@ -189,7 +189,7 @@ class HiddenStudy(Study[HiddenConfig]):
     title = "Scoring on hidden episodes"
 
     @classmethod
-    def of(cls, world: World, secret: str, entrants: Sequence[Entrant]) -> "HiddenStudy":
+    def of(cls, world: World, secret: str, entrants: Sequence[Entrant]) -> HiddenStudy:
         settings = world.model_dump(mode="json")
         return cls(
             HiddenConfig(

@@ -11,7 +11,7 @@ from typing import Any
 from engine.studies.metamaze.runs import LearnerRecord
 from engine.studies.searching.work import IndividualRecord
 from engine.studies.slices import Slice
-from engine.studies.study import RecordT, Rows, RunSpec
+from engine.studies.study import Record, Rows, RunSpec
 
 FORMAT = 1
 # Most of an experiment's bytes, and only the site's replays read them.
@@ -35,13 +35,13 @@ class JournalRows(Rows):
     def __init__(self, runs: Sequence[RunSpec], batches: Callable[[tuple[str, str]], Iterable[str]]) -> None:
         self._runs, self._batches = runs, batches
 
-    def of(self, kind: type[RecordT]) -> Iterator[tuple[RunSpec, RecordT]]:
+    def of[RecordT: Record](self, kind: type[RecordT]) -> Iterator[tuple[RunSpec, RecordT]]:
         assert kind not in LEFT_OUT
         for run in self._runs:
             for batch in self._batches((run.name, kind.__name__)):
                 yield from ((run, kind(*fields)) for fields in json.loads(batch))
 
-    def within(self, condition: int) -> "JournalRows":
+    def within(self, condition: int) -> JournalRows:
         return JournalRows(self._by_condition[condition], self._batches)
 
     @cached_property

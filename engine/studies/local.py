@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from engine.studies.pool import Pool
 from engine.studies.slices import Slice
-from engine.studies.study import Record, RecordT, Rows, RunSpec, Study
+from engine.studies.study import Record, Rows, RunSpec, Study
 
 MOST_DEATHS = 5
 Report = Callable[[RunSpec, float], None]
@@ -32,14 +32,14 @@ class MemoryRows(Rows):
         self.failures: dict[str, str] = {}
         self._checkpoints: dict[str, bytes] = {}
 
-    def of(self, kind: type[RecordT]) -> Iterator[tuple[RunSpec, RecordT]]:
+    def of[RecordT: Record](self, kind: type[RecordT]) -> Iterator[tuple[RunSpec, RecordT]]:
         for key, run in self.runs.items():
             yield from ((run, record) for record in self.records[key] if isinstance(record, kind))
 
-    def needed_by(self, run: RunSpec) -> "MemoryRows":
+    def needed_by(self, run: RunSpec) -> MemoryRows:
         return self._only([self.runs[run.needed_name]] if run.needed_name else [])
 
-    def within(self, condition: int) -> "MemoryRows":
+    def within(self, condition: int) -> MemoryRows:
         return self._only([run for run in self.runs.values() if run.condition == condition])
 
     def checkpoint(self, run: RunSpec) -> bytes | None:
@@ -52,7 +52,7 @@ class MemoryRows(Rows):
         else:
             self._checkpoints.pop(run.name, None)
 
-    def _only(self, runs: Sequence[RunSpec]) -> "MemoryRows":
+    def _only(self, runs: Sequence[RunSpec]) -> MemoryRows:
         part = MemoryRows(runs)
         part.records = {name: self.records[name] for name in part.runs}
         return part

@@ -30,7 +30,7 @@ class Regroupings(NamedTuple):
     unmoved: int
 
     @classmethod
-    def of(cls, gaps: Floats, moved: Floats) -> "Regroupings":
+    def of(cls, gaps: Floats, moved: Floats) -> Regroupings:
         return cls(np.sort(gaps[moved > 0] / moved[moved > 0]), int((moved == 0).sum()))
 
     def tail(self, shift: float) -> tuple[int, int]:

@@ -34,7 +34,7 @@ class Pool:
             run = self.busy.pop(pipe)
             try:
                 outcome = pipe.recv()
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 outcome = None
                 if (status := self._end_child(pipe)) > 0:  # It would only fail again.
                     raise RuntimeError(f"{run.name} met the error above (exit status {status}).") from None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import groupby
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from engine.errors import InputError
 from engine.playing.world import World
@@ -19,7 +19,6 @@ from engine.studies.statistics import Sums, added_up, sums_of
 # A record is a NamedTuple of int, float, bool, str, bytes and None. The site stores each kind in a model
 # with the same field names.
 Record = tuple[Any, ...]
-RecordT = TypeVar("RecordT", bound=Record)
 Cell = str | int | float | None
 Line = Mapping[str, Cell]  # Of a table, by column. One that was read from a file has its numbers as text.
 
@@ -63,9 +62,6 @@ class Config(Settings):
 
     def check_limits(self) -> None:
         """Raise InputError if it is too large to launch. Stored experiments are never asked."""
-
-
-ConfigT = TypeVar("ConfigT", bound=Config)
 
 
 class RunSpec(NamedTuple):
@@ -160,11 +156,11 @@ class Rows(ABC):
     """The records of some runs, wherever they are kept."""
 
     @abstractmethod
-    def of(self, kind: type[RecordT]) -> Iterator[tuple[RunSpec, RecordT]]:
+    def of[RecordT: Record](self, kind: type[RecordT]) -> Iterator[tuple[RunSpec, RecordT]]:
         """Every record of a kind with its run, in run order and then in the order they were made."""
 
     @abstractmethod
-    def within(self, condition: int) -> "Rows":
+    def within(self, condition: int) -> Rows:
         """The records of one condition of a sweep."""
 
     def sums(self, kind: type[Record]) -> dict[str, Sums]:
@@ -202,7 +198,7 @@ class Summary(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Study(ABC, Generic[ConfigT]):
+class Study[ConfigT: Config](ABC):
     """A kind of experiment, bound to one config."""
 
     config_type: ClassVar[type[Config]]
@@ -229,7 +225,7 @@ class Study(ABC, Generic[ConfigT]):
         if self.missing:
             raise InputError("; ".join(self.missing))
 
-    def conditions(self) -> Mapping[int, "Study[Any]"]:
+    def conditions(self) -> Mapping[int, Study[Any]]:
         return {0: self}
 
     def extendable(self) -> Sequence[str]:

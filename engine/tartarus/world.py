@@ -106,10 +106,10 @@ class Tartarus(WorldSettings, World):
     def layouts(self, count: int, seed: int) -> Layouts:
         return sample_starts(self, count, seed)
 
-    def sample(self, count: int, seed: int, draw_seed: int = 0) -> "Boards":
+    def sample(self, count: int, seed: int, draw_seed: int = 0) -> Boards:
         return Boards(self, self.layouts(count, seed), draw_seed)
 
-    def samples(self, counts: Sequence[int], seed: int, draw_seed: int = 0) -> Sequence["Boards"]:
+    def samples(self, counts: Sequence[int], seed: int, draw_seed: int = 0) -> Sequence[Boards]:
         layouts = np.split(self.layouts(sum(counts), seed), np.cumsum(counts[:-1], dtype=np.int64))
         return [Boards(self, each, draw_seed) for each in layouts]
 
@@ -120,7 +120,7 @@ class Tartarus(WorldSettings, World):
     def start_name(self, seed: int) -> str:
         return self.sample(1, seed).name_of(0)
 
-    def named_start(self, name: str) -> "Boards":
+    def named_start(self, name: str) -> Boards:
         if not re.fullmatch(r"[0-9]{1,3}(-[0-9]{1,3}){1,200}", name):
             raise InputError(
                 "A board is the agent's square, its heading and the boxes' squares, as in 14-0-8-21."
@@ -154,7 +154,7 @@ class Boards(RuledStarts):
             rules.TartarusRules(world.board_size, self.box_count), rules.board_rows(self.box_count), values
         )
 
-    def begin(self) -> "Games":
+    def begin(self) -> Games:
         return Games(self)
 
     def between(self, first: int, end: int) -> Self:

@@ -89,7 +89,7 @@ class Dilemma(World):
     def begin(self, count: int, seed: int) -> Episodes:
         return self.sample(count, seed).begin()
 
-    def sample(self, count: int, seed: int, draw_seed: int = 0) -> "Pairings":
+    def sample(self, count: int, seed: int, draw_seed: int = 0) -> Pairings:
         """The opponents have as nearly equal shares as they can, so that fitness is less a matter of luck."""
         chance = np.random.default_rng(seed)
         drawn = chance.permutation(np.resize(chance.permutation(self.opponents), count))
@@ -108,11 +108,11 @@ class Dilemma(World):
             raise InputError(f"An episode is named by its seed, or by one of {', '.join(self.opponents)}.")
         return super().named_start(name)
 
-    def matches_with(self, names: Sequence[str]) -> "Pairings":
+    def matches_with(self, names: Sequence[str]) -> Pairings:
         keys = np.zeros((4, len(names)), np.uint8)
         return self._against(names, keys, keys)
 
-    def _against(self, names: Any, keys: Bytes, noise_keys: NDArray[Any]) -> "Pairings":
+    def _against(self, names: Any, keys: Bytes, noise_keys: NDArray[Any]) -> Pairings:
         values = np.zeros((len(_ROWS), len(names)), np.uint8)
         values[2:6], values[-4:] = keys, noise_keys
         values[_OPPONENT] = (np.asarray(names)[:, None] == OPPONENTS).argmax(axis=1)
@@ -126,7 +126,7 @@ class Pairings(RuledStarts):
         self.world = world
         super().__init__(rules.DilemmaRules(round(world.noise * rules.NOISE_BASE**2)), _ROWS, values)
 
-    def begin(self) -> "Matches":
+    def begin(self) -> Matches:
         return Matches(self)
 
     def between(self, first: int, end: int) -> Self:

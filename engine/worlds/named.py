@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import gymnasium  # So that a lab that names none starts without it.
+lazy from gymnasium import spaces
 
 from engine.errors import InputError
 from engine.gp.language import Integers
@@ -41,7 +43,7 @@ class GymnasiumWorld(World):
     sense_ranges: ClassVar[Sequence[range]]
     action_range: ClassVar[range]
     own_steps: ClassVar[int]
-    idle: ClassVar[list["Env[Any, Any]"]]  # Making an environment costs as much as many episodes.
+    idle: ClassVar[list[Env[Any, Any]]]  # Making an environment costs as much as many episodes.
 
     steps: int | None = setting(
         None, "Steps", f"Blank is the environment's own limit, or else {USUAL_STEPS}.", ge=1, le=MOST_STEPS
@@ -73,7 +75,6 @@ class GymnasiumWorld(World):
 
 @cache
 def world_for(env_id: str) -> type[GymnasiumWorld]:
-    import gymnasium  # Here, so that a lab that names none starts without it.
 
     env = gymnasium.make(env_id, disable_env_checker=True)
     env.close()
@@ -97,8 +98,7 @@ def world_for(env_id: str) -> type[GymnasiumWorld]:
     return type(title, (GymnasiumWorld,), members)
 
 
-def _ranges(space: "Space[Any]", role: str) -> list[range]:
-    from gymnasium import spaces
+def _ranges(space: Space[Any], role: str) -> list[range]:
 
     if isinstance(space, spaces.Tuple):
         return [values for part in space for values in _ranges(part, role)]
@@ -147,8 +147,7 @@ class _Environments(Episodes):
         self._seen = np.array([_flat(env.reset(seed=seeds[at])[0]) for at, env in self._playing.items()])
         self._firsts = np.array([values.start for values in world.sense_ranges])
 
-    def _take(self) -> "Env[Any, Any]":
-        import gymnasium
+    def _take(self) -> Env[Any, Any]:
 
         try:
             return self._world.idle.pop()

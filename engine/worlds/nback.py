@@ -58,7 +58,7 @@ class NBack(MemoryTask):
     def backdrop(self) -> Mapping[str, Any]:
         return recall_backdrop(self.step_count, [*range(self.step_count - self.back)])
 
-    def easier(self) -> Sequence["NBack"]:
+    def easier(self) -> Sequence[NBack]:
         return self.rungs(range(1, self.back))
 
     def deal(self, count: int, seed: int) -> Tape:

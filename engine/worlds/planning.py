@@ -3,18 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
-from typing import Generic, NamedTuple, TypeVar
-
-State = TypeVar("State", bound=Hashable)
+from typing import NamedTuple
 
 
-class Outcome(NamedTuple, Generic[State]):
+class Outcome[State: Hashable](NamedTuple):
     points: int
     seen: Hashable
     state: State
 
 
-def best_total(
+def best_total[State: Hashable](
     starts: Sequence[State], action_count: int, steps: int, outcome: Callable[[State, int], Outcome[State]]
 ) -> int:
     """Over all the starts, which look alike. A belief is the states that are still possible, one a start."""
@@ -36,7 +34,7 @@ def best_total(
     return worth[tuple(starts)]
 
 
-def _split(outcomes: Sequence[Outcome[State]]) -> tuple[int, list[tuple[State, ...]]]:
+def _split[State: Hashable](outcomes: Sequence[Outcome[State]]) -> tuple[int, list[tuple[State, ...]]]:
     """Their points, and a belief for each thing that may be seen."""
     by_sight = defaultdict(list)
     for each in outcomes:

@@ -46,7 +46,7 @@ class Simon(MemoryTask):
         order = range(self.length) if self.order == "same" else reversed(range(self.length))
         return recall_backdrop(self.length, [*order])
 
-    def easier(self) -> Sequence["Simon"]:
+    def easier(self) -> Sequence[Simon]:
         return self.rungs(RUNGS)
 
     def deal(self, count: int, seed: int) -> Tape:

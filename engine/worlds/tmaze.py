@@ -43,7 +43,7 @@ class TMaze(MemoryTask):
     def backdrop(self) -> Mapping[str, Any]:
         return {"drawing": "corridor", "cues": self.cues}
 
-    def easier(self) -> Sequence["TMaze"]:
+    def easier(self) -> Sequence[TMaze]:
         return self.rungs(2**power for power in range(self.length.bit_length()))
 
     def deal(self, count: int, seed: int) -> Tape:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from heapq import merge
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from django.contrib.auth.decorators import login_not_required
@@ -31,7 +31,6 @@ from labsite.tartarus.models import Champion
 STANDARD_STARTS = 297_040
 SHOWN = 10  # Of each kind.
 ELSEWHERE = "recorded elsewhere"
-Scored = TypeVar("Scored", Champion, Score)
 LARGER_WORLD = Tartarus(board_size=7, boxes=6)
 # Version 0.1.0 stored controllers unpacked.
 _CONTROLLER = Q(run__key__startswith="controller") | Q(program__text__startswith=PACKED)
@@ -163,7 +162,9 @@ def _recorded_elsewhere(user: User) -> list[Entry]:
     return list(islice(merge(analysed, champions, key=_rank), SHOWN))
 
 
-def _best_first(user: User, found: QuerySet[Scored]) -> Iterator[tuple[Scored, Scope]]:
+def _best_first[Scored: (Champion, Score)](
+    user: User, found: QuerySet[Scored]
+) -> Iterator[tuple[Scored, Scope]]:
     found = found.filter(
         run__experiment__in=Experiment.objects.visible_to(user), true_score__lte=STANDARD_BOUND
     )

@@ -28,7 +28,7 @@ class FactShown(NamedTuple):
     answers: list[Answer]
     follows: str
     trade: str
-    cells: Sequence["FactShown"] = ()  # Those with any yes.
+    cells: Sequence[FactShown] = ()  # Those with any yes.
     other_cells: int = 0
 
     @property

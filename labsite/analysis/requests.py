@@ -15,7 +15,7 @@ from engine.studies.analysis.config import MOST_AGENTS, AnalysisConfig, analysis
 from engine.studies.arena.config import ArenaConfig
 from engine.studies.configs import make_study
 from engine.studies.searching.work import ChampionRecord
-from engine.studies.study import RecordT, RunSpec
+from engine.studies.study import Record, RunSpec
 from labsite.analysis.models import FactTest, ModelTest
 from labsite.experiments import lifecycle
 from labsite.experiments.models import Experiment, Run, Status
@@ -147,7 +147,7 @@ class GatheredRows(StoredRows):
         self._places = {run.key: place for place, run in enumerate(runs)}
         self._analyses = {run.experiment_id for run in runs}
 
-    def of(self, kind: type[RecordT], **filters: Any) -> Iterator[tuple[RunSpec, RecordT]]:
+    def of[RecordT: Record](self, kind: type[RecordT], **filters: Any) -> Iterator[tuple[RunSpec, RecordT]]:
         parts = (StoredRows(self.runs.filter(experiment=each)).of(kind, **filters) for each in self._analyses)
         return iter(sorted(chain(*parts), key=lambda pair: self._places[pair[0].key]))
 

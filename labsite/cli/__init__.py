@@ -1,4 +1,4 @@
-"""The `lab` and `mnemolab` command. Each command imports what it needs late, so that --help is quick."""
+"""The `lab` and `mnemolab` command. What the commands need is imported lazily, so that --help is quick."""
 
 import os
 import subprocess
@@ -13,8 +13,18 @@ from engine.errors import ConfigError, InputError
 from engine.processes import pin_import_path
 from labsite.cli.terminal import compile_if_needed, refusing_bad_input, report_broken_plug_ins
 from labsite.installation import CHECKOUT, IS_CHECKOUT
+lazy from engine.studies.installed import working
+lazy from engine.studies.presets import PRESETS
+lazy from engine.studies.registry import STUDIES
+lazy from labsite.cli.backup import back_up, restore_from
+lazy from labsite.cli.comparing import compare_folders
+lazy from labsite.cli.database import owner_token, sign_in_link
+lazy from labsite.cli.explaining import explained_config
+lazy from labsite.cli.running import analysis_config, chosen_config, run_experiment
+lazy from labsite.cli.scoring import score_agents
+lazy from labsite.cli.serving import serve_lab, serve_worker
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = os.process_cpu_count() or 1
 PASS_OPTIONS_ON = {"ignore_unknown_options": True}
 Jobs = Annotated[int, Option(min=1, max=256, help="Processes. Results do not depend on it.")]
 Replace = Annotated[bool, Option("--replace", help="First remove another experiment's files, and no others.")]
@@ -42,7 +52,6 @@ def serve(
     workers: Annotated[int, Option(min=0, max=256, help="Worker processes.")] = min(CORES, 8),
 ) -> None:
     """Start the web server and workers, and print a sign-in link."""
-    from labsite.cli.serving import serve_lab
 
     serve_lab(host, port, workers)
 
@@ -50,7 +59,6 @@ def serve(
 @app.command()
 def worker() -> None:
     """Start one worker and nothing else."""
-    from labsite.cli.serving import serve_worker
 
     serve_worker()
 
@@ -58,7 +66,6 @@ def worker() -> None:
 @app.command()
 def link(address: Annotated[str, Argument(help="Where the lab is.")] = "http://127.0.0.1:8000") -> None:
     """Print a new sign-in link for the lab's owner."""
-    from labsite.cli.database import sign_in_link
 
     print(sign_in_link(address))
 
@@ -66,7 +73,6 @@ def link(address: Annotated[str, Argument(help="Where the lab is.")] = "http://1
 @app.command()
 def token() -> None:
     """Print a new API token for the lab's owner. The account page revokes it."""
-    from labsite.cli.database import owner_token
 
     print(owner_token())
 
@@ -74,7 +80,6 @@ def token() -> None:
 @app.command()
 def backup(file: Annotated[Path, Argument(help="A new file.")]) -> None:
     """Copy the lab's SQLite database to one file. The lab may be running."""
-    from labsite.cli.backup import back_up
 
     back_up(file)
     print(f"Wrote {file}.")
@@ -83,7 +88,6 @@ def backup(file: Annotated[Path, Argument(help="A new file.")]) -> None:
 @app.command()
 def restore(file: Annotated[Path, Argument(help="A file that the backup command wrote.")]) -> None:
     """Fill an empty lab from a backup. With DATABASE_URL set, this moves it to PostgreSQL."""
-    from labsite.cli.backup import restore as restore_from
 
     restore_from(file)
     print(f"Restored {file}.")
@@ -104,7 +108,6 @@ def run(
     replace: Replace = False,
 ) -> None:
     """Run an experiment with no server. If it is stopped, the same command goes on with it."""
-    from labsite.cli.running import chosen_config, run_experiment
 
     try:
         run_experiment(chosen_config(file, preset, changes or [], mazes or []), out, jobs, replace)
@@ -122,7 +125,6 @@ def score(
     as_json: Annotated[bool, Option("--json", help="One line of JSON for each file.")] = False,
 ) -> None:
     """Score agents in the worlds that their files name: in Tartarus exactly, over all starts."""
-    from labsite.cli.scoring import score_agents
 
     score_agents(agents, changes or [], as_json)
 
@@ -138,7 +140,6 @@ def analyse(
     replace: Replace = False,
 ) -> None:
     """Damage each cell and sensor of agents, and test their memory for mental models."""
-    from labsite.cli.running import analysis_config, run_experiment
 
     run_experiment(analysis_config(agents, changes or []), out, jobs, replace)
 
@@ -160,7 +161,6 @@ def compare(
     as_latex: Annotated[bool, Option("--latex", help="Print a LaTeX table.")] = False,
 ) -> None:
     """Test experiments' groups against each other, as the Compare page does."""
-    from labsite.cli.comparing import compare_folders
 
     if as_csv and as_latex:
         raise InputError("give either --csv or --latex")
@@ -172,10 +172,7 @@ def compare(
 def presets(name: Annotated[str | None, Argument(help="A preset to print in full.")] = None) -> None:
     """List the ready-made experiments, or print one as a config file that explains every setting."""
     if name:
-        from labsite.cli.explaining import explained_config
-
         return print(explained_config(name))
-    from engine.studies.presets import PRESETS
 
     for name, preset in PRESETS.items():
         print(f"{name:<17}{preset.about}")
@@ -184,8 +181,6 @@ def presets(name: Annotated[str | None, Argument(help="A preset to print in full
 @app.command()
 def plugins() -> None:
     """List the worlds, searches and learners that installed packages add. Status 1 if any is broken."""
-    from engine.studies.installed import working
-    from engine.studies.registry import STUDIES
 
     compile_if_needed(STUDIES)
     for noun, name, version, origin in (found := working()):

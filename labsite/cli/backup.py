@@ -9,17 +9,20 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+lazy from django.contrib.auth.models import User
+lazy from django.core.management import call_command
+lazy from django.db import connection
+
 from engine.errors import InputError
 from engine.text_files import naming
 from labsite.cli.database import open_database
+lazy from labsite.experiments.models import Experiment
+lazy from labsite.experiments.removal import clear_away
 
 
 def back_up(file: Path) -> None:
     """A consistent copy, even while the lab runs. It holds nothing deleted, and no unused space."""
     open_database()
-    from django.db import connection
-
-    from labsite.experiments.removal import clear_away
 
     if connection.vendor != "sqlite":
         raise InputError("this lab's database is not SQLite; back it up with its own tool, such as pg_dump")
@@ -34,15 +37,9 @@ def back_up(file: Path) -> None:
         raise
 
 
-def restore(file: Path) -> None:
+def restore_from(file: Path) -> None:
     """Only into a lab with nothing to lose. A database other than SQLite gets the rows one by one."""
     open_database()
-    from django.contrib.auth.models import User
-    from django.core.management import call_command
-    from django.db import connection
-
-    from labsite.experiments.models import Experiment
-    from labsite.experiments.removal import clear_away
 
     clear_away()
     if Experiment.with_hidden.exists() or User.objects.filter(is_superuser=False).exists():

@@ -20,17 +20,17 @@ from engine.studies.stored import results_version
 from engine.studies.versions import versions
 from labsite.cli.database import set_up_django
 from labsite.cli.terminal import refusing_bad_input
+lazy from labsite.accounts.owner import lab_owner
+lazy from labsite.archives.report import report_html
+lazy from labsite.archives.writing import write_archive
+lazy from labsite.experiments import lifecycle
+lazy from labsite.experiments.models import Status, own_path
+lazy from labsite.experiments.rows import store_records
+lazy from labsite.experiments.scope import Scope
 
 
 def export(file: Path, what: str, name: str, config: Mapping[str, Any], rows: MemoryRows) -> None:
     _make_tables()
-    from labsite.accounts.owner import lab_owner
-    from labsite.archives.report import report_html
-    from labsite.archives.writing import write_archive
-    from labsite.experiments import lifecycle
-    from labsite.experiments.models import Status, own_path
-    from labsite.experiments.rows import store_records
-    from labsite.experiments.scope import Scope
 
     study = make_study(config)  # As strictly as an import will.
     about = {"results_version": results_version(study), "versions": versions()}

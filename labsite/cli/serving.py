@@ -8,11 +8,16 @@ import sys
 from typing import Any
 from urllib.parse import unquote
 
+lazy from django.conf import settings
+lazy from waitress.server import create_server
+
 from engine.errors import InputError
 from labsite.cli.database import sign_in_link
 from labsite.cli.supervisor import Supervisor
 from labsite.cli.terminal import compile_if_needed, report_broken_plug_ins
 from labsite.installation import COMMAND
+lazy from engine.studies.registry import STUDIES
+lazy from labsite.wsgi import application
 
 SERVER: dict[str, Any] = {
     "ident": "Mnemolab",
@@ -35,12 +40,6 @@ def serve_lab(host: str, port: int, workers: int) -> None:
     os.environ.setdefault("MNEMOLAB_HOSTS", "*" if everywhere else name)
     address = f"http://{socket.gethostname() if everywhere else name}:{listener.getsockname()[1]}"
     link = sign_in_link(address)
-
-    from django.conf import settings
-    from waitress.server import create_server
-
-    from engine.studies.registry import STUDIES
-    from labsite.wsgi import application
 
     compile_if_needed(STUDIES)
     report_broken_plug_ins()

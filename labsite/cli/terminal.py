@@ -6,6 +6,8 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 
 from engine.errors import InputError
+lazy from engine.studies.installed import problems
+lazy from engine.studies.warming import compile_kernels, uncompiled
 
 
 @contextmanager
@@ -28,7 +30,6 @@ def typed_settings(changes: Iterable[str]) -> dict[str, str]:
 
 
 def report_broken_plug_ins() -> bool:
-    from engine.studies.installed import problems
 
     for problem in (found := problems()):
         print(problem, file=sys.stderr)
@@ -36,7 +37,6 @@ def report_broken_plug_ins() -> bool:
 
 
 def compile_if_needed(studies: Iterable[str]) -> None:
-    from engine.studies.warming import compile_kernels, uncompiled
 
     if needed := uncompiled(studies):
         print("Compiling the kernels for this processor (once, under a minute)...", file=sys.stderr)

@@ -7,10 +7,15 @@ import sys
 import threading
 import warnings
 
+lazy from celery.exceptions import SecurityWarning
+lazy from celery.signals import worker_ready
+
 from engine.processes import collect_garbage_rarely
 from labsite.cli.database import set_up_django
 from labsite.cli.supervisor import DROPPED_A_STEP, PING
 from labsite.cli.terminal import refusing_bad_input
+lazy from labsite.celery import app
+lazy from labsite.experiments import background
 
 LINE = 0  # Standard input, a socket to the supervisor.
 
@@ -22,12 +27,6 @@ def main(predecessor: int) -> int:
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     collect_garbage_rarely()
     set_up_django()
-
-    from celery.exceptions import SecurityWarning
-    from celery.signals import worker_ready
-
-    from labsite.celery import app
-    from labsite.experiments import background
 
     warnings.simplefilter("ignore", SecurityWarning)  # About root and pickled messages; ours are empty JSON.
     background.stuck.connect(lambda **_: os._exit(DROPPED_A_STEP), weak=False)

@@ -75,7 +75,7 @@ class ExperimentQuerySet(models.QuerySet["Experiment"]):
 
 
 class LastingExperiments(models.Manager["Experiment"]):
-    def get_queryset(self) -> models.QuerySet["Experiment"]:
+    def get_queryset(self) -> models.QuerySet[Experiment]:
         return super().get_queryset().filter(expires=None)
 
 
@@ -113,7 +113,7 @@ class Experiment(Progressing):
         return reverse("experiment", args=[own_path(self.parent_id if is_extension else self.pk)])
 
     @property
-    def work(self) -> "Experiment":
+    def work(self) -> Experiment:
         """Whose status and progress to show: its extension's, while it has one."""
         return self.extension or self
 
@@ -173,7 +173,7 @@ class Run(Progressing):
         )
 
     @property
-    def siblings(self) -> models.QuerySet["Run"]:
+    def siblings(self) -> models.QuerySet[Run]:
         """The runs of its condition, itself included."""
         return Run.objects.filter(experiment=self.experiment_id, condition=self.condition)
 

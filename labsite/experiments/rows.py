@@ -10,7 +10,7 @@ from django.db.models import QuerySet, Subquery, TextField
 from django.db.models.functions import Cast
 
 from engine.studies.statistics import Sums
-from engine.studies.study import Record, RecordT, Rows, RunSpec
+from engine.studies.study import Record, Rows, RunSpec
 from labsite.experiments.models import Run, StoredRecord
 
 
@@ -36,7 +36,7 @@ class StoredRows(Rows):
         self._parts: dict[int, StoredRows] = {}
         self._sums: dict[type[Record], dict[str, Sums]] = {}
 
-    def of(self, kind: type[RecordT], **filters: Any) -> Iterator[tuple[RunSpec, RecordT]]:
+    def of[RecordT: Record](self, kind: type[RecordT], **filters: Any) -> Iterator[tuple[RunSpec, RecordT]]:
         """As `Rows.of`. Pages can narrow it further with Django's field lookups."""
         record_type: Any = kind
         model = model_for(kind)
@@ -52,7 +52,7 @@ class StoredRows(Rows):
             if known := self._runs.get(line[0]):  # Else it was added while we read.
                 yield known[0], record_type._make(line[1:])
 
-    def within(self, condition: int) -> "StoredRows":
+    def within(self, condition: int) -> StoredRows:
         if not condition:
             return self
         if condition not in self._parts:

@@ -81,7 +81,7 @@ class Scope:
     def condition_name(self) -> str:
         return self.experiment.study.describe(self.condition) if self.condition else ""
 
-    def within(self, condition: int) -> "Scope":
+    def within(self, condition: int) -> Scope:
         return replace(self, condition=condition)
 
     @property

@@ -48,7 +48,7 @@ class StudyPages:
     read_extras: Callable[[HttpRequest], Mapping[str, Any]] = lambda request: {}
 
 
-def listed_runs(scope: Scope, query: Mapping[str, Any]) -> "paginator.Page[Run]":
+def listed_runs(scope: Scope, query: Mapping[str, Any]) -> paginator.Page[Run]:
     return paginator.Paginator(scope.runs, RUNS_A_PAGE).get_page(query.get("page"))
 
 

@@ -27,13 +27,13 @@ log = logging.getLogger(__name__)
 class Turn:
     """A slice being computed, as the worker's background threads see it."""
 
-    current: "Turn | None" = None
+    current: Turn | None = None
 
     def __init__(self, run: Run) -> None:
         self.run = run
         self.dropped, self.ended = threading.Event(), threading.Event()
 
-    def __enter__(self) -> "Turn":
+    def __enter__(self) -> Turn:
         Turn.current = self
         return self
 

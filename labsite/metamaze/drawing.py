@@ -168,7 +168,7 @@ def _layout(pairs: tuple[tuple[int, int], ...], goal: int) -> tuple[Mapping[int,
     side = max(1.0, (len(rooms) / 8) ** 0.5)
     width, height = round(500 * side), round((260 if len(rooms) < 4 else 400) * side)
     xs, ys = _spread([at.real for at in turned], width), _spread([at.imag for at in turned], height)
-    return dict(zip(rooms, map(complex, xs, ys), strict=True)), (width, height)
+    return dict(zip(rooms, map(complex, xs, ys, strict=True), strict=True)), (width, height)
 
 
 def _spread(values: list[float], size: int, margin: int = 66) -> list[float]:

@@ -10,7 +10,9 @@ SENT_COOKIE = f"{settings.COOKIE_PREFIX}_sent"
 def context(request: HttpRequest) -> dict[str, str]:
     """Another lab may come to have this address, and the same numbers for other people."""
     user = getattr(request, "user", None)
-    author = salted_hmac(__name__, str(user.pk)).hexdigest()[:16] if user and user.pk else ""
+    author = (
+        salted_hmac(__name__, str(user.pk), algorithm="sha256").hexdigest()[:16] if user and user.pk else ""
+    )
     return {"drafts_author": author, "sent_cookie": SENT_COOKIE}
 
 

@@ -89,7 +89,7 @@ def _facts(process):
     """The fields of /proc/PID/stat from the third on; those of an ended process if there is none."""
     try:
         return Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2].split()
-    except (FileNotFoundError, ProcessLookupError):
+    except FileNotFoundError, ProcessLookupError:
         return ["Z", *"0" * 12]
 
 

@@ -88,7 +88,9 @@ class Walker:
         if status == 404:
             assert one.is_deleted
         elif least:
-            later = (each for each in sorted(one.asked, key=max) if min(map(sub, each, least)) >= 0)
+            later = (
+                each for each in sorted(one.asked, key=max) if min(map(sub, each, least, strict=True)) >= 0
+            )
             totals = next((each for each in later if undisturbed(one.seed, *each)[table] == got), None)
             assert totals, f"{one.path}{table} had finished with {least}, and is now:\n{got.decode()[:500]}"
             return totals
@@ -119,7 +121,7 @@ class Walker:
 
     def extend(self, one, chance):
         more = chance.choice([(1, 0), (0, 3), (0, 30), (1, 3)])
-        self._extend_to(one, tuple(map(add, one.finished or FIRST, more)))
+        self._extend_to(one, tuple(map(add, one.finished or FIRST, more, strict=True)))
 
     def extend_by_mistake(self, one, chance):
         self._extend_to(one, ((one.finished or FIRST)[0], MISTAKE))

@@ -13,7 +13,7 @@ from engine.studies.analysis.answers import answer_remarks, tallies, tally_remar
 from engine.studies.analysis.modelling import WITHDRAWN, model_finding, modelled
 from engine.studies.comparing import Judgement, Verdict, judge
 from engine.studies.permutation import ShiftTest
-from engine.studies.study import RecordT, Rows, Summary
+from engine.studies.study import Record, Rows, Summary
 from engine.words import counted, listing
 
 NOTABLE_LOSS = 0.05  # Points an episode.
@@ -28,7 +28,7 @@ class ScoreRecord(NamedTuple):
     size: int
 
 
-def by_run(rows: Rows, kind: type[RecordT]) -> dict[str, list[RecordT]]:
+def by_run[RecordT: Record](rows: Rows, kind: type[RecordT]) -> dict[str, list[RecordT]]:
     found = defaultdict(list)
     for run, record in rows.of(kind):
         found[run.key].append(record)

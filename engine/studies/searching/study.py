@@ -11,14 +11,14 @@ from engine.gp.selection import SELECTIONS
 from engine.studies.measures import number_in
 from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.statistics import Curve, curve_from_sums
-from engine.studies.study import Cell, ConfigT, Group, Line, Outputs, Record, Rows, RunSpec, Study, Table
+from engine.studies.study import Cell, Config, Group, Line, Outputs, Record, Rows, RunSpec, Study, Table
 from engine.studies.used import selections
 from engine.words import listing
 
 RANGES = {"memory_share": (0, 1), "diversity": (0, 1), "mean_size": (0, math.inf)}  # The rest are scores.
 
 
-class SearchStudy(Study[ConfigT]):
+class SearchStudy[ConfigT: Config](Study[ConfigT]):
     measure = "True score"
     has_agents = True
     closing_records: ClassVar[Sequence[type[Record]]] = (ChampionRecord,)

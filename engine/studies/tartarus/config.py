@@ -86,7 +86,7 @@ class TartarusConfig(_PlacedSettings, WorldSettings, EvolutionSettings, _LocalSe
         """Left as they are if the world's own settings are wrong."""
         try:
             world = Tartarus(**{name: known.data[name] for name in WorldSettings.model_fields})
-        except (KeyError, ValidationError):
+        except KeyError, ValidationError:
             return boards
         return " ".join(map(name_of, read_boards(boards, world))) if boards else ""
 

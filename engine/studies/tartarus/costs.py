@@ -36,7 +36,7 @@ LIVELY = 3  # A champion's games take this many times as long as those of any pr
 
 
 @lru_cache(maxsize=64)
-def run_costs(config: "TartarusConfig", agent: AgentKind) -> Costs:
+def run_costs(config: TartarusConfig, agent: AgentKind) -> Costs:
     if agent == "controller":
         return _of_controllers(config)
     founder = max(config.founders_of(agent), key=lambda each: each.expanded_size, default=None)
@@ -55,7 +55,7 @@ def true_seconds(world: WorldSettings, nodes: float, draws: bool) -> float:
     return 0.002 + LIVELY * float(game_seconds(world, starts, nodes, not draws))
 
 
-def _of_breeding(config: "TartarusConfig", agent: AgentKind, founder: Program | None) -> Costs:
+def _of_breeding(config: TartarusConfig, agent: AgentKind, founder: Program | None) -> Costs:
     """The stretches do not depend on `generations`, so that a longer run always costs more."""
     ends = np.unique(np.round(1.4 ** np.arange(29)))
     lengths, population = np.diff(ends, prepend=0), config.population
@@ -84,7 +84,7 @@ def _of_breeding(config: "TartarusConfig", agent: AgentKind, founder: Program | 
     )
 
 
-def _bred_sizes(config: "TartarusConfig", agent: AgentKind, founder: Program | None, at: Floats) -> Floats:
+def _bred_sizes(config: TartarusConfig, agent: AgentKind, founder: Program | None, at: Floats) -> Floats:
     """Selection with crossover makes programs grow steadily, until a limit holds them."""
     trees = 1.7 if VOCABULARIES[agent].adf else 1
     depths = range(config.min_initial_depth, config.max_initial_depth + 1)
@@ -99,7 +99,7 @@ def _bred_sizes(config: "TartarusConfig", agent: AgentKind, founder: Program | N
     return np.asarray(np.minimum(first + growth * (1 + config.max_depth / 200) * at, max(first, largest)))
 
 
-def _of_annealing(config: "TartarusConfig", agent: AgentKind, founder: Program | None) -> Costs:
+def _of_annealing(config: TartarusConfig, agent: AgentKind, founder: Program | None) -> Costs:
     """As nodes get cheaper, programs grow and race on more boards. A founder loses its idle nodes."""
     given, loops = config.annealing, not VOCABULARIES[agent].random
     plan = Stages.of(given.evaluations, given.contenders, STAGES, ProgramSearch.largest_turn)
@@ -119,7 +119,7 @@ def _of_annealing(config: "TartarusConfig", agent: AgentKind, founder: Program |
     return _of_contest(config, plan, searching, judging, NODE_BYTES * sizes, champion)
 
 
-def _of_controllers(config: "TartarusConfig") -> Costs:
+def _of_controllers(config: TartarusConfig) -> Costs:
     given = config.controller
     sizes = np.array(stage_sizes(given.states))
     plan = Stages.of(given.evaluations, given.contenders, len(sizes), ControllerSearch.largest_turn)
@@ -130,7 +130,7 @@ def _of_controllers(config: "TartarusConfig") -> Costs:
 
 
 def _of_contest(
-    config: "TartarusConfig",
+    config: TartarusConfig,
     plan: Stages,
     searching: Floats,
     judging: Floats,
