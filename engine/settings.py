@@ -6,6 +6,8 @@ from typing import Any, Literal, get_origin
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.fields import FieldInfo
 
+from engine.names import Names
+
 Source = Literal["paper", "study", "ours"]
 SOURCES: dict[Source, str] = {
     "paper": "from the paper",
@@ -44,3 +46,10 @@ def declared_settings(schema: type[Settings], prefix: str = "") -> Iterable[tupl
             yield from declared_settings(group, f"{prefix}{name}.")
         elif field.json_schema_extra:
             yield prefix + name, field
+
+
+def as_typed(value: object) -> str:
+    """A setting's value as a user would type it."""
+    if isinstance(value, tuple | list) and not isinstance(value, Names):
+        return ",".join(map(as_typed, value))
+    return "auto" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

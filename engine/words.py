@@ -58,10 +58,3 @@ def roughly(count: float) -> str:
 def points(value: float) -> str:
     """A loss or gain in score, with a third decimal where two would say little."""
     return figure(value, digits=3 if 0 < abs(value) < 0.1 else 2).replace("-", "−")
-
-
-def as_typed(value: object) -> str:
-    """A setting's value as a user would type it."""
-    if isinstance(value, tuple | list):
-        return ",".join(map(as_typed, value))
-    return "auto" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -3,7 +3,7 @@
 from urllib.parse import quote, unquote
 
 from engine.playing.world import World
-from engine.words import as_typed
+from engine.settings import as_typed
 
 
 def write_settings(world: World) -> str:

@@ -6,12 +6,12 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any
 
+from engine.settings import as_typed
 from engine.state import State
 from engine.studies.comparing import samples
 from engine.studies.measures import Measure, RecordedOutputs, chosen_measure, measured, measures_in
 from engine.studies.study import Agents, Cell, Config, Rows, RunSpec, Study, Summary, Table, Work, file_prefix
 from engine.studies.sweep_summary import Effect, describe, effects, summarise
-from engine.words import as_typed
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,9 @@ from pydantic.fields import FieldInfo
 from engine.gp.selection import SELECTIONS
 from engine.gp.settings import SchemeName
 from engine.names import swept_sets, takes_names
-from engine.settings import SOURCES, Settings, declared_settings, group_of
+from engine.settings import SOURCES, Settings, as_typed, declared_settings, group_of
 from engine.studies.study import Study
 from engine.studies.used import uploaded_mazes, used_settings
-from engine.words import as_typed
 
 Kind = Literal["text", "select", "several"]
 _SWITCH = {"false": "No", "true": "Yes"}

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
-from engine.settings import declared_settings
+from engine.settings import as_typed, declared_settings
 from engine.studies.sweep import Sweep
 from engine.studies.sweep_summary import Effect, describe, moves, pooled
-from engine.words import as_typed, listing
+from engine.words import listing
 from labsite.experiments.charts import Chart, Trace, axes, count_range, numbers, plain, told_apart, whiskers
 from labsite.experiments.scope import Scope
 from labsite.experiments.study_pages import Page

@@ -14,6 +14,7 @@ from engine.playing.scoring import score_starts
 from engine.playing.world import World
 from engine.searches.registry import SEARCHES
 from engine.seeds import derive_seed
+from engine.settings import as_typed
 from engine.state import State
 from engine.studies.arena.config import ArenaConfig, Pair
 from engine.studies.arena.matrix import Result, Standing, TaskRow
@@ -23,7 +24,6 @@ from engine.studies.arena.tasks import Task
 from engine.studies.searching.study import SearchStudy
 from engine.studies.searching.work import ChampionRecord, GenerationRecord
 from engine.studies.study import Agents, Cell, Group, Record, Rows, RunSpec, Scale, Summary, Table
-from engine.words import as_typed
 from engine.worlds.registry import WORLDS
 
 

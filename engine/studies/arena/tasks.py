@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from engine.errors import ConfigError
 from engine.playing.world import World
+from engine.settings import as_typed
 from engine.validation import validated
-from engine.words import as_typed, listing
+from engine.words import listing
 
 MOST_TASKS = 50  # Of one world.
 Lists = Mapping[str, Sequence[Any]]  # By the name of a setting within its world's group.

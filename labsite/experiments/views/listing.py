@@ -10,9 +10,9 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
+from engine.settings import as_typed
 from engine.studies.registry import STUDIES
 from engine.studies.study import Cell, Study
-from engine.words import as_typed
 from labsite.experiments.form_layout import Input, sections
 from labsite.experiments.forms import FilterForm
 from labsite.experiments.models import ACTIVE, Experiment, Status

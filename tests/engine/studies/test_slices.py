@@ -1,4 +1,3 @@
-from itertools import accumulate
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -31,7 +30,7 @@ def test_a_step_that_would_overrun_is_not_begun():
 @given(st.lists(st.floats(0, 3) | st.floats(0, 0.2), min_size=1, max_size=50))
 def test_no_slice_passes_five_seconds_while_steps_take_up_to_three(steps):
     done = slice_of(steps)
-    assert done.seconds in accumulate(steps)
+    assert done.seconds == sum(steps[: len(done.records)])
     assert done.seconds <= 5
 
 

@@ -26,7 +26,8 @@ def test_the_table_has_every_run_of_the_preset_and_the_docs_report_them_all():
     study = make_study(preset_config("baselines"))
     assert [int(run["seed"]) for run in RUNS] == [run.seed for run in study.runs()]
     for own in map(scores, study.config.agents):
-        assert f"| {', '.join(f'{score:.2f}' for score in own)} | {estimate(own, 0, 10)} |" in DOC
+        mean = estimate(own, 0, 10)
+        assert f"| {mean.figure} | {mean.span} | {', '.join(f'{score:.2f}' for score in own)} |" in DOC
 
 
 @pytest.mark.parametrize(("name", "example"), BASELINES.items())
@@ -34,7 +35,7 @@ def test_an_example_is_the_best_of_its_runs(name, example):
     (run,) = (run for run in RUNS if run["champion"] == example.made_as)
     score = true_score(example_agent(name)).mean
     assert score == float(run["true_score"]) == max(scores(run["agent"]))
-    assert f"`{example.file}`: **{score:.4f}**" in DOC
+    assert f"| **{score:.4f}** | `{example.file}` |" in DOC
 
 
 def test_fixed_moves_beat_every_bred_champion_and_tellers_figure():
