@@ -128,5 +128,5 @@ def test_a_controller_run_has_its_replay_analysis_archive_and_record(owner, sign
     everything = {"experiment": list(Experiment.objects.values_list("pk", flat=True))}
     assert signed_in.get("/experiments/compare/", everything).status_code < 500
     records = signed_in.get("/records/").text
-    assert "Mine: Controller, replicate 1" in records
+    assert "Mine · Controller, replicate 1" in records
     assert "Longer games" not in records
