@@ -39,7 +39,7 @@ CASES = {
     "dotted": (HELPER, "import pack.NAME", "pack.NAME.helper()"),
     "as": (HELPER, "import pack.NAME as other", "other.helper()"),
     "relative": ("N = VALUE", "from . import NAME", "NAME.N"),
-    "lazy": ("N = VALUE", "lazy from .NAME import N as number\n" + TYPED.format("pass"), "typed()"),
+    "lazy": ("N = VALUE", "lazy from .NAME import N\n" + TYPED.format("number = N"), "typed()"),
     "star": (HELPER, "from .NAME import *", "helper()"),
     "inside": ("N = VALUE", TYPED.format("from .NAME import N as number"), "typed()"),
     "by_name": ("N = VALUE", TYPED.format("number = importlib.import_module('pack.NAME').N"), "typed()"),
