@@ -199,8 +199,10 @@ def bench(names: Annotated[list[str] | None, Argument(help="Benchmarks; all by d
 
 @app.command(context_settings=PASS_OPTIONS_ON)
 def test(arguments: Annotated[list[str] | None, Argument(help="Passed to pytest.")] = None) -> None:
-    """Run the tests (in a checkout). `-m slow` runs the long ones instead."""
-    _run_in_checkout("pytest", *arguments or [])
+    """Run the quick tests on all cores (in a checkout). `-m slow` runs the long ones instead."""
+    if IS_CHECKOUT and not arguments:
+        compile_if_needed(STUDIES)  # Or every process would compile every kernel.
+    _run_in_checkout("pytest", *arguments or ["-n", str(min(CORES, 8))])
 
 
 @app.command()

@@ -68,11 +68,12 @@ def _hand_in(request: HttpRequest, offered: Offered) -> HttpResponse:
 @require_safe
 def hand_in_page(request: HttpRequest, number: int, hand_in: int) -> HttpResponseBase:
     """For its student and the lecturer. Each can put any other hand-in that they may see beside it."""
-    visible = HandIn.objects.filter(assignment=number)
+    assignment = get_object_or_404(Assignment, pk=number)
+    visible = assignment.hand_ins.all()
     if not request.user.is_superuser:
         visible = visible.filter(student=request.user.pk)
     found = get_object_or_404(visible, pk=hand_in)
-    assignment, standings = found.assignment, Standings(found.assignment)
+    standings = Standings(assignment)
     world, history = assignment.world, standings.histories[found.student_id]
     rivals = standings.entries.values() if request.user.is_superuser else ()
     others = {
