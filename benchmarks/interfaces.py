@@ -111,8 +111,11 @@ class Tour:
         bench = f"/workbench/?world=tartarus&steps={config['steps']}"
         changed = file.read_text().replace("(main", "(main (OR 0") + ")"  # Or its score would be known.
         self.timed(f"{size}: score", "page", lambda: self.lab.post(bench, text=changed))
-        self.timed(f"{size}: score", "Python", lambda: mnemolab.score(file))
-        self.command(f"{size}: score", "score", file)
+        # A file for Tartarus names no settings, and alone would play the standard game.
+        world = mnemolab.world("tartarus", steps=config["steps"])
+        named = file, "--set", f"steps={config['steps']}"
+        self.timed(f"{size}: score", "Python", lambda: mnemolab.score(file, world))
+        self.command(f"{size}: score", "score", *named)
 
         def analysed() -> None:
             self.lab.post(f"{page}analyse/")
@@ -120,8 +123,8 @@ class Tour:
             self.lab.get(page)
 
         self.timed(f"{size}: analyse", "page", analysed)
-        self.timed(f"{size}: analyse", "Python", lambda: mnemolab.analyse(file))
-        self.command(f"{size}: analyse", "analyse", file, "--jobs", 2, "--out", self.folder / "analysis")
+        self.timed(f"{size}: analyse", "Python", lambda: mnemolab.analyse(file, world))
+        self.command(f"{size}: analyse", "analyse", *named, "--jobs", 2, "--out", self.folder / "analysis")
 
     def maze(self, size: str, config: Config) -> None:
         path = finished(self.lab, self.lab.launch(config | {"seed": SEED}))

@@ -17,6 +17,7 @@ from engine.studies.limits import planned_runs
 from engine.studies.local import run_locally
 from engine.studies.study import RunSpec
 from engine.text_files import read_file
+from engine.words import counted
 from mnemolab.progress import progress_line
 from mnemolab.results import Result
 
@@ -36,7 +37,7 @@ def run(
     study = make_study(with_changes(config, _plain(settings)))
     runs, done = planned_runs(study), defaultdict[str, float](float)
     cost = sum(each.cost for each in runs)
-    with progress_line(f"Doing {len(runs):,} runs") as show, _script_hidden():
+    with progress_line(f"Doing {counted(len(runs), 'run')}") as show, _script_hidden():
 
         def report(each: RunSpec, share: float) -> None:
             done[each.name] = each.cost * share

@@ -30,7 +30,7 @@ from engine.worlds.registry import make_world
 
 HIDDEN = "hidden"
 RANDOM = "random-moves"
-MOST_EPISODES = 4096  # Few enough that a whole class can hand in large networks at once.
+MOST_EPISODES = 2048  # Few enough that a whole class can hand in large networks at once.
 SEARCH_EDITS = 20_000
 MOST_SEARCH_SECONDS = 30  # A world in which a baseline would take longer to find does without it.
 _SEARCHES: Mapping[str, type[SearchMethod[Any]]] = {each.name: each for each in (Reactive, Dice, Blind)}

@@ -35,7 +35,7 @@ def slowly_scored(lab, text):
             " WHERE id = (SELECT scoring_id FROM course_assignment WHERE title = 'Sixteen steps')"
         )
     program, draws = parse(text, WORLD.interface), derive_seed(0, secret, "draws")
-    starts = WORLD.layouts(4096, derive_seed(0, secret, "episodes"))
+    starts = WORLD.layouts(2048, derive_seed(0, secret, "episodes"))
     points = [play(program, WORLD, start, seed=draws)[0].points() for start in starts]
     return statistics.mean(points), 1.96 * statistics.stdev(points) / 64
 

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import resource
 import signal
 import subprocess
 from contextlib import suppress
@@ -183,10 +182,10 @@ def test_real_faults_change_no_byte(tmp_path):
     assert lab(*settings, tmp_path / "whole").exit_code == 0
     out = tmp_path / "out"
 
-    def start(**options):
-        command = [*COMMAND, *map(str, settings), out]
+    def start(*under):
+        command = [*under, *COMMAND, *map(str, settings), out]
         return subprocess.Popen(
-            command, cwd=CHECKOUT, stderr=subprocess.PIPE, text=True, start_new_session=True, **options
+            command, cwd=CHECKOUT, stderr=subprocess.PIPE, text=True, start_new_session=True
         )
 
     def await_slices():
@@ -198,14 +197,14 @@ def test_real_faults_change_no_byte(tmp_path):
         wait_until(lambda: logged() > 100_000)
 
     # A shell's background job, as the tests may be, hands down an ignored Ctrl-C.
-    interrupted = start(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    interrupted = start("env", "--default-signal=INT")
     await_slices()
     os.killpg(interrupted.pid, signal.SIGINT)
     said = interrupted.communicate()[1]
     assert (interrupted.returncode, "same command" in said, "Traceback" in said) == (130, True, False)
     assert 1 < (out / "results.csv").read_text().count("\n") < 49
 
-    full = start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000)))
+    full = start("prlimit", "--fsize=60000")
     said = full.communicate()[1]
     assert (full.returncode, "same command" in said, "Traceback" in said) == (2, True, False)
 

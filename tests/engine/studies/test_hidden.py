@@ -26,8 +26,8 @@ def test_a_score_is_the_mean_of_the_hidden_episodes_with_its_margin():
     played = rollout(load_agent(text, world), HiddenStudy.of(world, "secret", []).config.episodes()).scores
     entrants = [Entrant(key="entry", text=text)]
     score, margin, episodes, _ = scores(world, entrants)["entry"]
-    assert (score, episodes) == (played.mean(), 4096)
-    assert margin == pytest.approx(1.96 * played.std(ddof=1) / 64)
+    assert (score, episodes) == (played.mean(), 2048)
+    assert margin == pytest.approx(1.96 * played.std(ddof=1) / 2048**0.5)
     assert scores(world, entrants, secret="another")["entry"].score != score
 
 
