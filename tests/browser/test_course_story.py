@@ -37,7 +37,7 @@ def slowly_scored(lab, text):
     program, draws = parse(text, WORLD.interface), derive_seed(0, secret, "draws")
     starts = WORLD.layouts(2048, derive_seed(0, secret, "episodes"))
     points = [play(program, WORLD, start, seed=draws)[0].points() for start in starts]
-    return statistics.mean(points), 1.96 * statistics.stdev(points) / 64
+    return statistics.mean(points), 1.96 * statistics.stdev(points) / len(points) ** 0.5
 
 
 def hand_in(page):
