@@ -38,6 +38,13 @@ document.addEventListener("click", (event) => {
 // A page that the browser kept whole would repeat its last form, and get the old answer.
 addEventListener("pageshow", ({ persisted }) => persisted && document.querySelector("form[method=post]") && location.reload());
 
+// A refused form comes back as the answer to a POST, which Back or a reload would ask to send again.
+// After this they fetch the form, and its draft fills it in.
+const postsHere = (form) => new URL(form.getAttribute("action") ?? "", location).pathname === location.pathname;
+if (document.body.dataset.method === "POST" && [...document.querySelectorAll("form[method=post]")].some(postsHere)) {
+  history.replaceState(null, "", location.href);
+}
+
 // Unlike maxlength, this cuts nothing off what is pasted.
 document.addEventListener("input", ({ target }) => {
   if (!target.dataset.longest) return;

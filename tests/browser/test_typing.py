@@ -76,6 +76,26 @@ def test_a_refused_form_is_kept_and_one_begun_elsewhere_is_offered(page):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("address", "label", "wrong", "send"),
+    [
+        (f"/experiments/new/?{QUICK}", "Replicates", "many", "Launch"),
+        ("/assignments/new/?title=Late", "Deadline", "2020-01-01T10:00", "Set the assignment"),
+    ],
+)
+def test_back_and_reload_open_a_refused_form_without_sending_it(page, address, label, wrong, send):
+    for interrupt in page.reload, lambda: leave_and_come_back(page):
+        page.goto(address)
+        setting(page, label).fill(wrong)
+        with page.expect_navigation() as refusal:
+            button(page, send).click()
+        assert refusal.value.status == 422
+        interrupt()
+        expect(page.locator("body")).to_have_attribute("data-method", "GET")
+        expect(setting(page, label)).to_have_value(wrong)
+
+
+@pytest.mark.slow
 def test_notes_are_not_cut_short_and_a_closed_dialog_stays_closed(page):
     launch(page, QUICK)
     button(page, "Name and notes").click()
