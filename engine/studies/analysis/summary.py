@@ -65,13 +65,14 @@ def damage_finding(
     cells, sensors = needed(damage, boards).values()
     if not (cells or sensors):
         return f"No single part clearly costs it over {NOTABLE_LOSS} points, as noise or stuck at zero."
-    parts = [f"{len(sensors) or 'none'} of its {len(anatomy.sensors)} sensors"]
+    sensing = f"{len(sensors) or 'none'} of its {len(anatomy.sensors)} sensors"
     if len(anatomy.sensors) == 1:
-        parts = ["its one sensor" if sensors else "no sensor"]
-    if not anatomy.has_states:
-        parts.insert(0, counted(len(cells), "memory cell") if cells else "no memory cell")
-    elif cells:
-        parts.insert(0, "its state")
+        sensing = "its one sensor" if sensors else "no sensor"
+    if cells:
+        memory = "its state" if anatomy.has_states else counted(len(cells), "memory cell")
+        parts = f"{memory} and {sensing}"
+    else:  # Memory that is spread over many cells may survive the loss of any one.
+        parts = sensing if anatomy.has_states else f"{sensing}, but on no single memory cell"
     most = max(each.loss for each in cells + sensors)
     worst = [
         f"{anatomy.name_of(each.part, each.number)} {HARMS[each.harm]}"
@@ -79,7 +80,7 @@ def damage_finding(
         if each.loss == most
     ]
     return (
-        f"It clearly relies on {listing(parts)}. "
+        f"It clearly relies on {parts}. "
         f"The largest loss measured is {most:.2f} points {unit}, when {listing(worst, 'or', most=4)}."
     )
 

@@ -267,7 +267,7 @@ def test_a_part_counts_under_either_harm_and_only_if_its_loss_is_clear():
         )
 
     assert said((-1, 0.02), (0.4, 0.02)) == (
-        "It clearly relies on no memory cell and 1 of its 8 sensors. "
+        "It clearly relies on 1 of its 8 sensors, but on no single memory cell. "
         "The largest loss measured is 0.40 points a board, when UpperMiddle is stuck at zero."
     )
     assert "noise or UpperMiddle is stuck" in said((0.4, 0.02), (0.4, 0.02))
@@ -276,7 +276,7 @@ def test_a_part_counts_under_either_harm_and_only_if_its_loss_is_clear():
     alone = damage_finding(
         [DamageRecord("sensor", 0, "zero", 1, 0.4, 0.02)], 1000, Anatomy((), ("Card",), False)
     )
-    assert alone.startswith("It clearly relies on no memory cell and its one sensor. ")
+    assert alone.startswith("It clearly relies on its one sensor, but on no single memory cell. ")
 
 
 @pytest.mark.parametrize(

@@ -158,7 +158,7 @@ def test_a_trained_learner_is_damaged_and_mapped_from_its_replay(owner, signed_i
     assert intact["sensors"][0] == [0, 0, 1, 0] != blinded["sensors"][0] == [0, 0, 0, 0]
     assert intact["memory"][0] != blinded["memory"][0]
     assert re.search(r"relies on \d+ memory cell", signed_in.get(f"{gru}?part=analysis").text)
-    assert "relies on no memory cell" in signed_in.get(f"{baseline}?part=analysis").text
+    assert "but on no single memory cell" in signed_in.get(f"{baseline}?part=analysis").text
     assert body(signed_in.get(f"{gru}?part=damage")).count(b"\n") == 1 + 2 * (16 + 4)
     assert b"start," in body(signed_in.get(f"{gru}?part=models"))
     assert signed_in.get(f"{baseline}?damage=cell-0-zero").status_code == 422
