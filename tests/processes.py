@@ -30,7 +30,7 @@ def lab_command(*arguments, **env):
         env=os.environ | env,
         capture_output=True,
         text=True,
-        timeout=300,
+        timeout=1800,  # In CI the engine's tests get only idle time.
     )
 
 
@@ -45,7 +45,7 @@ def free_port(other_than=None):
         return free_port() if port == other_than else port
 
 
-def wait_until(condition, seconds=90, pause=0.05):
+def wait_until(condition, seconds=240, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"

@@ -90,7 +90,6 @@ def test_a_learner_added_as_the_page_says_appears_everywhere(tmp_path):
     registry.write_text(registry.read_text().replace("\n]\n", f"\n{line}]\n"))
     own = {
         "PYTHONPATH": path_with(tmp_path),
-        "NUMBA_CACHE_DIR": str(tmp_path / "cache"),
         "MNEMOLAB_HOME": str(tmp_path / "home"),
     }
 

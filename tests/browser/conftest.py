@@ -13,7 +13,8 @@ from tests.processes import Lab
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 # htmx logs both for an estimate that a newer one replaces. A failed request logs a third, which counts.
 SUPERSEDED = ("htmx:afterRequest", "htmx:sendAbort")
-expect.set_options(timeout=60_000)
+PATIENCE_MS = 120_000  # For a slow or busy machine.
+expect.set_options(timeout=PATIENCE_MS)
 
 
 def once_loaded(action):
@@ -21,7 +22,7 @@ def once_loaded(action):
 
     @wraps(action)
     def act(locator, *arguments, **options):
-        locator.wait_for(state="attached", timeout=60_000)
+        locator.wait_for(state="attached", timeout=PATIENCE_MS)
         expect(locator.page.locator(":root")).to_have_js_property("ownerDocument.readyState", "complete")
         return action(locator, *arguments, **options)
 
@@ -89,6 +90,7 @@ def new_visitor(browser, lab, faults):
     def make(**options):
         options |= {"base_url": lab.url, "ignore_https_errors": bool(lab.certificate)}
         contexts.append(context := browser.new_context(**options))
+        context.set_default_timeout(PATIENCE_MS)
         context.on("console", note_error)
         context.on("weberror", lambda error: faults.append(str(error.error)))
         context.on("request", lambda r: r.url.startswith((lab.url, "blob:", "data:")) or faults.append(r.url))

@@ -63,7 +63,7 @@ def test_a_counter_written_on_the_workbench_shows_the_cells_that_hold_the_counts
     page.locator("#text").fill(f"(main {COUNTER.replace('63', '19')})")
     expect(page.locator("#verdict")).to_contain_text("It scores 1.00")
     button(page, "Keep, replay and analyse").click()
-    expect(page.locator(".holder b")).to_have_text([f"cell {kind}" for kind in range(4)], timeout=120_000)
+    expect(page.locator(".holder b")).to_have_text([f"cell {kind}" for kind in range(4)])
     page.get_by_label("Step", exact=True).fill("30")
     piles = page.locator(".drawing .count").all_text_contents()
     assert page.locator(".cells li").all_text_contents()[:4] == piles and sum(map(int, piles)) == 31

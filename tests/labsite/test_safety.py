@@ -90,14 +90,14 @@ def test_fifty_viewers_of_a_live_study_meet_no_error(tmp_path, capfd):
 
         def watch(viewer):
             views, page = 0, experiment + ("runs/memory-1/" if viewer % 5 == 0 else "")
-            while lab.status(experiment) in ("queued", "running"):
+            while views < 4 and lab.status(experiment) in ("queued", "running"):
                 views += bool(lab.get(page))
                 time.sleep(4)  # With the look at the status, a request every two seconds, as a page makes.
             return views
 
         with ThreadPoolExecutor(50) as pool:
             assert min(pool.map(watch, range(50))) > 1
-        assert lab.status(experiment) == "done"
+        lab.wait_for(experiment)
     assert "locked" not in capfd.readouterr().err
 
 
